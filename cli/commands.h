@@ -1,0 +1,4 @@
+/* The commands. Each is defined in the file of its name and listed in main.c. */
+#pragma once
+
+#include "cli/cli.h"

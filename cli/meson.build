@@ -1,0 +1,5 @@
+command_sources += files(
+  'main.c',
+  'options.c',
+  'progress.c',
+)

@@ -1,0 +1,112 @@
+/* The shared options. */
+#include "cli/cli.h"
+
+#include <sys/stat.h>
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool check_targets(const cli_call *call, GError **error)
+{
+    for (char **path = call->arguments; *path; path++) {
+        const char *input = g_str_equal(*path, "-") ? "/dev/stdin" : *path;
+        if (same_file(input, call->output) || same_file(input, call->report))
+            return lt_fail(error, LT_ERROR_USAGE, "%s is an input and would be overwritten", *path);
+    }
+    if (call->output && g_strcmp0(call->output, call->report) == 0)
+        return lt_fail(error, LT_ERROR_USAGE, "--output and --report name the same file");
+    return true;
+}
+
+bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, const char *details,
+               GError **error)
+{
+    int n_threads = 0;
+    gboolean quiet = FALSE;
+    call->seed = 1;
+    const struct {
+        cli_groups group;
+        GOptionEntry entry;
+    } shared[] = {
+        {CLI_MODEL,
+         {"model", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &call->models, "A model folder or hub name",
+          "MODEL"}},
+        {CLI_MODEL,
+         {"precision", 0, 0, G_OPTION_ARG_STRING, &call->precision, "int8 (the default) or fp32", "TYPE"}},
+        {CLI_INPUT,
+         {"input-format", 0, 0, G_OPTION_ARG_STRING, &call->read.format,
+          "The kind of input, where its name and content leave a doubt", "KIND"}},
+        {CLI_INPUT,
+         {"encoding", 0, 0, G_OPTION_ARG_STRING, &call->read.encoding, "The input's charset (UTF-8)",
+          "NAME"}},
+        {CLI_INPUT,
+         {"text-column", 0, 0, G_OPTION_ARG_STRING, &call->read.text_column, "The column with the text",
+          "NAME"}},
+        {CLI_DATES,
+         {"date-order", 0, 0, G_OPTION_ARG_STRING, &call->read.date_order,
+          "dmy or mdy, for dates like 1/2/24", "ORDER"}},
+        {CLI_FORMAT,
+         {"format", 'f', 0, G_OPTION_ARG_STRING, &call->format,
+          "table, jsonl or csv (a table on a terminal, else jsonl)", "FORMAT"}},
+        {CLI_OUTPUT,
+         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &call->output, "Where the result goes", "PATH"}},
+        {CLI_REPORT,
+         {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report, "Also write a self-contained page",
+          "FILE.html"}},
+        {CLI_THREADS, {"threads", 't', 0, G_OPTION_ARG_INT, &n_threads, "Threads to use (all CPUs)", "N"}},
+        {CLI_SEED, {"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "The random seed (1)", "N"}},
+        {0, {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "No progress or warnings", NULL}},
+        {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL}},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(call->command->arguments);
+    g_option_context_set_summary(context, call->command->summary);
+    g_option_context_set_description(context, details);
+    if (entries)
+        g_option_context_add_main_entries(context, entries, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+        if ((shared[i].group & groups) == shared[i].group)
+            g_option_context_add_main_entries(context, (GOptionEntry[]){shared[i].entry, {0}}, NULL);
+
+    g_autoptr(GError) wrong = NULL;
+    if (!g_option_context_parse(context, &call->argc, &call->argv, &wrong))
+        return lt_fail(error, LT_ERROR_USAGE, "%s", wrong->message);
+    if (n_threads < 0)
+        return lt_fail(error, LT_ERROR_USAGE, "--threads cannot be negative");
+    if (!call->arguments)
+        call->arguments = g_new0(char *, 1);
+    call->n_arguments = g_strv_length(call->arguments);
+    call->model = call->models ? call->models[0] : NULL;
+    call->pool = lt_pool_new(n_threads);
+    call->observer = call->read.observer = quiet ? NULL : cli_observer();
+    return check_targets(call, error);
+}
+
+void cli_call_clear(cli_call *call)
+{
+    const char *strings[] = {call->precision,        call->format,         call->output,
+                             call->report,           call->read.format,    call->read.encoding,
+                             call->read.text_column, call->read.date_order};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free((char *)strings[i]);
+    g_strfreev(call->arguments);
+    g_strfreev(call->models);
+    g_clear_pointer(&call->pool, lt_pool_free);
+}
+
+bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GError **error)
+{
+    if (call->n_arguments >= least && call->n_arguments <= most)
+        return true;
+    return lt_fail(error, LT_ERROR_USAGE, "too %s arguments: lowtide %s %s",
+                   call->n_arguments < least ? "few" : "many", call->command->name, call->command->arguments);
+}
+
+lt_writer *cli_open_writer(const cli_call *call, const lt_column *table_columns, const lt_column *csv_columns,
+                           GError **error)
+{
+    return lt_writer_open(&(lt_write_options){call->output, call->format, table_columns, csv_columns}, error);
+}

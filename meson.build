@@ -1,0 +1,51 @@
+project('lowtide', 'c', 'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=false'])
+
+cc = meson.get_compiler('c')
+# No contraction: a multiply-add fuses only where the source says so, which keeps results equal across CPUs.
+add_project_arguments('-D_GNU_SOURCE', '-DLT_VERSION="@0@"'.format(meson.project_version()),
+  '-ffp-contract=off', '-fno-math-errno', '-ffunction-sections',
+  '-Wshadow', '-Wmissing-prototypes', '-Wno-missing-field-initializers',
+  language: 'c')
+
+add_project_link_arguments('-Wl,--gc-sections', language: ['c', 'cpp'])
+
+libraries = [cc.find_library('m'), cc.find_library('dl'), dependency('threads')]
+foreach name : ['glib-2.0', 'json-c', 'libxxhash', 'libxml-2.0', 'libarchive', 'libzstd', 'libcurl',
+                'libmicrohttpd', 'sqlite3', 'sndfile', 'soxr', 'kissfft-float', 'lapacke']
+  libraries += dependency(name, include_type: 'system')
+endforeach
+foreach name : ['csv', 'cld2', 'linear', 'svm', 'lbfgs']
+  libraries += cc.find_library(name)
+endforeach
+includes = include_directories('include', 'src', '.')
+
+# Each folder adds its files to `sources`. A folder may use only those before it.
+sources = []
+kernel_objects = []
+foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn', 'nn', 'eval', 'train',
+                  'utterance', 'history', 'interview', 'corpus', 'bws', 'report']
+  subdir('src' / folder)
+endforeach
+core_library = static_library('lowtide-core', sources, objects: kernel_objects,
+  include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden', pic: true)
+core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: libraries)
+
+command_sources = []
+subdir('server')
+subdir('cli')
+lowtide = executable('lowtide', command_sources, dependencies: core, install: true)
+
+# The build folder gets the share/lowtide that an installation has, as links.
+foreach folder : ['models', 'scales']
+  run_command('mkdir', '-p', meson.project_build_root() / 'share/lowtide', check: true)
+  run_command('ln', '-sfn', meson.project_source_root() / folder,
+    meson.project_build_root() / 'share/lowtide' / folder, check: true)
+  install_subdir(folder, install_dir: get_option('datadir') / 'lowtide')
+endforeach
+
+subdir('tests')
+subdir('bench')

@@ -1,0 +1,171 @@
+#include "base/json.h"
+
+#include "base/file.h"
+
+#include <math.h>
+
+enum { MAX_DEPTH = 64 };
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
+
+lt_json *lt_json_parse(const char *text, size_t size, GError **error)
+{
+    if (size == 0 || size > INT_MAX) {
+        lt_fail(error, LT_ERROR_INPUT, "not valid JSON: it is %s", size ? "over 2 GiB" : "empty");
+        return NULL;
+    }
+    g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_DEPTH);
+    g_autoptr(lt_json) json = json_tokener_parse_ex(tokener, text, (int)size);
+    enum json_tokener_error status = json_tokener_get_error(tokener);
+    size_t end = json_tokener_get_parse_end(tokener);
+    if (status == json_tokener_continue)
+        lt_fail(error, LT_ERROR_INPUT, "not valid JSON: it is cut off");
+    else if (status != json_tokener_success)
+        lt_fail(error, LT_ERROR_INPUT, "not valid JSON: %s at byte %zu", json_tokener_error_desc(status),
+                end);
+    else if (end < size)
+        lt_fail(error, LT_ERROR_INPUT, "not valid JSON: more follows the value at byte %zu", end);
+    else if (!json)
+        lt_fail(error, LT_ERROR_INPUT, "the JSON is a bare null");
+    else
+        return g_steal_pointer(&json);
+    return NULL;
+}
+
+lt_json *lt_json_load(const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = lt_file_map(path, error);
+    if (!bytes)
+        return NULL;
+    lt_json *json = lt_json_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    if (!json)
+        g_prefix_error(error, "%s: ", path);
+    return json;
+}
+
+const char *lt_json_text(lt_json *json)
+{
+    return json_object_to_json_string_ext(json, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+const char *lt_json_pretty(lt_json *json)
+{
+    return json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                    JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+lt_json *lt_json_get(const lt_json *object, const char *key, json_type type)
+{
+    lt_json *member = json_object_object_get(object, key);
+    return json_object_is_type(member, type) ? member : NULL;
+}
+
+const char *lt_json_get_string(const lt_json *object, const char *key, const char *fallback)
+{
+    lt_json *member = lt_json_get(object, key, json_type_string);
+    return member ? json_object_get_string(member) : fallback;
+}
+
+double lt_json_get_number(const lt_json *object, const char *key, double fallback)
+{
+    lt_json *member = json_object_object_get(object, key);
+    bool numeric =
+        json_object_is_type(member, json_type_double) || json_object_is_type(member, json_type_int);
+    return numeric ? json_object_get_double(member) : fallback;
+}
+
+int64_t lt_json_get_int(const lt_json *object, const char *key, int64_t fallback)
+{
+    lt_json *member = lt_json_get(object, key, json_type_int);
+    return member ? json_object_get_int64(member) : fallback;
+}
+
+bool lt_json_get_bool(const lt_json *object, const char *key, bool fallback)
+{
+    lt_json *member = lt_json_get(object, key, json_type_boolean);
+    return member ? json_object_get_boolean(member) : fallback;
+}
+
+size_t lt_json_length(const lt_json *array)
+{
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+/* printf's %f would take most of the time of writing an embedding or a frame of voice features. */
+size_t lt_number_format(char text[LT_NUMBER_SIZE], double value, int decimals)
+{
+    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    g_assert(decimals >= 0 && decimals < (int)G_N_ELEMENTS(powers));
+    double scaled = rint(fabs(value) * powers[decimals]);
+    if (scaled >= 1e18)
+        return strlen(g_ascii_dtostr(text, LT_NUMBER_SIZE, value));
+    uint64_t digits = (uint64_t)scaled;
+    for (; decimals > 1 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char *end = text + LT_NUMBER_SIZE, *start = end;
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && decimals > 0)
+            *--start = '.';
+        *--start = (char)('0' + digits % 10);
+    }
+    if (value < 0 && scaled > 0)
+        *--start = '-';
+    size_t length = end - start;
+    memmove(text, start, length);
+    text[length] = '\0';
+    return length;
+}
+
+lt_json *lt_json_new_number(double value, int decimals)
+{
+    if (!isfinite(value))
+        return NULL;
+    char text[LT_NUMBER_SIZE];
+    lt_number_format(text, value, decimals);
+    return json_object_new_double_s(value, text);
+}
+
+void lt_json_set(lt_json *object, const char *key, lt_json *value)
+{
+    json_object_object_add(object, key, value);
+}
+
+void lt_json_set_string(lt_json *object, const char *key, const char *value)
+{
+    lt_json_set(object, key, value ? json_object_new_string(value) : NULL);
+}
+
+void lt_json_set_number(lt_json *object, const char *key, double value, int decimals)
+{
+    lt_json_set(object, key, lt_json_new_number(value, decimals));
+}
+
+void lt_json_set_int(lt_json *object, const char *key, int64_t value)
+{
+    lt_json_set(object, key, json_object_new_int64(value));
+}
+
+void lt_json_set_bool(lt_json *object, const char *key, bool value)
+{
+    lt_json_set(object, key, json_object_new_boolean(value));
+}
+
+lt_json *lt_json_set_object(lt_json *object, const char *key)
+{
+    lt_json *member = json_object_new_object();
+    lt_json_set(object, key, member);
+    return member;
+}
+
+lt_json *lt_json_set_array(lt_json *object, const char *key)
+{
+    lt_json *member = json_object_new_array();
+    lt_json_set(object, key, member);
+    return member;
+}
+
+lt_json *lt_json_append_object(lt_json *array)
+{
+    lt_json *element = json_object_new_object();
+    json_object_array_add(array, element);
+    return element;
+}

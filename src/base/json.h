@@ -1,0 +1,47 @@
+/* json-c with its traps closed: trailing junk is refused, and NaN is written as null. */
+#pragma once
+
+#include "base/error.h"
+
+#include <json.h>
+
+typedef json_object lt_json;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_json, json_object_put)
+
+/* Parses exactly one value, which must not be a bare null. The caller prefixes the place to an error. */
+lt_json *lt_json_parse(const char *text, size_t size, GError **error);
+lt_json *lt_json_load(const char *path, GError **error);
+
+/* Compact or indented text, owned by `json`. */
+const char *lt_json_text(lt_json *json);
+const char *lt_json_pretty(lt_json *json);
+
+/* Members of an object. Each gives NULL or the fallback when `object` is no object, or the member is missing
+ * or of another type. */
+lt_json *lt_json_get(const lt_json *object, const char *key, json_type type);
+const char *lt_json_get_string(const lt_json *object, const char *key, const char *fallback);
+double lt_json_get_number(const lt_json *object, const char *key, double fallback);
+int64_t lt_json_get_int(const lt_json *object, const char *key, int64_t fallback);
+bool lt_json_get_bool(const lt_json *object, const char *key, bool fallback);
+
+/* The length of an array; 0 for anything else. */
+size_t lt_json_length(const lt_json *array);
+
+/* A number rounded to at most 9 decimals, without trailing zeros; null for NaN and infinities. */
+lt_json *lt_json_new_number(double value, int decimals);
+
+/* Setters. The object takes `value`; a NULL string becomes null. */
+void lt_json_set(lt_json *object, const char *key, lt_json *value);
+void lt_json_set_string(lt_json *object, const char *key, const char *value);
+void lt_json_set_number(lt_json *object, const char *key, double value, int decimals);
+void lt_json_set_int(lt_json *object, const char *key, int64_t value);
+void lt_json_set_bool(lt_json *object, const char *key, bool value);
+/* Add an empty member and return it, borrowed. */
+lt_json *lt_json_set_object(lt_json *object, const char *key);
+lt_json *lt_json_set_array(lt_json *object, const char *key);
+/* Appends an empty object to an array and returns it, borrowed. */
+lt_json *lt_json_append_object(lt_json *array);
+
+enum { LT_NUMBER_SIZE = G_ASCII_DTOSTR_BUF_SIZE };
+/* Writes a finite number as lt_json_new_number does, whatever the locale. Returns its length. */
+size_t lt_number_format(char text[LT_NUMBER_SIZE], double value, int decimals);

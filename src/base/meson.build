@@ -1,0 +1,9 @@
+sources += files(
+  'error.c',
+  'file.c',
+  'json.c',
+  'memory.c',
+  'observer.c',
+  'paths.c',
+  'pool.c',
+)

@@ -1,0 +1,19 @@
+#include "base/observer.h"
+
+void lt_observer_progress(const lt_observer *observer, const char *task, double done, double total,
+                          const char *note)
+{
+    if (observer && observer->progress)
+        observer->progress(observer->data, task, done, total, note);
+}
+
+void lt_observer_warn(const lt_observer *observer, const char *format, ...)
+{
+    if (!observer || !observer->warning)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    observer->warning(observer->data, message);
+}

@@ -1,0 +1,19 @@
+/* Parallel-for. The caller works too, and a forked child starts threads of its own.
+ * A pool runs one loop at a time: do not share it between threads, and give a nested loop a NULL pool. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct lt_pool lt_pool;
+
+/* `worker` is below lt_pool_size, and no two tasks run on the same worker at once: index scratch by it. */
+typedef void (*lt_task)(void *data, size_t index, size_t worker);
+
+/* 0 threads means one for each CPU that the process may use. */
+lt_pool *lt_pool_new(size_t n_threads);
+void lt_pool_free(lt_pool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_pool, lt_pool_free)
+
+/* Both take a NULL pool, which is the calling thread alone. */
+size_t lt_pool_size(const lt_pool *pool);
+void lt_pool_for(lt_pool *pool, size_t count, lt_task task, void *data);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <stddef.h>
+
+/* The bytes [start, end) of a text. */
+typedef struct {
+    size_t start, end;
+} lt_span;

@@ -1,0 +1,64 @@
+/* One streaming reader for every kind of text input. Memory does not grow with the file. */
+#pragma once
+
+#include "base/json.h"
+#include "base/observer.h"
+#include "base/span.h"
+
+/* One row, turn, post or comment. Strings are valid UTF-8, and NULL where the input has no such thing. */
+typedef struct {
+    char *text;          /* as the user gave it; "" when empty */
+    lt_json *id;         /* passed through with its JSON type */
+    char *person;        /* whose writing it is, across conversations */
+    char *conversation;  /* records that share it are turns of one conversation */
+    char *speaker;       /* a name or a role */
+    bool from_assistant; /* the turn of a chatbot, a tool or the system: not a person's own words */
+    const char *skipped; /* static: why the format itself says that there is nothing to score */
+    double time_s;       /* since 1970 UTC; NAN when unknown or not asked for */
+    GArray *foreign; /* lt_span: parts of `text` that are not the writer's words (quotes, links), or NULL */
+    lt_json *fields; /* with `keep_fields`: every column or member, by its lower-cased, trimmed name */
+    size_t line;     /* where it starts in the file, from 1, for messages */
+} lt_record;
+
+void lt_record_free(lt_record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_record, lt_record_free)
+
+/* Zeroed options are the defaults. */
+typedef struct {
+    const char *format;      /* NULL: by the file's name and first bytes */
+    const char *encoding;    /* NULL: by the byte-order mark, or else UTF-8 */
+    const char *text_column; /* NULL: the one column with a usual name */
+    const char *date_order;  /* "dmy" or "mdy", for dates that could be either */
+    bool read_dates;         /* fill `time_s`; an unreadable or ambiguous date is then an error */
+    bool keep_fields;
+    bool text_optional; /* a table of numbers or labels: no text column is needed */
+    const lt_observer *observer;
+} lt_read_options;
+
+typedef struct lt_reader lt_reader;
+
+/* "-" is standard input. */
+lt_reader *lt_reader_open(const char *path, const lt_read_options *options, GError **error);
+/* Reads from memory. `name` stands in for the path: in messages, and as a hint of the format. */
+lt_reader *lt_reader_open_bytes(GBytes *bytes, const char *name, const lt_read_options *options,
+                                GError **error);
+void lt_reader_free(lt_reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_reader, lt_reader_free)
+
+/* The next record; NULL at the end, or on an error, which is then set. */
+lt_record *lt_reader_next(lt_reader *reader, GError **error);
+
+/* False when the next record would have to wait for a pipe or a terminal: answer what is in hand first. */
+bool lt_reader_ready(lt_reader *reader);
+
+/* The share of the file that has been read, from 0 to 1; NAN for a pipe. */
+double lt_reader_progress(const lt_reader *reader);
+
+/* Every record of a file, in an array that owns them. */
+GPtrArray *lt_records_load(const char *path, const lt_read_options *options, GError **error);
+
+/* A kept field as trimmed text; NULL when it is missing or blank. */
+const char *lt_record_field(const lt_record *record, const char *name);
+/* A kept field as a finite number (a decimal comma too); NAN when it is missing or blank. Anything else is an
+ * error that names the line and the column. */
+bool lt_record_number(const lt_record *record, const char *name, double *value, GError **error);

@@ -1,0 +1,34 @@
+/* Writes rows as they come: a terminal table, JSON Lines or CSV. A row is a JSON object.
+ * Whatever fails, the output ends after a whole row. */
+#pragma once
+
+#include "base/json.h"
+
+/* A column of the table or the CSV. */
+typedef struct {
+    const char *key;   /* a member, or "member.inner" */
+    const char *title; /* NULL: the key */
+    int width;         /* in the table, in cells; 0 takes what is left of the terminal and wraps */
+    /* Optional: the cell's text in place of the member, and an SGR colour such as "31" (or NULL). */
+    char *(*text)(const lt_json *row);
+    const char *(*colour)(const lt_json *row);
+} lt_column;
+
+typedef struct {
+    const char *path;   /* NULL or "-": standard output */
+    const char *format; /* "table", "jsonl" or "csv". NULL: by the path's ending; else a table on a terminal
+                           and JSON Lines elsewhere */
+    /* Each ends with a NULL key. Without one, the first row's members, flattened, are the columns. */
+    const lt_column *table_columns, *csv_columns;
+} lt_write_options;
+
+typedef struct lt_writer lt_writer;
+
+lt_writer *lt_writer_open(const lt_write_options *options, GError **error);
+/* "table", "jsonl" or "csv". */
+const char *lt_writer_format(const lt_writer *writer);
+bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error);
+/* Hands on the rows so far. Call it before waiting for input, and at the end. */
+bool lt_writer_flush(lt_writer *writer, GError **error);
+void lt_writer_free(lt_writer *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_writer, lt_writer_free)

@@ -1,0 +1,22 @@
+/* Clean-up before tokenising: styled letters, curly quotes and invisible characters become plain text, and
+ * emoji stand apart from words. Every byte of the result knows where it came from. */
+#pragma once
+
+#include "base/span.h"
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct {
+    char *text;
+    size_t size;
+    uint32_t *origin; /* [size + 1]: the code point of the original that each byte came from */
+} lt_clean;
+
+/* `text` is valid UTF-8. Each span of `omit` (in order; may be NULL) is left out. */
+lt_clean *lt_clean_new(const char *text, const lt_span *omit, size_t n_omit);
+void lt_clean_free(lt_clean *clean);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_clean, lt_clean_free)
+
+/* Bytes of the clean text as code points of the original. */
+lt_span lt_clean_locate(const lt_clean *clean, lt_span span);

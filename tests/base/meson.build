@@ -1,0 +1,5 @@
+test_sources += files(
+  'test_file.c',
+  'test_json.c',
+  'test_pool.c',
+)

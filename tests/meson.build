@@ -1,0 +1,7 @@
+test_sources = files('support.c')
+foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn', 'nn', 'eval', 'train',
+                  'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'server']
+  subdir(folder)
+endforeach
+executable('lowtide-tests', test_sources, dependencies: core, build_by_default: false,
+  override_options: ['optimization=0'])
