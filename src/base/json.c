@@ -169,3 +169,8 @@ lt_json *lt_json_append_object(lt_json *array)
     json_object_array_add(array, element);
     return element;
 }
+
+void lt_json_release(void *json)
+{
+    json_object_put(json);
+}

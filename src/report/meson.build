@@ -1,0 +1,5 @@
+sources += files(
+  'cells.c',
+  'table.c',
+  'writer.c',
+)

@@ -1,0 +1,16 @@
+/* The members of a row as the cells of a table, shared by the terminal table, CSV and pages. */
+#pragma once
+
+#include "report/writer.h"
+
+/* A column for each member of `row`, with objects flattened. The array ends with a NULL key. */
+GArray *lt_columns_of_row(lt_json *row);
+size_t lt_columns_count(const lt_column *columns);
+const char *lt_column_title(const lt_column *column);
+
+/* Replaces `cell` with the column's text in this row. Returns whether that is a number. */
+bool lt_cell_read(GString *cell, const lt_column *column, lt_json *row);
+
+/* A copy of `text` that a terminal shows and does not obey: line breaks and tabs become spaces, and other
+ * controls become U+FFFD. */
+char *lt_terminal_text(const char *text);

@@ -1,0 +1,274 @@
+/* Rows gather in a buffer and leave it whole. A write that fails halfway is cut back to the last whole row.
+ */
+#include "report/writer.h"
+
+#include "report/cells.h"
+#include "report/table.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 64 << 10, ROWS_TO_MEASURE = 200, DEFAULT_SCREEN_CELLS = 100, LEAST_SCREEN_CELLS = 20 };
+
+typedef struct {
+    const char *name, *endings[4];
+    bool measures; /* sees the first rows before it writes any */
+    void (*append_header)(lt_writer *writer);
+    void (*append_row)(lt_writer *writer, lt_json *row);
+} output_format;
+
+struct lt_writer {
+    const output_format *format;
+    char *path; /* NULL: standard output */
+    int descriptor;
+    bool terminal, started, failed;
+    const lt_column *columns;
+    GArray *own_columns;
+    GPtrArray *first_rows;
+    lt_table *table;
+    GString *buffer, *cell;
+    GArray *row_ends; /* size_t, in `buffer` */
+};
+
+static size_t screen_cells(const lt_writer *writer)
+{
+    struct winsize size;
+    if (writer->terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= LEAST_SCREEN_CELLS)
+        return size.ws_col;
+    guint64 cells = DEFAULT_SCREEN_CELLS;
+    if (g_getenv("COLUMNS"))
+        g_ascii_string_to_unsigned(g_getenv("COLUMNS"), 10, LEAST_SCREEN_CELLS, 1000, &cells, NULL);
+    return cells;
+}
+
+static void append_table_header(lt_writer *writer)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    bool colour = writer->terminal && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    writer->table = lt_table_new(writer->columns, writer->first_rows, screen_cells(writer), colour);
+    lt_table_append_header(writer->table, writer->buffer);
+}
+
+static void append_table_row(lt_writer *writer, lt_json *row)
+{
+    lt_table_append_row(writer->table, row, writer->buffer);
+}
+
+/* JSON allows C1 controls and U+2028 as they are, but terminals obey the first, and both end a line for some
+ * readers. */
+static void append_json_row(lt_writer *writer, lt_json *row)
+{
+    for (const char *text = lt_json_text(row); *text;) {
+        size_t plain = strcspn(text, "\xC2\xE2");
+        g_string_append_len(writer->buffer, text, plain);
+        text += plain;
+        if (!*text)
+            break;
+        gunichar c = g_utf8_get_char_validated(text, -1);
+        if (c < 0xA0 || c == 0x2028 || c == 0x2029) {
+            g_string_append_printf(writer->buffer, "\\u%04x", c);
+            text = g_utf8_next_char(text);
+        } else {
+            g_string_append_c(writer->buffer, *text++);
+        }
+    }
+    g_string_append_c(writer->buffer, '\n');
+}
+
+static void append_csv_text(lt_writer *writer, const char *given)
+{
+    g_autofree char *shown = writer->terminal ? lt_terminal_text(given) : NULL;
+    const char *text = shown ? shown : given;
+    char first = text[strspn(text, " \t\r\n")];
+    /* Semicolons and tabs are quoted too: a spreadsheet that splits on them must not find a formula. */
+    const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
+    g_string_append(writer->buffer, quote);
+    if (first && strchr("=+-@", first))
+        g_string_append_c(writer->buffer, '\'');
+    for (; *text; text++) {
+        if (*text == '"')
+            g_string_append_c(writer->buffer, '"');
+        g_string_append_c(writer->buffer, *text);
+    }
+    g_string_append(writer->buffer, quote);
+}
+
+/* Without a row, the header. */
+static void append_csv_row(lt_writer *writer, lt_json *row)
+{
+    for (const lt_column *column = writer->columns; column->key; column++) {
+        if (column > writer->columns)
+            g_string_append_c(writer->buffer, ',');
+        if (row && lt_cell_read(writer->cell, column, row))
+            g_string_append(writer->buffer, writer->cell->str);
+        else
+            append_csv_text(writer, row ? writer->cell->str : lt_column_title(column));
+    }
+    g_string_append_c(writer->buffer, '\n');
+}
+
+static void append_csv_header(lt_writer *writer)
+{
+    append_csv_row(writer, NULL);
+}
+
+static const output_format formats[] = {
+    {"table", {".txt"}, true, append_table_header, append_table_row},
+    {"jsonl", {".jsonl", ".ndjson", ".json"}, false, NULL, append_json_row},
+    {"csv", {".csv"}, false, append_csv_header, append_csv_row},
+};
+
+static const output_format *find_format(const char *name, const char *path)
+{
+    g_autofree char *lower = g_ascii_strdown(path ? path : "", -1);
+    for (const output_format *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
+        if (g_strcmp0(name, format->name) == 0)
+            return format;
+        for (const char *const *ending = format->endings; *ending; ending++)
+            if (g_str_has_suffix(lower, *ending))
+                return format;
+    }
+    return NULL;
+}
+
+/* Finds a wrong path before the work begins, without touching the file. */
+static bool check_writable(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return lt_fail(error, LT_ERROR_IO, "%s: is a folder; name a file to write", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0) ||
+           lt_fail_errno(error, path);
+}
+
+lt_writer *lt_writer_open(const lt_write_options *options, GError **error)
+{
+    const char *path = g_strcmp0(options->path, "-") == 0 ? NULL : options->path;
+    bool terminal = !path && isatty(STDOUT_FILENO);
+    const output_format *format = find_format(options->format, options->format ? NULL : path);
+    if (!format && options->format) {
+        lt_fail(error, LT_ERROR_USAGE, "--format must be table, jsonl or csv");
+        return NULL;
+    }
+    if (path && !check_writable(path, error))
+        return NULL;
+    if (!format)
+        format = find_format(terminal ? "table" : "jsonl", NULL);
+    lt_writer *writer = g_new(lt_writer, 1);
+    *writer = (lt_writer){
+        .format = format,
+        .path = g_strdup(path),
+        .descriptor = path ? -1 : STDOUT_FILENO,
+        .terminal = terminal,
+        .started = !format->append_header,
+        .columns = format->measures ? options->table_columns : options->csv_columns,
+        .first_rows = g_ptr_array_new_with_free_func(lt_json_release),
+        .buffer = g_string_new(NULL),
+        .cell = g_string_new(NULL),
+        .row_ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
+    };
+    return writer;
+}
+
+const char *lt_writer_format(const lt_writer *writer)
+{
+    return writer->format->name;
+}
+
+static void append_row(lt_writer *writer, lt_json *row)
+{
+    writer->format->append_row(writer, row);
+    g_array_append_val(writer->row_ends, writer->buffer->len);
+}
+
+/* Writes the header and the rows that waited for it. */
+static void start(lt_writer *writer)
+{
+    if (!writer->columns) {
+        writer->own_columns = lt_columns_of_row(writer->first_rows->pdata[0]);
+        writer->columns = &g_array_index(writer->own_columns, lt_column, 0);
+    }
+    writer->started = true;
+    writer->format->append_header(writer);
+    for (size_t i = 0; i < writer->first_rows->len; i++)
+        append_row(writer, writer->first_rows->pdata[i]);
+    g_ptr_array_set_size(writer->first_rows, 0);
+}
+
+/* A pipe cannot take back half a row, but it fails only when its reader has gone. */
+static bool cut_back(const lt_writer *writer, size_t written)
+{
+    size_t whole = 0;
+    for (size_t i = 0; i < writer->row_ends->len && g_array_index(writer->row_ends, size_t, i) <= written;
+         i++)
+        whole = g_array_index(writer->row_ends, size_t, i);
+    off_t end = whole < written ? lseek(writer->descriptor, -(off_t)(written - whole), SEEK_CUR) : -1;
+    return end >= 0 && ftruncate(writer->descriptor, end) == 0;
+}
+
+static bool write_buffer(lt_writer *writer, GError **error)
+{
+    const char *name = writer->path ? writer->path : "standard output";
+    if (!writer->path)
+        fflush(stdout);
+    else if (writer->descriptor < 0)
+        writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (writer->descriptor < 0)
+        return lt_fail_errno(error, name);
+    for (size_t written = 0; written < writer->buffer->len;) {
+        ssize_t count =
+            write(writer->descriptor, writer->buffer->str + written, writer->buffer->len - written);
+        if (count < 0 && errno != EINTR) {
+            lt_fail_errno(error, name);
+            cut_back(writer, written);
+            return false;
+        }
+        written += MAX(count, 0);
+    }
+    return true;
+}
+
+bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error)
+{
+    if (writer->started) {
+        append_row(writer, row);
+    } else {
+        /* A copy, since the caller may fill the same row again. */
+        lt_json *copy = NULL;
+        json_object_deep_copy(row, &copy, NULL);
+        g_ptr_array_add(writer->first_rows, copy);
+        if (!writer->format->measures || writer->first_rows->len == ROWS_TO_MEASURE)
+            start(writer);
+    }
+    return writer->buffer->len < BUFFER_BYTES || lt_writer_flush(writer, error);
+}
+
+bool lt_writer_flush(lt_writer *writer, GError **error)
+{
+    if (!writer->started && (writer->first_rows->len > 0 || (writer->columns && !writer->format->measures)))
+        start(writer);
+    writer->failed = !write_buffer(writer, error);
+    g_string_truncate(writer->buffer, 0);
+    g_array_set_size(writer->row_ends, 0);
+    return !writer->failed;
+}
+
+void lt_writer_free(lt_writer *writer)
+{
+    /* A job that stopped on bad input still delivers the rows before it. */
+    if (!writer->failed && (writer->buffer->len > 0 || writer->first_rows->len > 0))
+        lt_writer_flush(writer, NULL);
+    if (writer->path && writer->descriptor >= 0)
+        close(writer->descriptor);
+    g_clear_pointer(&writer->table, lt_table_free);
+    g_clear_pointer(&writer->own_columns, g_array_unref);
+    g_ptr_array_unref(writer->first_rows);
+    g_array_unref(writer->row_ends);
+    g_string_free(writer->buffer, TRUE);
+    g_string_free(writer->cell, TRUE);
+    g_free(writer->path);
+    g_free(writer);
+}
