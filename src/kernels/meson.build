@@ -1,0 +1,23 @@
+sources += files(
+  'dispatch.c',
+  'gemm.c',
+  'linear_i8.c',
+)
+
+# The operations in isa/ are written once, over the vectors of isa/vector.h, and compiled for each of these.
+instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mfma']
+  avx512 = avx2 + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512dq', '-mavx512vnni',
+                   '-mprefer-vector-width=512']
+  instruction_sets += {'avx2': avx2, 'avx512vnni': avx512, 'avx512bf16': avx512 + ['-mavx512bf16']}
+elif host_machine.cpu_family() == 'aarch64'
+  instruction_sets += {'neon': ['-march=armv8.2-a+dotprod']}
+endif
+foreach name, flags : instruction_sets
+  kernel_objects += static_library('kernels-' + name,
+    'isa/attention.c', 'isa/elementwise.c', 'isa/gemm_float.c', 'isa/gemm_i8.c', 'isa/normalize.c', 'isa/table.c',
+    c_args: flags + ['-DLT_ISA=' + name, '-DLT_ISA_' + name.to_upper()],
+    override_options: ['optimization=3'],
+    include_directories: includes, gnu_symbol_visibility: 'hidden', pic: true).extract_all_objects(recursive: false)
+endforeach

@@ -1,0 +1,61 @@
+/* AVX2 with FMA. */
+#pragma once
+
+#include <immintrin.h>
+
+enum { LANES = 8, FLOAT_ROWS = 4, FLOAT_VECTORS = 3, I8_ROWS = 4, I8_VECTORS = 2, ACTIVATION_OFFSET = 0 };
+#include "kernels/isa/vector_types.h"
+
+INLINE __m256i first_lanes(size_t n)
+{
+    return (__m256i)((vi){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)n);
+}
+
+INLINE vf vf_load_part(const float *p, size_t n)
+{
+    return _mm256_maskload_ps(p, first_lanes(n));
+}
+
+INLINE void vf_store_part(float *p, vf x, size_t n)
+{
+    _mm256_maskstore_ps(p, first_lanes(n), x);
+}
+
+INLINE vf vf_fma(vf a, vf b, vf c)
+{
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE vf vf_min(vf a, vf b)
+{
+    return _mm256_min_ps(a, b);
+}
+
+INLINE vf vf_max(vf a, vf b)
+{
+    return _mm256_max_ps(a, b);
+}
+
+INLINE void vf_zip(vf a, vf b, vf *low, vf *high)
+{
+    vf first = _mm256_unpacklo_ps(a, b), second = _mm256_unpackhi_ps(a, b);
+    *low = _mm256_permute2f128_ps(first, second, 0x20);
+    *high = _mm256_permute2f128_ps(first, second, 0x31);
+}
+
+INLINE void vi_store_low_bytes(uint8_t *p, vi x)
+{
+    __m256i bytes = _mm256_shuffle_epi8((__m256i)x, _mm256_set1_epi32(0x0C080400));
+    _mm_storel_epi64((__m128i *)p,
+                     _mm_unpacklo_epi32(_mm256_castsi256_si128(bytes), _mm256_extracti128_si256(bytes, 1)));
+}
+
+/* vpmaddubsw saturates at 16 bits. With the activation's sign moved to the weight, a pair of products is at
+ * most 2 x 128 x 127, which fits. The last step is assembly to keep each sum in its register. */
+INLINE vi vi_dot(vi sum, vi activations, vi weights)
+{
+    __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8((__m256i)activations),
+                                         _mm256_sign_epi8((__m256i)weights, (__m256i)activations));
+    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))));
+    return sum;
+}
