@@ -20,7 +20,7 @@ demo: all
 # `make test ONLY=pattern` runs the tests whose names match.
 test: all
 	@scripts/install-packages tests/packages.txt
-	@ninja -C $(BUILD) tests/lowtide-tests
+	@ninja -C $(BUILD) test-programs
 	@tests/run $(BUILD) '$(ONLY)'
 
 install: all
