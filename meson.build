@@ -21,7 +21,7 @@ endforeach
 foreach name : ['csv', 'cld2', 'linear', 'svm', 'lbfgs']
   libraries += cc.find_library(name)
 endforeach
-includes = include_directories('include', 'src', '.')
+includes = include_directories('src', '.')
 
 # Each folder adds its files to `sources`. A folder may use only those before it.
 sources = []

@@ -51,7 +51,8 @@ typedef struct {
     size_t step;
 } prefetcher;
 
-INLINE void multiply_tile(const lt_block_i8 *block, size_t row, size_t column, size_t n_rows, prefetcher *ahead)
+INLINE void multiply_i8_tile(const lt_block_i8 *block, size_t row, size_t column, size_t n_rows,
+                             prefetcher *ahead)
 {
     const lt_panel_i8 *panel = block->panel;
     const size_t n_words = block->n_words, step = ahead->step;
@@ -64,7 +65,7 @@ INLINE void multiply_tile(const lt_block_i8 *block, size_t row, size_t column, s
             sums[r][v] = (vi){0};
     for (size_t word = 0; word < n_words; word++, weights += 4 * LT_PANEL, activations += 4, next += step) {
         __builtin_prefetch((const void *)next, 0, 2);
-        if (LANES == LT_WIDEST_VECTOR)
+        if (PARTS == 1) /* the widest tile eats more than a line a step */
             __builtin_prefetch((const void *)(next + 48), 0, 2);
         vi w[I8_VECTORS];
         UNROLLED (size_t v = 0; v < I8_VECTORS; v++)
@@ -105,9 +106,9 @@ void ISA(multiply_i8)(const lt_block_i8 *block)
     for (size_t column = 0; column < block->n_columns; column += WIDTH) {
         size_t row = 0;
         for (; row + I8_ROWS <= block->n_rows; row += I8_ROWS)
-            multiply_tile(block, row, column, I8_ROWS, &ahead);
+            multiply_i8_tile(block, row, column, I8_ROWS, &ahead);
         UNROLLED (size_t rest = 1; rest < I8_ROWS; rest++)
             if (block->n_rows - row == rest)
-                multiply_tile(block, row, column, rest, &ahead);
+                multiply_i8_tile(block, row, column, rest, &ahead);
     }
 }
