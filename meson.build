@@ -14,11 +14,11 @@ add_project_arguments('-D_GNU_SOURCE', '-DLT_VERSION="@0@"'.format(meson.project
 add_project_link_arguments('-Wl,--gc-sections', language: ['c', 'cpp'])
 
 libraries = [cc.find_library('m'), cc.find_library('dl'), dependency('threads')]
-foreach name : ['glib-2.0', 'json-c', 'libxxhash', 'libxml-2.0', 'libarchive', 'libzstd', 'libcurl',
+foreach name : ['glib-2.0', 'json-c', 'libxxhash', 'libxml-2.0', 'libarchive', 'libzstd', 'zlib', 'libcurl',
                 'libmicrohttpd', 'sqlite3', 'sndfile', 'soxr', 'kissfft-float', 'lapacke']
   libraries += dependency(name, include_type: 'system')
 endforeach
-foreach name : ['csv', 'cld2', 'linear', 'svm', 'lbfgs']
+foreach name : ['cld2', 'linear', 'svm', 'lbfgs']
   libraries += cc.find_library(name)
 endforeach
 includes = include_directories('src', '.')

@@ -10,7 +10,7 @@ typedef struct {
     char *text;          /* as the user gave it; "" when empty */
     lt_json *id;         /* passed through with its JSON type */
     char *person;        /* whose writing it is, across conversations */
-    char *conversation;  /* records that share it are turns of one conversation */
+    char *conversation;  /* records that share it are turns of one conversation, within one file */
     char *speaker;       /* a name or a role */
     bool from_assistant; /* the turn of a chatbot, a tool or the system: not a person's own words */
     const char *skipped; /* static: why the format itself says that there is nothing to score */
@@ -18,6 +18,8 @@ typedef struct {
     GArray *foreign; /* lt_span: parts of `text` that are not the writer's words (quotes, links), or NULL */
     lt_json *fields; /* with `keep_fields`: every column or member, by its lower-cased, trimmed name */
     size_t line;     /* where it starts in the file, from 1, for messages */
+    char *file;      /* a GRefString: the file, or the member of an archive, for messages */
+    bool decimal_comma; /* from a table with semicolons, where 1,234 is less than two */
 } lt_record;
 
 void lt_record_free(lt_record *record);
@@ -57,8 +59,11 @@ double lt_reader_progress(const lt_reader *reader);
 /* Every record of a file, in an array that owns them. */
 GPtrArray *lt_records_load(const char *path, const lt_read_options *options, GError **error);
 
+/* Whether a file of this name is one that the reader knows, for those who walk a folder. */
+bool lt_reader_knows_name(const char *path);
+
 /* A kept field as trimmed text; NULL when it is missing or blank. */
 const char *lt_record_field(const lt_record *record, const char *name);
 /* A kept field as a finite number (a decimal comma too); NAN when it is missing or blank. Anything else is an
- * error that names the line and the column. */
+ * error that names the file, the line and the column. */
 bool lt_record_number(const lt_record *record, const char *name, double *value, GError **error);

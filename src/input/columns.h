@@ -1,0 +1,35 @@
+/* What a column or a JSON member means, by its usual names; and a row of them as a record. */
+#pragma once
+
+#include "input/intake.h"
+
+typedef enum {
+    LT_COLUMN_OTHER,
+    LT_COLUMN_TEXT,
+    LT_COLUMN_ID,
+    LT_COLUMN_PERSON,
+    LT_COLUMN_CONVERSATION,
+    LT_COLUMN_SPEAKER,
+    LT_COLUMN_DATE,
+    LT_COLUMN_PRIVATE, /* never kept */
+    LT_COLUMN_KINDS,
+} lt_column_kind;
+
+GHashTable *lt_column_names_new(void);
+
+/* A name as `fields` has it: lower-cased and trimmed. */
+char *lt_column_key(const char *name);
+/* `name` may be in any case. With --text-column, no other name is the text's. */
+lt_column_kind lt_column_kind_of(const lt_intake *intake, const char *name);
+
+/* The object with its members' names as keys: itself where they already are. */
+lt_json *lt_row_with_keys(lt_json *object);
+/* Whether a row has a member of this kind. */
+bool lt_row_has(const lt_intake *intake, lt_json *row, lt_column_kind kind);
+/* A member as valid UTF-8: a string, a number, or the text parts of a chat message. "" for the rest. */
+char *lt_member_text(lt_json *member);
+
+/* Makes a record of a row whose names are keys, and may change the row. `chat` (may be NULL) holds the
+ * members of the conversation around it, which fill in the person, the date and the conversation. */
+bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t line, GError **error);
+bool lt_fail_no_text(const lt_intake *intake, size_t line, GError **error);

@@ -1,0 +1,148 @@
+/* libarchive undoes the rarer kinds. zstd has its own library because libarchive refuses the 2 GiB window of
+ * Reddit dumps, and gzip because libarchive neither checks its checksum nor gives the bytes before a cut. */
+#include "input/source.h"
+
+#include <archive.h>
+#include <zlib.h>
+#include <zstd.h>
+
+enum { INPUT_BYTES = 64 << 10, MAX_WINDOW_LOG = 31, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+
+typedef struct decoder decoder;
+
+typedef struct {
+    const char *name, *magic;
+    void (*start)(decoder *self);
+    lt_source_read_func read;
+    /* For read_steps: decodes what it can of the input in hand. */
+    bool (*step)(decoder *self, ZSTD_outBuffer *out);
+} compression;
+
+struct decoder {
+    const compression *kind;
+    lt_source *inner;
+    char buffer[INPUT_BYTES];
+    ZSTD_inBuffer in;
+    bool at_boundary, damaged;
+    z_stream gzip;
+    ZSTD_DCtx *zstd;
+    struct archive *archive;
+};
+
+static gssize refuse(const decoder *self, const char *fault, GError **error)
+{
+    lt_fail(error, LT_ERROR_INPUT, "the %s data is %s; copy or download the file again", self->kind->name,
+            fault);
+    return -1;
+}
+
+static gssize read_steps(void *data, void *buffer, size_t size, GError **error)
+{
+    decoder *self = data;
+    ZSTD_outBuffer out = {buffer, size, 0};
+    while (true) {
+        if (!self->damaged && (self->in.pos < self->in.size || !self->at_boundary))
+            self->damaged = !self->kind->step(self, &out);
+        if (out.pos > 0)
+            return out.pos;
+        if (self->damaged)
+            return refuse(self, "damaged", error);
+        if (self->in.pos < self->in.size)
+            continue;
+        gssize count = lt_source_read(self->inner, self->buffer, INPUT_BYTES, error);
+        if (count <= 0)
+            return count < 0 || self->at_boundary ? count : refuse(self, "cut off", error);
+        self->in = (ZSTD_inBuffer){self->buffer, count, 0};
+    }
+}
+
+static void start_gzip(decoder *self)
+{
+    self->damaged = inflateInit2(&self->gzip, GZIP_WINDOW_BITS) != Z_OK;
+}
+
+static bool step_gzip(decoder *self, ZSTD_outBuffer *out)
+{
+    z_stream *gzip = &self->gzip;
+    gzip->next_in = (Bytef *)self->buffer + self->in.pos;
+    gzip->avail_in = self->in.size - self->in.pos;
+    gzip->next_out = out->dst;
+    gzip->avail_out = out->size;
+    int status = inflate(gzip, Z_NO_FLUSH);
+    self->in.pos = self->in.size - gzip->avail_in;
+    out->pos = out->size - gzip->avail_out;
+    self->at_boundary = status == Z_STREAM_END;
+    return self->at_boundary ? inflateReset(gzip) == Z_OK : status == Z_OK || status == Z_BUF_ERROR;
+}
+
+static void start_zstd(decoder *self)
+{
+    self->zstd = ZSTD_createDCtx();
+    ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+}
+
+static bool step_zstd(decoder *self, ZSTD_outBuffer *out)
+{
+    size_t status = ZSTD_decompressStream(self->zstd, out, &self->in);
+    self->at_boundary = status == 0;
+    return !ZSTD_isError(status);
+}
+
+static la_ssize_t feed_archive(G_GNUC_UNUSED struct archive *archive, void *data, const void **buffer)
+{
+    decoder *self = data;
+    *buffer = self->buffer;
+    return lt_source_read(self->inner, self->buffer, INPUT_BYTES, NULL);
+}
+
+static void start_archive(decoder *self)
+{
+    struct archive_entry *entry;
+    self->archive = archive_read_new();
+    archive_read_support_filter_bzip2(self->archive);
+    archive_read_support_filter_xz(self->archive);
+    archive_read_support_filter_lz4(self->archive);
+    archive_read_support_format_raw(self->archive);
+    self->damaged = archive_read_open(self->archive, self, NULL, feed_archive, NULL) != ARCHIVE_OK ||
+                    archive_read_next_header(self->archive, &entry) != ARCHIVE_OK;
+}
+
+static gssize read_archive(void *data, void *buffer, size_t size, GError **error)
+{
+    decoder *self = data;
+    gssize count = self->damaged ? -1 : archive_read_data(self->archive, buffer, size);
+    return count < 0 ? refuse(self, "cut off or damaged", error) : count;
+}
+
+static void free_decoder(void *data)
+{
+    decoder *self = data;
+    inflateEnd(&self->gzip);
+    ZSTD_freeDCtx(self->zstd);
+    archive_read_free(self->archive);
+    g_free(self);
+}
+
+static const compression compressions[] = {
+    {"gzip", "\x1F\x8B", start_gzip, read_steps, step_gzip},
+    {"zstd", "\x28\xB5\x2F\xFD", start_zstd, read_steps, step_zstd},
+    {"zstd", "\x50\x2A\x4D\x18", start_zstd, read_steps, step_zstd}, /* pzstd opens with a skippable frame */
+    {"bzip2", "BZh", start_archive, read_archive},
+    {"xz", "\3757zXZ", start_archive, read_archive},
+    {"lz4", "\x04\x22\x4D\x18", start_archive, read_archive},
+};
+
+lt_source *lt_source_decompress(lt_source *source)
+{
+    for (const compression *kind = compressions; kind < compressions + G_N_ELEMENTS(compressions); kind++) {
+        if (!lt_source_starts_with(source, kind->magic, strlen(kind->magic)))
+            continue;
+        decoder *self = g_new0(decoder, 1);
+        self->kind = kind;
+        self->inner = source;
+        self->at_boundary = true;
+        kind->start(self);
+        return lt_source_new(kind->read, self, free_decoder, source);
+    }
+    return source;
+}

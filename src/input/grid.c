@@ -1,0 +1,195 @@
+#include "input/grid.h"
+
+#include "input/columns.h"
+
+enum { ROWS_TO_JUDGE = 30, NO_ROW = ROWS_TO_JUDGE };
+
+typedef struct {
+    GPtrArray *cells;
+    size_t line;
+    size_t extent; /* up to its last cell that is not blank */
+    bool after_gap;
+} grid_row;
+
+struct lt_grid {
+    lt_intake *intake;
+    grid_row held[ROWS_TO_JUDGE]; /* while the header is not known */
+    size_t n_held, held_bytes;
+    bool can_shift, after_gap;
+    GPtrArray *keys;
+    size_t named_extent; /* of the header, up to its last name */
+};
+
+lt_grid *lt_grid_new(lt_intake *intake, bool can_shift)
+{
+    lt_grid *grid = g_new0(lt_grid, 1);
+    grid->intake = intake;
+    grid->can_shift = can_shift;
+    return grid;
+}
+
+static void drop_held(lt_grid *grid)
+{
+    for (; grid->n_held > 0; grid->n_held--)
+        g_ptr_array_unref(grid->held[grid->n_held - 1].cells);
+}
+
+void lt_grid_free(lt_grid *grid)
+{
+    drop_held(grid);
+    g_clear_pointer(&grid->keys, g_ptr_array_unref);
+    g_free(grid);
+}
+
+size_t lt_grid_width(const lt_grid *grid)
+{
+    return grid->keys ? grid->keys->len : 0;
+}
+
+/* LT_COLUMN_OTHER asks for any usual name. */
+static bool names_column(const lt_grid *grid, size_t index, lt_column_kind wanted)
+{
+    const grid_row *row = &grid->held[index];
+    for (size_t i = 0; i < row->extent; i++) {
+        lt_column_kind kind = lt_column_kind_of(grid->intake, row->cells->pdata[i]);
+        if (kind != LT_COLUMN_OTHER && (kind == wanted || wanted == LT_COLUMN_OTHER))
+            return true;
+    }
+    return false;
+}
+
+static size_t count_filled(const grid_row *row)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->extent; i++)
+        count += !lt_text_is_blank(row->cells->pdata[i]);
+    return count;
+}
+
+/* A title is narrower than most of the rows under it. */
+static bool is_title(const lt_grid *grid, size_t index)
+{
+    size_t n_wider = 0;
+    for (size_t i = index + 1; i < grid->n_held; i++)
+        n_wider += grid->held[i].extent > grid->held[index].extent;
+    return n_wider * 2 > grid->n_held - index - 1;
+}
+
+/* Under a row as full as itself, a row is data, whatever its cells say. */
+static bool could_be_header(const lt_grid *grid, size_t index)
+{
+    const grid_row *row = &grid->held[index];
+    return index == 0 || row->after_gap || count_filled(row - 1) < count_filled(row);
+}
+
+static size_t find_header(const lt_grid *grid)
+{
+    bool optional = grid->intake->options.text_optional;
+    size_t first_wide = NO_ROW, first_named = NO_ROW;
+    for (size_t i = 0; i < grid->n_held; i++) {
+        if (!could_be_header(grid, i))
+            continue;
+        bool wide = !is_title(grid, i),
+             named = names_column(grid, i, optional ? LT_COLUMN_OTHER : LT_COLUMN_TEXT);
+        bool under_a_table =
+            first_wide != NO_ROW && !grid->held[i].after_gap && (optional || i > first_wide + 1);
+        if (wide && named && !under_a_table)
+            return i;
+        first_wide = wide ? MIN(first_wide, i) : first_wide;
+        first_named = named && !under_a_table ? MIN(first_named, i) : first_named;
+        /* Names on the first row, with no gap after them, head rows that have too many cells. */
+        if (first_named == 0 && grid->held[0].extent > 1 && grid->n_held > 1 && !grid->held[1].after_gap)
+            return 0;
+    }
+    return optional ? first_wide : first_named;
+}
+
+static bool set_keys(lt_grid *grid, const grid_row *header, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    grid->keys = g_ptr_array_new_with_free_func(g_free);
+    grid->named_extent = header->extent;
+    for (size_t i = 0; i < header->cells->len; i++) {
+        g_autofree char *key = lt_column_key(header->cells->pdata[i]);
+        bool repeated = g_hash_table_contains(seen, key);
+        if (repeated && lt_column_kind_of(grid->intake, key) == LT_COLUMN_TEXT &&
+            !grid->intake->options.text_optional)
+            return lt_fail_at(error, grid->intake->file, header->line,
+                              "two columns are named `%s`; rename one", key);
+        g_ptr_array_add(grid->keys,
+                        *key && !repeated ? g_steal_pointer(&key) : g_strdup_printf("column_%zu", i + 1));
+        g_hash_table_add(seen, grid->keys->pdata[i]);
+    }
+    return true;
+}
+
+/* As where files were joined. */
+static bool repeats_header(const lt_grid *grid, const grid_row *row)
+{
+    if (row->extent != grid->named_extent || row->extent < 2)
+        return false;
+    for (size_t i = 0; i < row->extent; i++) {
+        const char *cell = row->cells->pdata[i];
+        cell += g_str_has_prefix(cell, "\uFEFF") ? 3 : 0;
+        if (g_ascii_strcasecmp(cell, grid->keys->pdata[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool put_data(lt_grid *grid, const grid_row *row, GError **error)
+{
+    if (grid->can_shift && row->extent > grid->keys->len)
+        return lt_fail_at(
+            error, grid->intake->file, row->line,
+            "the row has %zu cells but the header has %u; put quotes around text that holds the "
+            "separator, or name every column",
+            row->extent, grid->keys->len);
+    if (repeats_header(grid, row))
+        return true;
+    g_autoptr(lt_json) fields = json_object_new_object();
+    for (size_t i = 0; i < grid->keys->len; i++)
+        lt_json_set_string(fields, grid->keys->pdata[i], i < row->cells->len ? row->cells->pdata[i] : "");
+    return lt_intake_put_row(grid->intake, fields, NULL, row->line, error);
+}
+
+bool lt_grid_pause(lt_grid *grid, GError **error)
+{
+    size_t header = grid->keys ? NO_ROW : find_header(grid);
+    if (header == NO_ROW)
+        return true;
+    if (header > 0)
+        lt_observer_warn(grid->intake->options.observer,
+                         "%s: the header is on line %zu; what is above it is not read", grid->intake->file,
+                         grid->held[header].line);
+    bool good = set_keys(grid, &grid->held[header], error);
+    for (size_t i = header + 1; good && i < grid->n_held; i++)
+        good = put_data(grid, &grid->held[i], error);
+    drop_held(grid);
+    return good;
+}
+
+bool lt_grid_finish(lt_grid *grid, GError **error)
+{
+    return lt_grid_pause(grid, error) &&
+           (grid->n_held == 0 || lt_fail_no_text(grid->intake, grid->held[0].line, error));
+}
+
+bool lt_grid_put(lt_grid *grid, GPtrArray *cells, size_t line, GError **error)
+{
+    g_autoptr(GPtrArray) owned = cells;
+    grid_row row = {cells, line, cells->len, grid->after_gap};
+    while (row.extent > 0 && lt_text_is_blank(cells->pdata[row.extent - 1]))
+        row.extent--;
+    grid->after_gap = row.extent == 0;
+    if (row.extent == 0)
+        return true;
+    if (grid->keys)
+        return put_data(grid, &row, error);
+    for (size_t i = 0; i < row.extent; i++)
+        grid->held_bytes += strlen(cells->pdata[i]);
+    grid->held[grid->n_held++] = row;
+    owned = NULL;
+    return (grid->n_held < ROWS_TO_JUDGE && grid->held_bytes < LT_RECORD_MAX_BYTES) ||
+           lt_grid_finish(grid, error);
+}

@@ -1,0 +1,39 @@
+/* Where every format puts its records. It adds what they all share: the place, the roles and the dates. */
+#pragma once
+
+#include "input/dates.h"
+#include "input/reader.h"
+#include "input/stream.h"
+
+typedef struct {
+    lt_read_options options;
+    char *file; /* a GRefString */
+    GQueue records;
+    size_t n_records, n_conversations;
+    GHashTable *column_names; /* see columns.h */
+    bool has_text_column, decimal_comma;
+    lt_dates dates;
+    /* Records wait here, with their dates as text, until one date shows whether days or months come first. */
+    GQueue undated, undated_texts;
+    size_t undated_bytes;
+} lt_intake;
+
+bool lt_intake_init(lt_intake *intake, const lt_read_options *options, GError **error);
+void lt_intake_clear(lt_intake *intake);
+void lt_intake_start_file(lt_intake *intake, const char *name);
+bool lt_intake_end_file(lt_intake *intake, GError **error);
+
+/* Takes `text`. */
+lt_record *lt_record_new(char *text, size_t line);
+/* Takes the record, even on failure. `date` may be NULL. */
+bool lt_intake_put(lt_intake *intake, lt_record *record, const char *date, GError **error);
+/* A name for the next conversation that has none of its own. */
+char *lt_intake_name_conversation(lt_intake *intake);
+
+typedef enum { LT_ROLE_NONE, LT_ROLE_USER, LT_ROLE_PERSON, LT_ROLE_ASSISTANT, LT_ROLE_MACHINERY } lt_role;
+/* LT_ROLE_NONE for a proper name. */
+lt_role lt_speaker_role(const char *speaker);
+
+/* A copy without the spaces, of any kind, around it. */
+char *lt_text_trim(const char *text);
+bool lt_text_is_blank(const char *text);

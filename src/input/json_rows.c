@@ -1,0 +1,192 @@
+/* JSON values one after another, on a line each or not, and the elements of an outermost array. Only one
+ * element is in memory at a time. A value is a text, a row, or a chat with its turns. */
+#include "input/columns.h"
+#include "input/format.h"
+
+enum { MAX_DEPTH = 64 };
+
+typedef struct {
+    lt_intake *intake;
+    json_tokener *tokener;
+    size_t value_line, value_bytes; /* of the value in hand; line 0 without one */
+    size_t array_line;              /* of the outermost array; 0 outside one */
+    lt_json *array_chat;            /* for an outermost array of bare turns */
+    bool a_line_each;
+} json_rows;
+
+static bool put_value(json_rows *self, lt_json *value, GError **error);
+
+static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
+{
+    return strchr("[{", head[strspn(head, " \t\n")]) &&
+           g_regex_match_simple("^\\s*(?:(?:\\[\\s*)*\\{\\s*(?:\"[^\"\\n]*(?:\"\\s*:|$)|\\}|$)|"
+                                "\\[\\s*(?:\"(?:[^\"\\\\]++|\\\\.)*+\"\\s*(?:,|\\]\\s*$|$)|\\]?\\s*$))",
+                                head, 0, 0);
+}
+
+static void *open_rows(lt_intake *intake, G_GNUC_UNUSED const char *head)
+{
+    json_rows *self = g_new(json_rows, 1);
+    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH)};
+    return self;
+}
+
+static void free_rows(void *state)
+{
+    json_rows *self = state;
+    json_tokener_free(self->tokener);
+    json_object_put(self->array_chat);
+    g_free(self);
+}
+
+static bool holds_objects(const lt_json *array)
+{
+    return lt_json_length(array) > 0 &&
+           json_object_is_type(json_object_array_get_idx(array, 0), json_type_object);
+}
+
+static const char *turns_key(const lt_json *row)
+{
+    static const char *const keys[] = {"messages", "conversations", "conversation", "turns",
+                                       "dialog",   "dialogue",      "chat_messages"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (lt_json_get(row, keys[i], json_type_array))
+            return keys[i];
+    return NULL;
+}
+
+/* `chat` holds the conversation's other members. */
+static bool put_turns(json_rows *self, lt_json *turns, lt_json *chat, GError **error)
+{
+    if (!lt_row_has(self->intake, chat, LT_COLUMN_CONVERSATION)) {
+        lt_json *id = json_object_object_get(chat, "id");
+        g_autofree char *name = id ? lt_member_text(id) : lt_intake_name_conversation(self->intake);
+        lt_json_set_string(chat, "conversation", name);
+    }
+    for (size_t i = 0; i < lt_json_length(turns); i++) {
+        lt_json *turn = json_object_array_get_idx(turns, i);
+        bool bare = !json_object_is_type(turn, json_type_object);
+        g_autoptr(lt_json) row = bare ? json_object_new_object() : lt_row_with_keys(turn);
+        if (bare)
+            lt_json_set(row, "text", json_object_get(turn));
+        bool put = turns_key(row) ? put_value(self, row, error)
+                                  : lt_intake_put_row(self->intake, row, chat, self->value_line, error);
+        if (!put)
+            return false;
+    }
+    return true;
+}
+
+/* The rows inside a wrapper such as {"data": [...]}: its only array of objects. */
+static lt_json *wrapped_rows(const lt_intake *intake, lt_json *row)
+{
+    lt_json *found = NULL;
+    json_object_object_foreach (row, key, member) {
+        (void)key;
+        if (!holds_objects(member))
+            continue;
+        if (found)
+            return NULL;
+        found = member;
+    }
+    return found && !lt_row_has(intake, row, LT_COLUMN_TEXT) ? found : NULL;
+}
+
+static bool put_object(json_rows *self, lt_json *object, GError **error)
+{
+    lt_intake *intake = self->intake;
+    g_autoptr(lt_json) row = lt_row_with_keys(object);
+    const char *key = turns_key(row);
+    if (key && !lt_json_get(row, intake->options.text_column ? intake->options.text_column : "text",
+                            json_type_string)) {
+        g_autoptr(lt_json) turns = json_object_get(json_object_object_get(row, key));
+        json_object_object_del(row, key);
+        return put_turns(self, turns, row, error);
+    }
+    lt_json *rows = intake->n_records > 0 || intake->options.text_optional ? NULL : wrapped_rows(intake, row);
+    for (size_t i = 0; i < lt_json_length(rows); i++)
+        if (!put_value(self, json_object_array_get_idx(rows, i), error))
+            return false;
+    if (rows)
+        return true;
+    bool turn = self->array_line > 0 && json_object_object_get(row, "role") &&
+                !lt_row_has(intake, row, LT_COLUMN_CONVERSATION);
+    if (turn && !self->array_chat) {
+        g_autofree char *name = lt_intake_name_conversation(intake);
+        self->array_chat = json_object_new_object();
+        lt_json_set_string(self->array_chat, "conversation", name);
+    }
+    return lt_intake_put_row(intake, row, turn ? self->array_chat : NULL, self->value_line, error);
+}
+
+static bool put_value(json_rows *self, lt_json *value, GError **error)
+{
+    if (json_object_is_type(value, json_type_object))
+        return put_object(self, value, error);
+    if (json_object_is_type(value, json_type_array)) {
+        g_autoptr(lt_json) chat = json_object_new_object();
+        return put_turns(self, value, chat, error);
+    }
+    if (value && !json_object_is_type(value, json_type_string))
+        return lt_fail_at(error, self->intake->file, self->value_line,
+                          "a JSON object or string is expected here");
+    return lt_intake_put(self->intake, lt_record_new(lt_member_text(value), self->value_line), NULL, error);
+}
+
+/* Steps over what stands between values. A byte-order mark does where files were joined. */
+static const char *skip_between(json_rows *self, const char *text, const char *end, size_t line)
+{
+    for (; text < end; text++) {
+        if (*text == (self->array_line ? ']' : '[')) {
+            self->array_line = self->array_line ? 0 : line;
+            g_clear_pointer(&self->array_chat, json_object_put);
+        } else if (g_utf8_get_char(text) == 0xFEFF) {
+            text += 2;
+        } else if (!g_ascii_isspace(*text) && *text != ',') {
+            break;
+        }
+    }
+    return text;
+}
+
+static bool fail_cut_off(const json_rows *self, size_t line, GError **error)
+{
+    return lt_fail_at(error, self->intake->file, line, "the JSON that starts here is cut off");
+}
+
+static bool feed(void *state, const char *text, size_t size, size_t line, GError **error)
+{
+    json_rows *self = state;
+    const char *end = text + size;
+    while ((text = self->value_line ? text : skip_between(self, text, end, line)) < end) {
+        self->value_line = self->value_line ? self->value_line : line;
+        g_autoptr(lt_json) value = json_tokener_parse_ex(self->tokener, text, (int)(end - text));
+        enum json_tokener_error status = json_tokener_get_error(self->tokener);
+        size_t used = json_tokener_get_parse_end(self->tokener);
+        text += used;
+        self->value_bytes += used;
+        if (self->value_bytes > LT_RECORD_MAX_BYTES)
+            return lt_fail_too_long(error, self->intake->file, self->value_line);
+        if (status == json_tokener_continue)
+            return !self->a_line_each || end[-1] != '\n' || fail_cut_off(self, self->value_line, error);
+        if (status != json_tokener_success)
+            return lt_fail_at(error, self->intake->file, self->value_line, "not valid JSON: %s on line %zu",
+                              json_tokener_error_desc(status), line);
+        if (!put_value(self, value, error))
+            return false;
+        self->a_line_each = self->value_line == line && !self->array_line;
+        self->value_line = self->value_bytes = 0;
+        json_tokener_reset(self->tokener);
+    }
+    return true;
+}
+
+static bool finish(void *state, GError **error)
+{
+    const json_rows *self = state;
+    size_t line = self->value_line ? self->value_line : self->array_line;
+    return line == 0 || fail_cut_off(self, line, error);
+}
+
+const lt_format lt_format_json = {recognise, open_rows,        free_rows,
+                                  feed,      .finish = finish, .takes_pieces = true};

@@ -1,0 +1,61 @@
+/* A record and its kept fields. */
+#include "input/reader.h"
+#include "input/stream.h"
+
+#include <math.h>
+
+void lt_record_free(lt_record *record)
+{
+    g_free(record->text);
+    json_object_put(record->id);
+    g_free(record->person);
+    g_free(record->conversation);
+    g_free(record->speaker);
+    g_clear_pointer(&record->foreign, g_array_unref);
+    json_object_put(record->fields);
+    g_clear_pointer(&record->file, g_ref_string_release);
+    g_free(record);
+}
+
+const char *lt_record_field(const lt_record *record, const char *name)
+{
+    lt_json *member = json_object_object_get(record->fields, name);
+    if (!member) {
+        g_autofree char *lower = g_utf8_strdown(name, -1);
+        member = json_object_object_get(record->fields, lower);
+    }
+    const char *text = json_object_get_string(member);
+    return text && *text ? text : NULL;
+}
+
+static double read_number(const char *text)
+{
+    char *end;
+    double number = g_ascii_strtod(text, &end);
+    return *end || end == text || strpbrk(text, "xX") ? NAN : number;
+}
+
+/* With a decimal comma, a typographic minus or full-width digits. */
+static double read_local_number(const char *text)
+{
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    g_autoptr(GString) number = g_string_new(plain);
+    g_string_replace(number, "\u2212", "-", 1);
+    g_string_replace(number, ",", ".", 1);
+    return read_number(number->str);
+}
+
+bool lt_record_number(const lt_record *record, const char *name, double *value, GError **error)
+{
+    const char *text = lt_record_field(record, name), *file = record->file ? record->file : "the input";
+    *value = text ? read_number(text) : NAN;
+    if (!text || isfinite(*value))
+        return true;
+    if (!record->decimal_comma && g_regex_match_simple("^[-+]?[1-9][0-9]{0,2},[0-9]{3}$", text, 0, 0))
+        return lt_fail_at(
+            error, file, record->line,
+            "the comma in column `%s` could mark thousands or decimals; write a point or nothing", name);
+    *value = read_local_number(text);
+    return isfinite(*value) || lt_fail_at(error, file, record->line,
+                                          "column `%s` is not a number; mend it or leave it blank", name);
+}

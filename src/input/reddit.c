@@ -1,0 +1,163 @@
+#include "input/reddit.h"
+
+#include <libxml/HTMLparser.h>
+
+enum { MAX_ENTITY_BYTES = 10, ZERO_WIDTH_SPACE = 0x200B };
+
+/* The character that the entity at `text` stands for, and its end; 0 when that is no entity. */
+static gunichar read_entity(const char *text, const char **end)
+{
+    char name[MAX_ENTITY_BYTES + 1];
+    size_t length = 0;
+    for (text++; length < MAX_ENTITY_BYTES && (g_ascii_isalnum(*text) || *text == '#'); text++)
+        name[length++] = *text;
+    name[length] = '\0';
+    *end = text + 1;
+    if (*text != ';')
+        return 0;
+    if (name[0] != '#') {
+        const htmlEntityDesc *entity = htmlEntityLookup((const xmlChar *)name);
+        return entity ? entity->value : 0;
+    }
+    bool hex = g_ascii_tolower(name[1]) == 'x';
+    guint64 code = 0;
+    g_ascii_string_to_unsigned(name + 1 + hex, hex ? 16 : 10, 1, 0x10FFFF, &code, NULL);
+    return g_unichar_validate(code) ? code : 0;
+}
+
+/* In place, as no character is longer than its entity. */
+static void decode_entities(char *text)
+{
+    char *out = strchr(text, '&');
+    if (!out)
+        return;
+    for (const char *in = out, *end; *in;) {
+        gunichar c = *in == '&' ? read_entity(in, &end) : 0;
+        if (c) {
+            out += c == ZERO_WIDTH_SPACE ? 0 : g_unichar_to_utf8(c, out);
+            in = end;
+        } else {
+            *out++ = *in++;
+        }
+    }
+    *out = '\0';
+}
+
+/* Twice: dumps escape the Markdown source, which has entities of its own, as in "&amp;#x200B;". */
+static char *plain_text(const char *source)
+{
+    char *text = g_strdup(source);
+    decode_entities(text);
+    decode_entities(text);
+    return g_strstrip(text);
+}
+
+static void mark_foreign(lt_record *record, const char *start, const char *end)
+{
+    if (!record->foreign)
+        record->foreign = g_array_new(FALSE, FALSE, sizeof(lt_span));
+    g_array_append_vals(record->foreign, &(lt_span){start - record->text, end - record->text}, 1);
+}
+
+/* ">!" opens a spoiler, and ">.<" and ">:(" are faces. */
+static bool is_quote(const char *line)
+{
+    line += strspn(line, " ");
+    return line[0] == '>' && line[1] != '!' && !g_str_has_prefix(line, ">.<") &&
+           !g_str_has_prefix(line, ">_") && !g_str_has_prefix(line, ">:");
+}
+
+/* The address alone: the words of a Markdown link are the writer's. */
+static void mark_links(lt_record *record, const char *line, const char *line_end)
+{
+    for (const char *p = line, *colon; (colon = memmem(p, line_end - p, "://", 3));) {
+        const char *start = colon, *end = colon;
+        while (start > p && g_ascii_isalpha(start[-1]))
+            start--;
+        for (int depth = 0; end < line_end && !strchr(" \t]", *end); end++) {
+            depth += (*end == '(') - (*end == ')');
+            if (depth < 0)
+                break;
+        }
+        bool bracketed = start > p && start[-1] == '(' && *end == ')';
+        while (!bracketed && strchr(".,!?", end[-1]))
+            end--;
+        mark_foreign(record, start - bracketed, end + bracketed);
+        p = end + bracketed;
+    }
+}
+
+static void mark_lines(lt_record *record, const char *line)
+{
+    while (*line) {
+        const char *end = strchrnul(line, '\n');
+        if (is_quote(line))
+            mark_foreign(record, line, end);
+        else
+            mark_links(record, line, end);
+        line = end + (*end == '\n');
+    }
+}
+
+/* Empties a text that only says that it has gone, and gives the reason. */
+static const char *take_placeholder(char *text)
+{
+    static const struct {
+        const char *text, *reason;
+    } placeholders[] = {{"[deleted]", "deleted"},
+                        {"[deleted by user]", "deleted"},
+                        {"[removed]", "removed"},
+                        {"[ Removed by Reddit ]", "removed"},
+                        {"[ Removed by moderator ]", "removed"}};
+    for (size_t i = 0; *text == '[' && i < G_N_ELEMENTS(placeholders); i++) {
+        if (g_ascii_strcasecmp(text, placeholders[i].text) == 0) {
+            *text = '\0';
+            return placeholders[i].reason;
+        }
+    }
+    return NULL;
+}
+
+static void set_text(lt_record *record, const char *title_source, const char *body_source, bool own_title)
+{
+    g_autofree char *title = plain_text(title_source), *body = plain_text(body_source);
+    const char *title_gone = take_placeholder(title), *body_gone = take_placeholder(body);
+    g_free(record->text);
+    record->text = g_strconcat(title, *title && *body ? "\n\n" : "", body, NULL);
+    if (!*record->text)
+        record->skipped = body_gone ? body_gone : title_gone;
+    else if (!own_title && !*body)
+        record->skipped = "crosspost";
+    if (!own_title && *title)
+        mark_foreign(record, record->text, record->text + strlen(title));
+    mark_lines(record, record->text + (own_title ? 0 : strlen(title)));
+}
+
+void lt_reddit_set_text(lt_record *record, const char *title, const char *body)
+{
+    set_text(record, title, body, true);
+}
+
+bool lt_reddit_recognise(const lt_json *row, const char *text_key)
+{
+    if (!g_str_equal(text_key, "body") && !g_str_equal(text_key, "title"))
+        return g_str_equal(text_key, "selftext");
+    return json_object_object_get_ex(row, "subreddit", NULL) ||
+           json_object_object_get_ex(row, "link_id", NULL) ||
+           json_object_object_get_ex(row, "created_utc", NULL);
+}
+
+void lt_reddit_complete(lt_record *record, lt_json *row, const char *text_key, bool with_title)
+{
+    bool title_only = g_str_equal(text_key, "title");
+    const char *title = with_title || title_only ? lt_json_get_string(row, "title", "") : "";
+    /* A crosspost is offered its parent's title, and most keep it. */
+    lt_json *parents = lt_json_get(row, "crosspost_parent_list", json_type_array);
+    lt_json *parent = lt_json_length(parents) > 0 ? json_object_array_get_idx(parents, 0) : NULL;
+    bool copied = parent && g_str_equal(title, lt_json_get_string(parent, "title", ""));
+    set_text(record, title, title_only ? "" : record->text, !copied);
+    json_object_object_del(row, "crosspost_parent_list");
+    if (g_strcmp0(record->person, "[deleted]") == 0 || g_strcmp0(record->person, "[removed]") == 0)
+        g_clear_pointer(&record->person, g_free);
+    record->from_assistant = g_strcmp0(record->person, "AutoModerator") == 0;
+}

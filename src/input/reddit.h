@@ -1,0 +1,14 @@
+/* Reddit's posts and comments, from dumps, a user's export or eRisk. */
+#pragma once
+
+#include "input/reader.h"
+
+/* Whether a row, with its text under `text_key`, is a post or a comment. */
+bool lt_reddit_recognise(const lt_json *row, const char *text_key);
+
+/* Mends a record made from such a row, and takes out of the row what is someone else's. */
+void lt_reddit_complete(lt_record *record, lt_json *row, const char *text_key, bool with_title);
+
+/* Sets the text to the title and the body with their entities decoded, marks quotes and links as foreign, and
+ * skips what was deleted. */
+void lt_reddit_set_text(lt_record *record, const char *title, const char *body);
