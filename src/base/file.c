@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 struct lt_draft {
@@ -24,6 +25,31 @@ GBytes *lt_file_map(const char *path, GError **error)
         return NULL;
     }
     return g_mapped_file_get_bytes(file);
+}
+
+bool lt_file_exists(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+size_t lt_file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+lt_lock lt_lock_take(const char *path, bool create)
+{
+    int descriptor = open(path, O_CLOEXEC | (create ? O_RDWR | O_CREAT : O_RDONLY | O_NONBLOCK), 0666);
+    while (descriptor >= 0 && flock(descriptor, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+    return descriptor;
+}
+
+void lt_lock_release(lt_lock lock)
+{
+    close(lock);
 }
 
 lt_draft *lt_draft_open(const char *path, GError **error)

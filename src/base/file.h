@@ -8,6 +8,18 @@
 /* Maps a file read-only. */
 GBytes *lt_file_map(const char *path, GError **error);
 
+/* Whether a folder holds `name`, with links followed. */
+bool lt_file_exists(const char *folder, const char *name);
+/* In bytes; 0 for a missing file. */
+size_t lt_file_size(const char *path);
+
+/* An exclusive lock on a file or folder, which ends with the process at the latest. Taking it waits for the
+ * holder. Where the path or its file system allows no lock, the work goes on without one. */
+typedef int lt_lock;
+lt_lock lt_lock_take(const char *path, bool create);
+void lt_lock_release(lt_lock lock);
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(lt_lock, lt_lock_release, -1)
+
 /* A file being written under a temporary name beside its path. Freed without a commit, it leaves nothing. */
 typedef struct lt_draft lt_draft;
 

@@ -17,6 +17,9 @@ typedef struct {
 /* Whether the path holds a lowtide.json. */
 bool lt_folder_exists(const char *path);
 
+/* The config alone, with its version checked. */
+lt_json *lt_folder_read_config(const char *path, GError **error);
+
 /* Refuses a newer format, damaged weights and, unless `kind` is NULL, another kind. */
 lt_folder *lt_folder_open(const char *path, const char *kind, GError **error);
 void lt_folder_free(lt_folder *folder);
@@ -27,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_folder, lt_folder_free)
 bool lt_folder_check_target(const char *path, GError **error);
 
 /* Adds the common members to `config` and writes the folder. `files` (may be NULL) maps the names of further
- * files to their GBytes. A kill at any moment leaves the old model or the new one, whole; other files that
- * the user keeps in the folder stay. */
+ * files (without slashes) to their GBytes. A kill at any moment leaves the old model or the new one, whole;
+ * other files that the user keeps in the folder stay. */
 bool lt_folder_save(const char *path, const char *kind, lt_json *config, const lt_tensors *weights,
                     GHashTable *files, GError **error);

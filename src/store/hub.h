@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/observer.h"
+#include "store/checksum.h"
 
 typedef struct {
     const char *name;     /* a folder, or a hub name such as "owner/model" */
@@ -17,5 +18,12 @@ char *lt_hub_resolve(const lt_hub_model *model, const lt_observer *observer, GEr
 /* The commit that a resolved folder is a snapshot of; NULL for a folder of the user's. */
 char *lt_hub_revision(const char *folder);
 
-/* A file's SHA-256, in hexadecimal. */
-char *lt_file_sha256(const char *path, GError **error);
+/* The SHA-256 of a resolved folder's weights, for a pin. A file is hashed at most once. */
+char *lt_hub_weights_sha256(const char *folder, GError **error);
+
+/* The folder of the cache, which need not exist. */
+char *lt_hub_cache_path(void);
+
+/* Visits each cached snapshot that has a config, safetensors weights and a vocabulary, in no set order. */
+typedef void (*lt_hub_visitor)(void *data, const char *name, const char *folder);
+void lt_hub_list(lt_hub_visitor visit, void *data);

@@ -1,0 +1,7 @@
+sources += files(
+  'checksum.c',
+  'download.c',
+  'folder.c',
+  'hub.c',
+  'tensors.c',
+)

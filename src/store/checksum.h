@@ -1,0 +1,15 @@
+/* Checksums of files, in hexadecimal. Files are read in blocks, so their size costs no memory. */
+#pragma once
+
+#include "base/error.h"
+
+char *lt_file_sha256(const char *path, GError **error);
+/* Likewise, remembered in Lowtide's cache for as long as the file stays untouched. */
+char *lt_file_sha256_cached(const char *path, GError **error);
+/* The name that Git gives to the file's contents. */
+char *lt_file_git_hash(const char *path, GError **error);
+/* 64 bits, fast enough to check at every start. */
+char *lt_file_xxh3(const char *path, GError **error);
+
+/* Whether the text is exactly `length` lower-case hexadecimal digits. Takes NULL. */
+bool lt_is_hex(const char *text, size_t length);
