@@ -13,7 +13,7 @@ typedef struct {
     uint32_t *origin; /* [size + 1]: the code point of the original that each byte came from */
 } lt_clean;
 
-/* `text` is valid UTF-8. Each span of `omit` (in order; may be NULL) is left out. */
+/* `text` is valid UTF-8. Each span of `omit` (bytes, in order; may be NULL) is left out. */
 lt_clean *lt_clean_new(const char *text, const lt_span *omit, size_t n_omit);
 void lt_clean_free(lt_clean *clean);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_clean, lt_clean_free)

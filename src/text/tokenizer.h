@@ -19,7 +19,11 @@ lt_tokenizer *lt_tokenizer_load(const char *folder, GError **error);
 void lt_tokenizer_free(lt_tokenizer *tokenizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_tokenizer, lt_tokenizer_free)
 
-/* Appends the lt_token of valid UTF-8 to `tokens`, without the opening and closing tokens. */
+/* The names of a folder's tokenizer files, mapped to their GBytes: what an export copies. */
+GHashTable *lt_tokenizer_files(const char *folder, GError **error);
+
+/* Appends the lt_token of valid UTF-8 to `tokens`, without the opening and closing tokens. A special token
+ * that is typed in the text, such as "[SEP]", is read as ordinary characters. */
 void lt_tokenizer_encode(const lt_tokenizer *tokenizer, const char *text, size_t size, GArray *tokens);
 
 size_t lt_tokenizer_size(const lt_tokenizer *tokenizer);

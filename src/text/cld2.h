@@ -1,0 +1,19 @@
+/* The Compact Language Detector, for C. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+G_BEGIN_DECLS
+
+typedef struct {
+    const char *code; /* NULL when no language scored */
+    bool reliable;
+    int percent, english_percent; /* of the text's letters */
+    double score;                 /* for each kilobyte; about 1000 for typical text of the language */
+} lt_cld2_guess;
+
+/* `text` is valid UTF-8 that ends with a NUL. */
+lt_cld2_guess lt_cld2_detect(const char *text, int size, bool expect_english);
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* A tokenizer's pieces and their ids. It is built at every start, so it makes no allocation for each piece.
+ */
+#pragma once
+
+#include "base/json.h"
+
+#include <stdint.h>
+
+enum { LT_NO_PIECE = -1 };
+
+typedef struct {
+    uint32_t start, size;
+} lt_piece;
+
+typedef struct {
+    GString *text;  /* the pieces, each ending with a NUL */
+    GArray *pieces; /* lt_piece, by id */
+    int32_t *slots; /* a hash table of ids, plus one */
+    size_t slot_mask, longest;
+} lt_vocabulary;
+
+/* A piece on each line, numbered from 0. */
+bool lt_vocabulary_read_lines(lt_vocabulary *vocabulary, const char *path, GError **error);
+/* An object that maps pieces to ids. `path` names it in an error. */
+bool lt_vocabulary_read_json(lt_vocabulary *vocabulary, lt_json *ids, const char *path, GError **error);
+void lt_vocabulary_clear(lt_vocabulary *vocabulary);
+
+/* The id, or LT_NO_PIECE. */
+int32_t lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *piece, size_t size);
