@@ -2,3 +2,4 @@
 #pragma once
 
 #include "cli/cli.h"
+extern const cli_command cli_voice;

@@ -2,4 +2,5 @@ command_sources += files(
   'main.c',
   'options.c',
   'progress.c',
+  'voice.c',
 )

@@ -34,6 +34,8 @@ double lt_audio_duration_s(const lt_audio *audio);
 int lt_audio_channels(const lt_audio *audio);
 /* Whether the channels take turns, as when each speaker has their own. */
 bool lt_audio_has_separate_speakers(const lt_audio *audio);
+/* Refuses a channel that is absent, and LT_CHANNEL_AUTO where it would mix speakers. */
+bool lt_audio_check_channel(const lt_audio *audio, int channel, GError **error);
 /* The lt_time_span of each stretch of speech on a channel that exists, judged by level. Stretches are at
  * least `min_pause_s` apart. Another channel's speaker, heard faintly on this one, is left out. */
 GArray *lt_audio_speech(const lt_audio *audio, int channel, double min_pause_s);
@@ -143,6 +145,9 @@ typedef struct {
     lt_pool *pool;
     const lt_observer *observer; /* for progress */
 } lt_voice_options;
+
+/* Fills in the defaults and refuses values out of range. Analysis does this too. */
+bool lt_voice_options_settle(lt_voice_options *options, GError **error);
 
 bool lt_voice_analyze(lt_audio *audio, const lt_voice_options *options, lt_voice_sink sink, void *data,
                       GError **error);

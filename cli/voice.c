@@ -1,0 +1,190 @@
+/* lowtide voice: acoustic features by file, response, frame or glottal closure. */
+#include "cli/commands.h"
+
+#include "voice/columns.h"
+#include "voice/job.h"
+
+#include <math.h>
+
+typedef struct {
+    gboolean frames, responses, closures;
+    char *channel, *features;
+} choices;
+
+static void choices_clear(choices *c)
+{
+    g_free(c->channel);
+    g_free(c->features);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(choices, choices_clear)
+
+typedef struct {
+    const cli_call *call;
+    const lt_voice_job *job;
+    lt_writer *writer;
+} output;
+
+/* A terminal has room for what clinicians read. Those that the job's rows hold are shown. */
+#define ROUNDED(key, decimals)                                                          \
+    static char *show_##key(const lt_json *row)                                         \
+    {                                                                                   \
+        double value = lt_json_get_number(row, #key, NAN);                              \
+        return isnan(value) ? g_strdup("-") : g_strdup_printf("%.*f", decimals, value); \
+    }
+ROUNDED(speech_s, 1)
+ROUNDED(f0_hz_median, 0)
+ROUNDED(f0_sd_semitones, 1)
+ROUNDED(speaking_rate, 1)
+ROUNDED(jitter_percent_mean, 2)
+ROUNDED(shimmer_percent_mean, 1)
+ROUNDED(hnr_db_mean, 1)
+
+static const lt_column table_choices[] = {
+    {"file", NULL, 0},
+    {"channel", "ch", 2},
+    {"start_s", "start s", 7},
+    {"time_s", "time s", 10},
+    {"f0_hz", "F0 Hz", 7},
+    {"f1_hz", "F1 Hz", 6},
+    {"f2_hz", "F2 Hz", 6},
+    {"loudness_db", "dB", 7},
+    {"hnr_db", "HNR dB", 6},
+    {"naq", "NAQ", 6},
+    {"speech_s", "talk s", 6, show_speech_s},
+    {"speaking_rate", "syl/s", 5, show_speaking_rate},
+    {"pauses", NULL, 6},
+    {"f0_hz_median", "F0 Hz", 5, show_f0_hz_median},
+    {"f0_sd_semitones", "SD st", 5, show_f0_sd_semitones},
+    {"jitter_percent_mean", "jit %", 5, show_jitter_percent_mean},
+    {"shimmer_percent_mean", "shim %", 6, show_shimmer_percent_mean},
+    {"hnr_db_mean", "HNR", 4, show_hnr_db_mean},
+};
+
+static bool choose_channel(lt_voice_job *job, const char *text, GError **error)
+{
+    guint64 number = 0;
+    job->each_channel = g_strcmp0(text, "each") == 0;
+    if (!text || job->each_channel)
+        return true;
+    if (!g_str_equal(text, "mix") && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &number, NULL))
+        return lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, each or mix");
+    job->options.channel = number > 0 ? (int)number : LT_CHANNEL_MIX;
+    return true;
+}
+
+static bool choose_families(lt_voice_job *job, const char *text, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        lt_voice_family family = 0;
+        while (family < LT_N_FAMILIES && !g_str_equal(g_strstrip(*name), lt_voice_family_name(family)))
+            family++;
+        if (family == LT_N_FAMILIES)
+            return lt_fail(
+                error, LT_ERROR_USAGE,
+                "--features takes any of pitch, glottal, creak, cepstrum, phase, formants, clinical");
+        job->options.families |= 1U << family;
+    }
+    return true;
+}
+
+static bool choose(lt_voice_job *job, const choices *c, GError **error)
+{
+    if (c->frames + c->responses + c->closures > 1)
+        return lt_fail(error, LT_ERROR_USAGE, "choose one of --frames, --responses and --closures");
+    if (!(job->min_pause_s > 0))
+        return lt_fail(error, LT_ERROR_USAGE, "--min-pause must be above 0");
+    job->unit = c->frames      ? LT_VOICE_BY_FRAME
+                : c->responses ? LT_VOICE_BY_RESPONSE
+                : c->closures  ? LT_VOICE_BY_CLOSURE
+                               : LT_VOICE_BY_FILE;
+    return choose_channel(job, c->channel, error) && choose_families(job, c->features, error);
+}
+
+static GArray *list_table_columns(lt_json *blank)
+{
+    GArray *columns = g_array_new(TRUE, FALSE, sizeof(lt_column));
+    for (size_t i = 0; i < G_N_ELEMENTS(table_choices); i++)
+        if (json_object_object_get_ex(blank, table_choices[i].key, NULL))
+            g_array_append_val(columns, table_choices[i]);
+    return columns;
+}
+
+/* By file, all columns after the first are numbers, ready for a classifier. */
+static GArray *list_csv_columns(lt_json *blank, lt_voice_unit unit)
+{
+    GArray *columns = g_array_new(TRUE, FALSE, sizeof(lt_column));
+    json_object_object_foreach (blank, key, value) {
+        bool reasons = json_object_is_type(value, json_type_object);
+        lt_column column = {.key = key, .text = reasons ? lt_voice_missing_text : NULL};
+        if (!reasons || unit != LT_VOICE_BY_FILE)
+            g_array_append_val(columns, column);
+    }
+    return columns;
+}
+
+static bool put_row(void *data, lt_json *row, GError **error)
+{
+    output *out = data;
+    if (out->job->unit > LT_VOICE_BY_RESPONSE)
+        return lt_writer_put(out->writer, row, error);
+    cli_progress_clear();
+    if (!lt_writer_put(out->writer, row, error) || !lt_writer_flush(out->writer, error))
+        return false;
+    lt_json *missing = lt_json_get(row, "missing", json_type_object);
+    if (out->job->unit == LT_VOICE_BY_FILE && g_str_equal(lt_writer_format(out->writer), "csv") && missing &&
+        json_object_object_length(missing) > 0) {
+        g_autofree char *reasons = lt_voice_missing_text(row);
+        lt_observer_warn(out->call->observer, "%s has empty cells (%s)", lt_json_get_string(row, "file", ""),
+                         reasons);
+    }
+    return true;
+}
+
+static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
+{
+    g_autoptr(lt_json) blank = lt_voice_blank_row(job);
+    g_autoptr(GArray) table = list_table_columns(blank);
+    g_autoptr(GArray) csv = list_csv_columns(blank, job->unit);
+    g_autoptr(lt_writer) writer =
+        cli_open_writer(call, (lt_column *)table->data, (lt_column *)csv->data, error);
+    if (!writer)
+        return false;
+    output out = {call, job, writer};
+    job->put = put_row;
+    job->data = &out;
+    bool done = lt_voice_run(job, (const char *const *)call->arguments, call->n_arguments, error);
+    return lt_writer_flush(writer, done ? error : NULL) && done;
+}
+
+static bool run(cli_call *call, GError **error)
+{
+    g_auto(choices) c = {0};
+    lt_voice_job job = {.min_pause_s = 1};
+    const GOptionEntry entries[] = {
+        {"frames", 0, 0, G_OPTION_ARG_NONE, &c.frames, "A row for each 10 ms", NULL},
+        {"responses", 0, 0, G_OPTION_ARG_NONE, &c.responses, "A row for each response", NULL},
+        {"closures", 0, 0, G_OPTION_ARG_NONE, &c.closures, "A row for each glottal closure", NULL},
+        {"channel", 0, 0, G_OPTION_ARG_STRING, &c.channel, "A channel from 1, each or mix", "N"},
+        {"features", 0, 0, G_OPTION_ARG_STRING, &c.features, "Families, with commas between (all)", "LIST"},
+        {"min-pause", 0, 0, G_OPTION_ARG_DOUBLE, &job.min_pause_s, "The pause that ends a response (1)", "S"},
+        {"f0-min", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.f0_min_hz, "The lowest pitch (50)", "HZ"},
+        {"f0-max", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.f0_max_hz, "The highest pitch (600)", "HZ"},
+        {"formant-max", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.formant_max_hz,
+         "The ceiling for five formants (5500; 5000 suits men)", "HZ"},
+        {0},
+    };
+    if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, entries,
+                   "Families: pitch, glottal, creak, cepstrum, phase, formants, clinical.\n"
+                   "A table shows a few measures; csv and jsonl hold them all.",
+                   error) ||
+        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !choose(&job, &c, error) ||
+        !lt_voice_options_settle(&job.options, error))
+        return false;
+    job.options.pool = call->pool;
+    job.options.observer = call->observer;
+    return write_rows(call, &job, error);
+}
+
+const cli_command cli_voice = {"voice", "AUDIO...", "Acoustic features, by frame, response or recording",
+                               run};

@@ -1,0 +1,27 @@
+/* An audio file's samples, from its start. The content decides the format, never the name. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct lt_decoder lt_decoder;
+
+typedef struct {
+    int rate_hz, n_channels;
+    size_t n_declared; /* samples of a channel, by the header; 0 when it does not say */
+    bool unfinished;   /* a WAV whose header gives no size */
+} lt_audio_format;
+
+/* Opens a path, or "-", for reading more than once: a pipe is copied to a nameless file. -1 on failure. */
+int lt_decoder_source(const char *path, const char *name, GError **error);
+
+/* Borrows the descriptor and the name. */
+lt_decoder *lt_decoder_open(int source, const char *name, lt_audio_format *format, GError **error);
+void lt_decoder_free(lt_decoder *decoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_decoder, lt_decoder_free)
+
+/* Reads up to `count` samples of each channel, interleaved; 0 at the end. Values that no sound can have, such
+ * as NaN, become 0 and are counted. */
+size_t lt_decoder_read(lt_decoder *decoder, float *samples, size_t count);
+size_t lt_decoder_n_invalid(const lt_decoder *decoder);
+/* After the last read: whether decoding stopped at an error. */
+bool lt_decoder_broke_off(lt_decoder *decoder);
