@@ -30,6 +30,7 @@ foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn',
                   'utterance', 'history', 'interview', 'corpus', 'bws', 'report']
   subdir('src' / folder)
 endforeach
+subdir('web')
 core_library = static_library('lowtide-core', sources, objects: kernel_objects,
   include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden', pic: true)
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: libraries)

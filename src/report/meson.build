@@ -1,5 +1,9 @@
 sources += files(
+  'assets.c',
+  'axis.c',
   'cells.c',
+  'chart.c',
+  'page.c',
   'table.c',
   'writer.c',
 )
