@@ -39,36 +39,36 @@ static rule *find_rule(const lt_bpe *bpe, int32_t left, int32_t right)
 }
 
 /* Pieces spell a printable byte as itself, and the others as the code points from U+0100 on. */
-static bool find_bytes(lt_bpe *bpe, const lt_vocabulary *vocabulary)
+static bool find_bytes(lt_bpe *bpe, const lt_pieces *vocabulary)
 {
     for (gunichar byte = 0, spare = 0x100; byte < 0x100; byte++) {
         bool printable = (byte > ' ' && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
         char piece[6];
         int size = g_unichar_to_utf8(printable ? byte : spare++, piece);
-        bpe->byte_ids[byte] = lt_vocabulary_find(vocabulary, piece, size);
+        bpe->byte_ids[byte] = lt_pieces_find(vocabulary, piece, size);
         if (bpe->byte_ids[byte] == LT_NO_PIECE)
             return false;
     }
     return true;
 }
 
-static bool add_rule(lt_bpe *bpe, const lt_vocabulary *vocabulary, char *line, uint32_t rank)
+static bool add_rule(lt_bpe *bpe, const lt_pieces *vocabulary, char *line, uint32_t rank)
 {
     char *space = strchr(line, ' ');
     if (!space)
         return false;
     size_t left_size = space - line, right_size = strcspn(space + 1, "\r");
-    rule added = {lt_vocabulary_find(vocabulary, line, left_size),
-                  lt_vocabulary_find(vocabulary, space + 1, right_size), .rank = rank};
+    rule added = {lt_pieces_find(vocabulary, line, left_size),
+                  lt_pieces_find(vocabulary, space + 1, right_size), .rank = rank};
     memmove(space, space + 1, right_size);
-    added.merged = lt_vocabulary_find(vocabulary, line, left_size + right_size);
+    added.merged = lt_pieces_find(vocabulary, line, left_size + right_size);
     if (added.left < 0 || added.right < 0 || added.merged < 0)
         return false;
     *find_rule(bpe, added.left, added.right) = added;
     return true;
 }
 
-lt_bpe *lt_bpe_new(const lt_vocabulary *vocabulary, const char *merges, size_t size, bool add_prefix_space,
+lt_bpe *lt_bpe_new(const lt_pieces *vocabulary, const char *merges, size_t size, bool add_prefix_space,
                    const char *path, GError **error)
 {
     g_autoptr(lt_bpe) bpe = g_new0(lt_bpe, 1);

@@ -1,13 +1,13 @@
 /* GPT-2's byte-level byte-pair encoding, which RoBERTa and DeBERTa use. */
 #pragma once
 
+#include "text/pieces.h"
 #include "text/tokenizer.h"
-#include "text/vocabulary.h"
 
 typedef struct lt_bpe lt_bpe;
 
 /* `merges` has a line "left right" for each rule, best first. `path` names it in an error. */
-lt_bpe *lt_bpe_new(const lt_vocabulary *vocabulary, const char *merges, size_t size, bool add_prefix_space,
+lt_bpe *lt_bpe_new(const lt_pieces *vocabulary, const char *merges, size_t size, bool add_prefix_space,
                    const char *path, GError **error);
 void lt_bpe_free(lt_bpe *bpe);
 

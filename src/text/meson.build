@@ -3,10 +3,10 @@ sources += files(
   'cld2.cpp',
   'clean.c',
   'language.c',
+  'pieces.c',
   'roles.c',
   'sentences.c',
   'tokenizer.c',
-  'vocabulary.c',
   'wordpiece.c',
   'words.c',
 )

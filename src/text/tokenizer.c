@@ -14,7 +14,7 @@ typedef struct {
 } added_word;
 
 struct lt_tokenizer {
-    lt_vocabulary vocabulary;
+    lt_pieces vocabulary;
     lt_wordpiece wordpiece;
     lt_bpe *bpe; /* NULL for WordPiece */
     GArray *added_words;
@@ -58,7 +58,7 @@ static bool load_bpe_files(lt_tokenizer *tokenizer, const sources *files, GError
     g_autofree char *ids_path = g_build_filename(files->folder, "vocab.json", NULL);
     g_autofree char *merges_path = g_build_filename(files->folder, "merges.txt", NULL);
     g_autoptr(lt_json) ids = lt_json_load(ids_path, error);
-    if (!ids || !lt_vocabulary_read_json(&tokenizer->vocabulary, ids, ids_path, error))
+    if (!ids || !lt_pieces_read_json(&tokenizer->vocabulary, ids, ids_path, error))
         return false;
     g_autoptr(GBytes) merges = lt_file_map(merges_path, error);
     return merges && load_merges(tokenizer, files, merges, merges_path, error);
@@ -94,7 +94,7 @@ static bool load_whole_file(lt_tokenizer *tokenizer, sources *files, GError **er
     if (!byte_level && !g_str_equal(family, "BertPreTokenizer"))
         return lt_fail(error, LT_ERROR_MODEL, "%s: only BERT's WordPiece and byte-level BPE are supported",
                        path);
-    if (!lt_vocabulary_read_json(&tokenizer->vocabulary, json_object_object_get(model, "vocab"), path, error))
+    if (!lt_pieces_read_json(&tokenizer->vocabulary, json_object_object_get(model, "vocab"), path, error))
         return false;
     g_autoptr(GBytes) merges = merges_as_lines(json_object_object_get(model, "merges"));
     return !byte_level || load_merges(tokenizer, files, merges, path, error);
@@ -104,7 +104,7 @@ static bool load_vocabulary(lt_tokenizer *tokenizer, sources *files, GError **er
 {
     g_autofree char *lines_path = g_build_filename(files->folder, "vocab.txt", NULL);
     if (lt_file_exists(files->folder, "vocab.txt"))
-        return lt_vocabulary_read_lines(&tokenizer->vocabulary, lines_path, error);
+        return lt_pieces_read_lines(&tokenizer->vocabulary, lines_path, error);
     if (lt_file_exists(files->folder, "vocab.json") && lt_file_exists(files->folder, "merges.txt"))
         return load_bpe_files(tokenizer, files, error);
     if (lt_file_exists(files->folder, "tokenizer.json"))
@@ -120,7 +120,7 @@ static bool find_special(const lt_tokenizer *tokenizer, const sources *files, co
     const char *named = lt_json_get_string(json_object_object_get(files->config, key), "content", bert_name);
     const char *names[] = {lt_json_get_string(files->config, key, named), bert_name, roberta_name};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        *id = lt_vocabulary_find(&tokenizer->vocabulary, names[i], strlen(names[i]));
+        *id = lt_pieces_find(&tokenizer->vocabulary, names[i], strlen(names[i]));
         if (*id != LT_NO_PIECE)
             return true;
     }
@@ -168,7 +168,7 @@ static void load_added_words(lt_tokenizer *tokenizer, const sources *files)
                      entry);
     } else if (json_object_is_type(files->added, json_type_object)) {
         json_object_object_foreach (files->added, text, id)
-            if (json_object_get_int64(id) >= tokenizer->vocabulary.pieces->len)
+            if (json_object_get_int64(id) >= tokenizer->vocabulary.by_id->len)
                 add_word(tokenizer, text, json_object_get_int64(id), NULL);
     }
 }
@@ -185,7 +185,7 @@ lt_tokenizer *lt_tokenizer_load(const char *folder, GError **error)
         !find_special(tokenizer, &files, "sep_token", "[SEP]", "</s>", &tokenizer->close_id, error) ||
         (!tokenizer->bpe && !configure_wordpiece(tokenizer, &files, error)))
         return NULL;
-    tokenizer->size = tokenizer->vocabulary.pieces->len;
+    tokenizer->size = tokenizer->vocabulary.by_id->len;
     load_added_words(tokenizer, &files);
     return g_steal_pointer(&tokenizer);
 }
@@ -198,7 +198,7 @@ void lt_tokenizer_free(lt_tokenizer *tokenizer)
         g_free(g_array_index(tokenizer->added_words, added_word, i).text);
     g_array_unref(tokenizer->added_words);
     g_clear_pointer(&tokenizer->bpe, lt_bpe_free);
-    lt_vocabulary_clear(&tokenizer->vocabulary);
+    lt_pieces_clear(&tokenizer->vocabulary);
     g_free(tokenizer);
 }
 
@@ -278,9 +278,9 @@ int32_t lt_tokenizer_close_id(const lt_tokenizer *tokenizer)
 
 const char *lt_tokenizer_piece(const lt_tokenizer *tokenizer, int32_t id)
 {
-    const lt_vocabulary *vocabulary = &tokenizer->vocabulary;
-    if (id >= 0 && (guint)id < vocabulary->pieces->len)
-        return vocabulary->text->str + g_array_index(vocabulary->pieces, lt_piece, id).start;
+    const lt_pieces *vocabulary = &tokenizer->vocabulary;
+    if (id >= 0 && (guint)id < vocabulary->by_id->len)
+        return vocabulary->text->str + g_array_index(vocabulary->by_id, lt_piece, id).start;
     for (size_t i = 0; i < tokenizer->added_words->len; i++)
         if (g_array_index(tokenizer->added_words, added_word, i).id == id)
             return g_array_index(tokenizer->added_words, added_word, i).text;

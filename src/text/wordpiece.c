@@ -20,7 +20,7 @@ static void emit(word *self, int32_t id, bool continues, lt_span span)
 /* False when some part of the word matches no piece. */
 static bool emit_pieces(word *self)
 {
-    const lt_vocabulary *vocabulary = self->wordpiece->vocabulary;
+    const lt_pieces *vocabulary = self->wordpiece->vocabulary;
     char *text = self->buffer + MARK_SIZE;
     for (size_t start = 0, end; start < self->size; start = end) {
         /* The mark of a continuation overwrites bytes that are already spent. */
@@ -28,7 +28,7 @@ static bool emit_pieces(word *self)
         char *piece = memset(text + start - mark_size, '#', mark_size);
         int32_t id = LT_NO_PIECE;
         end = MIN(self->size, start + vocabulary->longest);
-        while (end > start && (id = lt_vocabulary_find(vocabulary, piece, mark_size + end - start)) < 0)
+        while (end > start && (id = lt_pieces_find(vocabulary, piece, mark_size + end - start)) < 0)
             end--;
         if (id == LT_NO_PIECE)
             return false;

@@ -1,11 +1,11 @@
 /* BERT's tokenizer: normalise, split at spaces and punctuation, then take the longest piece each time. */
 #pragma once
 
+#include "text/pieces.h"
 #include "text/tokenizer.h"
-#include "text/vocabulary.h"
 
 typedef struct {
-    const lt_vocabulary *vocabulary;
+    const lt_pieces *vocabulary;
     bool lower_case, strip_accents, split_ideographs;
     int32_t unknown_id;
 } lt_wordpiece;

@@ -14,16 +14,16 @@ typedef struct {
 
 typedef struct {
     GString *text;  /* the pieces, each ending with a NUL */
-    GArray *pieces; /* lt_piece, by id */
+    GArray *by_id;  /* lt_piece */
     int32_t *slots; /* a hash table of ids, plus one */
     size_t slot_mask, longest;
-} lt_vocabulary;
+} lt_pieces;
 
 /* A piece on each line, numbered from 0. */
-bool lt_vocabulary_read_lines(lt_vocabulary *vocabulary, const char *path, GError **error);
+bool lt_pieces_read_lines(lt_pieces *vocabulary, const char *path, GError **error);
 /* An object that maps pieces to ids. `path` names it in an error. */
-bool lt_vocabulary_read_json(lt_vocabulary *vocabulary, lt_json *ids, const char *path, GError **error);
-void lt_vocabulary_clear(lt_vocabulary *vocabulary);
+bool lt_pieces_read_json(lt_pieces *vocabulary, lt_json *ids, const char *path, GError **error);
+void lt_pieces_clear(lt_pieces *vocabulary);
 
 /* The id, or LT_NO_PIECE. */
-int32_t lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *piece, size_t size);
+int32_t lt_pieces_find(const lt_pieces *vocabulary, const char *piece, size_t size);

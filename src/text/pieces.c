@@ -1,4 +1,4 @@
-#include "text/vocabulary.h"
+#include "text/pieces.h"
 
 #include "base/file.h"
 
@@ -8,30 +8,30 @@
 enum { MAX_PIECES = 1 << 22, MAX_FILE_SIZE = 1 << 28 };
 
 /* The slot that holds the piece, or the empty one where it would go. */
-static int32_t *find_slot(const lt_vocabulary *vocabulary, const char *text, size_t size)
+static int32_t *find_slot(const lt_pieces *vocabulary, const char *text, size_t size)
 {
     for (size_t index = XXH3_64bits(text, size);; index++) {
         int32_t *slot = &vocabulary->slots[index & vocabulary->slot_mask];
         if (*slot == 0)
             return slot;
-        lt_piece piece = g_array_index(vocabulary->pieces, lt_piece, *slot - 1);
+        lt_piece piece = g_array_index(vocabulary->by_id, lt_piece, *slot - 1);
         if (piece.size == size && memcmp(vocabulary->text->str + piece.start, text, size) == 0)
             return slot;
     }
 }
 
-static void build_index(lt_vocabulary *vocabulary)
+static void build_index(lt_pieces *vocabulary)
 {
-    vocabulary->slot_mask = ((size_t)2 << g_bit_storage(vocabulary->pieces->len)) - 1;
+    vocabulary->slot_mask = ((size_t)2 << g_bit_storage(vocabulary->by_id->len)) - 1;
     vocabulary->slots = g_new0(int32_t, vocabulary->slot_mask + 1);
-    for (size_t id = 0; id < vocabulary->pieces->len; id++) {
-        lt_piece piece = g_array_index(vocabulary->pieces, lt_piece, id);
+    for (size_t id = 0; id < vocabulary->by_id->len; id++) {
+        lt_piece piece = g_array_index(vocabulary->by_id, lt_piece, id);
         *find_slot(vocabulary, vocabulary->text->str + piece.start, piece.size) = (int32_t)id + 1;
         vocabulary->longest = MAX(vocabulary->longest, piece.size);
     }
 }
 
-bool lt_vocabulary_read_lines(lt_vocabulary *vocabulary, const char *path, GError **error)
+bool lt_pieces_read_lines(lt_pieces *vocabulary, const char *path, GError **error)
 {
     g_autoptr(GBytes) file = lt_file_map(path, error);
     if (!file)
@@ -40,48 +40,48 @@ bool lt_vocabulary_read_lines(lt_vocabulary *vocabulary, const char *path, GErro
     if (size == 0 || size > MAX_FILE_SIZE)
         return lt_fail(error, LT_ERROR_MODEL, "%s: damaged: it is %s", path, size ? "too large" : "empty");
     vocabulary->text = g_string_new_len(g_bytes_get_data(file, NULL), (gssize)size);
-    vocabulary->pieces = g_array_new(FALSE, FALSE, sizeof(lt_piece));
+    vocabulary->by_id = g_array_new(FALSE, FALSE, sizeof(lt_piece));
     char *text = vocabulary->text->str;
     for (size_t start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0, next; start < size; start = next) {
         size_t end = strchrnul(text + start, '\n') - text;
         next = end + 1;
         end -= end > start && text[end - 1] == '\r';
         text[end] = '\0';
-        g_array_append_vals(vocabulary->pieces, &(lt_piece){start, end - start}, 1);
+        g_array_append_vals(vocabulary->by_id, &(lt_piece){start, end - start}, 1);
     }
     build_index(vocabulary);
     return true;
 }
 
-bool lt_vocabulary_read_json(lt_vocabulary *vocabulary, lt_json *ids, const char *path, GError **error)
+bool lt_pieces_read_json(lt_pieces *vocabulary, lt_json *ids, const char *path, GError **error)
 {
     if (!json_object_is_type(ids, json_type_object))
         return lt_fail(error, LT_ERROR_MODEL, "%s: damaged: it holds no vocabulary", path);
     /* An id that no piece has points to this first, empty one. */
     vocabulary->text = g_string_new_len("", 1);
-    vocabulary->pieces = g_array_new(FALSE, TRUE, sizeof(lt_piece));
+    vocabulary->by_id = g_array_new(FALSE, TRUE, sizeof(lt_piece));
     json_object_object_foreach (ids, text, number) {
         int64_t id = json_object_get_int64(number);
         if (!json_object_is_type(number, json_type_int) || id < 0 || id >= MAX_PIECES)
             return lt_fail(error, LT_ERROR_MODEL, "%s: damaged: a piece has no valid id", path);
-        if (id >= vocabulary->pieces->len)
-            g_array_set_size(vocabulary->pieces, id + 1);
-        g_array_index(vocabulary->pieces, lt_piece, id) = (lt_piece){vocabulary->text->len, strlen(text)};
+        if (id >= vocabulary->by_id->len)
+            g_array_set_size(vocabulary->by_id, id + 1);
+        g_array_index(vocabulary->by_id, lt_piece, id) = (lt_piece){vocabulary->text->len, strlen(text)};
         g_string_append_len(vocabulary->text, text, (gssize)strlen(text) + 1);
     }
     build_index(vocabulary);
     return true;
 }
 
-void lt_vocabulary_clear(lt_vocabulary *vocabulary)
+void lt_pieces_clear(lt_pieces *vocabulary)
 {
     if (vocabulary->text)
         g_string_free(vocabulary->text, TRUE);
-    g_clear_pointer(&vocabulary->pieces, g_array_unref);
+    g_clear_pointer(&vocabulary->by_id, g_array_unref);
     g_free(vocabulary->slots);
 }
 
-int32_t lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *piece, size_t size)
+int32_t lt_pieces_find(const lt_pieces *vocabulary, const char *piece, size_t size)
 {
     return size <= vocabulary->longest ? *find_slot(vocabulary, piece, size) - 1 : LT_NO_PIECE;
 }
