@@ -1,0 +1,17 @@
+sources += files(
+  'adaptation.c',
+  'attention.c',
+  'batch.c',
+  'compute.c',
+  'encoder.c',
+  'family.c',
+  'heads.c',
+  'linear.c',
+  'model.c',
+  'network.c',
+  'norm.c',
+  'optimizer.c',
+  'packing.c',
+  'parameters.c',
+  'runner.c',
+)

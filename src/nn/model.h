@@ -1,0 +1,59 @@
+/* A network with its tokenizer, from a hub checkpoint or a Lowtide folder. Read-only once it is open, so any
+ * number of threads can run it. */
+#pragma once
+
+#include "nn/family.h"
+#include "store/folder.h"
+#include "store/hub.h"
+
+/* The `kind` of a model folder that holds an encoder. */
+#define LT_ENCODER_KIND "encoder"
+
+typedef enum { LT_INT8, LT_FP32 } lt_precision;
+
+/* Reads "int8" or "fp32"; NULL is int8. */
+bool lt_precision_parse(const char *name, lt_precision *precision, GError **error);
+
+typedef struct {
+    char *name;
+    lt_folder *folder; /* NULL for a hub checkpoint */
+    char *base_folder; /* holds config.json and the tokenizer */
+    lt_json *base_config;
+    const lt_family *family;
+    lt_tokenizer *tokenizer;
+    lt_network *network;
+    lt_tensors *packed; /* the int8 weights, mapped from the cache */
+    GPtrArray *buffers; /* or in memory, in the run that packs them */
+} lt_model;
+
+/* A folder or a hub name; NULL or "default" is the model that ships with Lowtide. */
+lt_model *lt_model_open(const char *name, lt_precision precision, const lt_observer *observer, GError **error);
+void lt_model_free(lt_model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_model, lt_model_free)
+
+/* The path or hub name that a model's name stands for. */
+char *lt_model_locate(const char *name);
+
+/* How much of a base model to train. */
+typedef struct {
+    int rank;              /* above 0: adapters of this rank, with the norms and biases; 0: every weight */
+    size_t frozen_layers;  /* the lowest layers to leave as they are; with all of them, only heads learn */
+    bool mean_pooling;     /* the heads read the mean of the tokens, not the first */
+    double dropout;        /* below 0: the base model's own */
+    double head_rate;      /* multiplies the learning rate of the heads */
+    uint64_t seed;
+} lt_adaptation;
+
+/* A base checkpoint in fp32 with fresh heads, ready to train. */
+lt_model *lt_model_start(const char *base, const lt_heads *heads, const lt_adaptation *adaptation,
+                         const lt_observer *observer, GError **error);
+/* Writes a started model's trained weights as a model folder, adding its description to `config`. `files` is
+ * as for lt_folder_save. A model with every weight trained needs its base no more. */
+bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_dtype dtype, GHashTable *files, GError **error);
+
+/* Writes an fp32 model with one head as a checkpoint that `transformers` loads. The folder must be new or empty. */
+bool lt_model_export(const lt_model *model, const char *path, GError **error);
+
+/* For the files of this folder. */
+bool lt_model_read_base(lt_model *model, const lt_hub_model *base, const lt_heads *heads, const lt_observer *observer, GError **error);
+char *lt_model_base_weights(const lt_model *model);

@@ -1,0 +1,64 @@
+/* An encoder with its heads: outputs for each text and each token, and a sentence embedding, in one pass. */
+#pragma once
+
+#include "nn/encoder.h"
+#include "nn/heads.h"
+
+typedef enum { LT_POOL_FIRST, LT_POOL_MEAN } lt_pooling;
+
+/* How states become a text's outputs: pooling, a dense layer with an activation, dropout, a linear layer. */
+typedef struct {
+    lt_pooling pooling, embedding_pooling;
+    lt_activation activation;
+    float dropout;
+} lt_readout;
+
+typedef struct {
+    lt_parameters *parameters;
+    lt_encoder encoder;
+    lt_heads heads;
+    lt_readout readout;
+    lt_linear pooler, classifier, tagger; /* zeroed where no head needs them */
+    GPtrArray *linears;                   /* the lt_linear that can be packed into int8 */
+} lt_network;
+
+/* The parameters have no values yet. The heads are copied. */
+lt_network *lt_network_new(const lt_encoder_shape *shape, const lt_heads *heads, const lt_readout *readout);
+void lt_network_free(lt_network *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_network, lt_network_free)
+
+/* What a pass computes beyond the heads' outputs. */
+typedef enum {
+    LT_WANT_EMBEDDING = 1 << 0,
+    LT_WANT_STATES = 1 << 1,
+    LT_WANT_ATTENTION = 1 << 2,
+} lt_wants;
+
+/* One thread's working memory. The results last until its next pass. */
+typedef struct {
+    lt_compute compute;
+    lt_batch batch;
+    const float *states;        /* [n_tokens, hidden] */
+    const float *outputs;       /* [n_sequences, n_outputs] */
+    const float *token_outputs; /* [n_tokens, n_token_outputs] */
+    const float *embeddings;    /* [n_sequences, hidden], not normalised */
+
+    bool first_only;
+    lt_encoder_tape *tape;
+    const float *dropped_states;
+    lt_buffer pooled, dense, activated, output_buffer, token_buffer, embedding_buffer, state_buffer, gradient;
+} lt_pass;
+
+lt_pass *lt_pass_new(const lt_network *network);
+void lt_pass_free(lt_pass *pass);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_pass, lt_pass_free)
+
+/* Runs the pass's batch, which is not empty. */
+void lt_network_forward(const lt_network *network, lt_pass *pass, lt_wants wants);
+
+/* Each is shaped as its result; NULL where the network has no such result, or the loss no use for it. */
+typedef struct {
+    const float *outputs, *token_outputs, *embeddings;
+} lt_network_gradients;
+
+void lt_network_backward(const lt_network *network, lt_pass *pass, const lt_network_gradients *gradients);

@@ -1,0 +1,187 @@
+#include "nn/packing.h"
+
+#include "base/file.h"
+#include "base/paths.h"
+
+#include <glib/gstdio.h>
+#include <xxhash.h>
+
+/* Raise the version with any change to the packed form or to how it is made. */
+enum { PACKING_VERSION = 1, MAX_CACHED_MODELS = 8 };
+
+/* Shows which channels run large. That is a property of the model, and barely depends on the text. */
+static const char *const calibration[] = {
+    "I went to the shop on Monday, bought 3 loaves and some milk, and then I forgot them on the bus.",
+    "honestly i don't know why i feel so tired and low all the time lol",
+    "Is it true that Dr. Okafor's film (\"The Long Road\", 2019) won in Berlin? Wow! That's wonderful news...",
+    "Thanks.",
+    "you should talk to someone; things can get better, even if it seems awful right now. My mother never slept "
+    "well either - she worked nights at the hospital for years, and we hardly saw her.",
+    "no",
+    "The committee's unanimous decision: prices will rise by 4.5% in the north/east, because nobody objected.",
+};
+
+/* The name follows from all that the weights depend on. */
+static char *cache_file(const lt_model *model)
+{
+    g_autofree char *weights = lt_model_base_weights(model), *real = realpath(weights, NULL);
+    GStatBuf status = {0};
+    g_stat(weights, &status);
+    g_autofree char *identity = g_strdup_printf("%d %s %jd %jd.%ld %s %s", PACKING_VERSION, real ? real : "", (intmax_t)status.st_size,
+        (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, lt_json_text(model->base_config), model->folder ? lt_json_text(model->folder->config) : "");
+    g_autofree char *name = g_strdup_printf("packed/%016jx.safetensors", (uintmax_t)XXH3_64bits(identity, strlen(identity)));
+    return lt_cache_path(name);
+}
+
+/* One piece of the packed form, and the network's pointer to it. */
+typedef struct {
+    const char *name;
+    size_t size;
+    const void **place;
+    lt_parameter *parameter; /* where it stays in fp32 */
+} piece;
+
+static GArray *list_pieces(lt_network *network)
+{
+    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(piece));
+    lt_encoder *encoder = &network->encoder;
+    g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < network->linears->len; i++) {
+        lt_linear *layer = network->linears->pdata[i];
+        g_array_append_vals(pieces, &(piece){layer->name, lt_linear_i8_size(layer->n_in, layer->n_out), &layer->packed}, 1);
+        g_hash_table_add(replaced, layer->weight);
+        g_hash_table_add(replaced, layer->bias);
+    }
+    for (size_t i = 0; i < network->parameters->len; i++) {
+        lt_parameter *p = network->parameters->pdata[i];
+        if (p != encoder->words && !g_hash_table_contains(replaced, p))
+            g_array_append_vals(pieces, &(piece){p->name, lt_parameter_size(p) * sizeof(float), (const void **)&p->values, p}, 1);
+    }
+    size_t words_size = lt_parameter_size(encoder->words) * sizeof(uint16_t);
+    return g_array_append_vals(pieces, &(piece){"words", words_size, (const void **)&encoder->words_bf16}, 1);
+}
+
+bool lt_packing_map(lt_model *model)
+{
+    g_autofree char *path = cache_file(model);
+    g_autoptr(lt_tensors) tensors = lt_tensors_open(path, NULL);
+    const lt_tensor *stored = tensors ? lt_tensors_require(tensors, "checksum", LT_U8, sizeof(uint64_t), NULL) : NULL;
+    if (!stored)
+        return false;
+    g_autoptr(GArray) pieces = list_pieces(model->network);
+    piece *first = (piece *)pieces->data, *end = first + pieces->len;
+    uint64_t checksum = 0;
+    for (piece *p = first; p < end; p++) {
+        const lt_tensor *tensor = lt_tensors_require(tensors, p->name, LT_U8, p->size, NULL);
+        if (!tensor)
+            return false;
+        checksum = XXH3_64bits_withSeed(tensor->data, p->size, checksum);
+    }
+    if (memcmp(&checksum, stored->data, sizeof checksum) != 0)
+        return false;
+    for (piece *p = first; p < end; p++) {
+        if (p->parameter) {
+            lt_parameter_drop_values(p->parameter);
+            p->parameter->borrowed = true;
+        }
+        *p->place = lt_tensors_find(tensors, p->name)->data;
+    }
+    model->packed = g_steal_pointer(&tensors);
+    g_utime(path, NULL); /* marks it as recently used */
+    return true;
+}
+
+static void *add_buffer(lt_model *model, size_t size)
+{
+    if (!model->buffers)
+        model->buffers = g_ptr_array_new_with_free_func(g_free);
+    void *buffer = lt_alloc_aligned(size);
+    g_ptr_array_add(model->buffers, buffer);
+    return buffer;
+}
+
+void lt_packing_narrow_words(lt_model *model)
+{
+    lt_encoder *encoder = &model->network->encoder;
+    size_t count = lt_parameter_size(encoder->words);
+    uint16_t *narrow = add_buffer(model, count * sizeof(uint16_t));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &encoder->words->values[i], sizeof bits);
+        narrow[i] = (uint16_t)((bits + 0x8000) >> 16);
+    }
+    encoder->words_bf16 = narrow;
+    lt_parameter_drop_values(encoder->words);
+}
+
+static void calibrate(const lt_model *model)
+{
+    g_autoptr(lt_pass) pass = lt_pass_new(model->network);
+    size_t max_length = model->network->encoder.shape.max_length;
+    for (size_t i = 0; i < G_N_ELEMENTS(calibration); i++) {
+        g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(lt_token));
+        lt_tokenizer_encode(model->tokenizer, calibration[i], strlen(calibration[i]), tokens);
+        lt_batch_reset(&pass->batch);
+        lt_batch_add(&pass->batch, model->tokenizer, (lt_token *)tokens->data, MIN(tokens->len, max_length - 2), NULL, max_length);
+        lt_network_forward(model->network, pass, LT_WANT_STATES);
+    }
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    GStatBuf first = {0}, second = {0};
+    g_stat(*(char *const *)a, &first);
+    g_stat(*(char *const *)b, &second);
+    return (first.st_mtime < second.st_mtime) - (first.st_mtime > second.st_mtime);
+}
+
+static void forget_oldest(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (strstr(name, ".safetensors"))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, newest_first);
+    for (size_t i = MAX_CACHED_MODELS; i < paths->len; i++)
+        g_unlink(paths->pdata[i]);
+}
+
+static bool fill_cache(lt_model *model, GError **error)
+{
+    g_autofree char *path = cache_file(model), *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0700) != 0)
+        return lt_fail_errno(error, folder);
+    g_autoptr(GArray) pieces = list_pieces(model->network);
+    g_autoptr(lt_tensors) tensors = lt_tensors_new();
+    uint64_t checksum = 0;
+    for (piece *p = (piece *)pieces->data; p < (piece *)pieces->data + pieces->len; p++) {
+        lt_tensors_add(tensors, p->name, LT_U8, 0, p->size, *p->place);
+        checksum = XXH3_64bits_withSeed(*p->place, p->size, checksum);
+    }
+    lt_tensors_add(tensors, "checksum", LT_U8, 0, sizeof checksum, &checksum);
+    if (!lt_tensors_save(tensors, path, error))
+        return false;
+    forget_oldest(folder);
+    return true;
+}
+
+void lt_packing_pack(lt_model *model, const lt_observer *observer)
+{
+    lt_linear **first = (lt_linear **)model->network->linears->pdata, **end = first + model->network->linears->len;
+    for (lt_linear **layer = first; layer < end; layer++)
+        (*layer)->input_peaks = g_new0(float, (*layer)->n_in);
+    calibrate(model);
+    for (lt_linear **next = first; next < end; next++) {
+        lt_linear *layer = *next;
+        void *packed = add_buffer(model, lt_linear_i8_size(layer->n_in, layer->n_out));
+        lt_linear_i8_pack(packed, layer->weight->values, layer->bias->values, layer->input_peaks, layer->n_in, layer->n_out);
+        layer->packed = packed;
+        g_clear_pointer(&layer->input_peaks, g_free);
+        lt_parameter_drop_values(layer->weight);
+        lt_parameter_drop_values(layer->bias);
+    }
+    g_autoptr(GError) error = NULL;
+    if (!fill_cache(model, &error))
+        lt_observer_warn(observer, "%s; each start will pack the model again (LOWTIDE_CACHE names another folder)", error->message);
+}

@@ -1,0 +1,181 @@
+/* Texts are tokenised, then grouped into packs whose activations stay in a core's cache. With enough packs each
+ * thread takes its own; with few, the threads share each layer's columns. */
+#include "nn/runner.h"
+
+enum { PACK_ACTIVATIONS = 160 << 10, TEXTS_PER_TASK = 16 };
+
+/* Tokens [start, end) of a text. */
+typedef struct {
+    size_t text, start, end;
+} window;
+
+struct lt_runner {
+    const lt_model *model;
+    lt_pool *pool;
+    GPtrArray *passes; /* one for each worker */
+    GArray *results;
+    GPtrArray *contexts; /* the tokens of each text's context */
+    GArray *packs;       /* lt_span of texts */
+    const lt_text *texts;
+    lt_wants wants;
+};
+
+static void clear_result(void *data)
+{
+    lt_result *result = data;
+    g_array_unref(result->tokens);
+    g_free(result->outputs);
+    g_free(result->token_outputs);
+    g_free(result->embedding);
+    g_free(result->states);
+    g_free(result->attention);
+}
+
+static void free_context(void *tokens)
+{
+    if (tokens)
+        g_array_unref(tokens);
+}
+
+lt_runner *lt_runner_new(const lt_model *model, lt_pool *pool)
+{
+    lt_runner *runner = g_new(lt_runner, 1);
+    *runner = (lt_runner){model, pool, g_ptr_array_new_with_free_func((GDestroyNotify)lt_pass_free),
+                          g_array_new(FALSE, TRUE, sizeof(lt_result)), g_ptr_array_new_with_free_func(free_context),
+                          g_array_new(FALSE, FALSE, sizeof(lt_span))};
+    g_array_set_clear_func(runner->results, clear_result);
+    for (size_t i = 0; i < lt_pool_size(pool); i++)
+        g_ptr_array_add(runner->passes, lt_pass_new(model->network));
+    return runner;
+}
+
+void lt_runner_free(lt_runner *runner)
+{
+    g_ptr_array_unref(runner->passes);
+    g_array_unref(runner->results);
+    g_ptr_array_unref(runner->contexts);
+    g_array_unref(runner->packs);
+    g_free(runner);
+}
+
+void lt_normalize(float *vector, size_t size)
+{
+    float length = sqrtf(lt_kernels_get()->sum_squares(vector, size));
+    for (size_t i = 0; length > 0 && i < size; i++)
+        vector[i] /= length;
+}
+
+static lt_result *result_at(const lt_runner *runner, size_t index)
+{
+    return &g_array_index(runner->results, lt_result, index);
+}
+
+static GArray *tokenize(const lt_runner *runner, const char *text, size_t size)
+{
+    GArray *tokens = g_array_sized_new(FALSE, FALSE, sizeof(lt_token), size / 4 + 4);
+    lt_tokenizer_encode(runner->model->tokenizer, text, size, tokens);
+    return tokens;
+}
+
+static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
+{
+    const lt_runner *runner = data;
+    const lt_network *network = runner->model->network;
+    size_t hidden = network->encoder.shape.hidden;
+    for (size_t i = task * TEXTS_PER_TASK; i < MIN((task + 1) * TEXTS_PER_TASK, runner->results->len); i++) {
+        const lt_text *text = &runner->texts[i];
+        GArray *tokens = tokenize(runner, text->text, text->size);
+        *result_at(runner, i) = (lt_result){
+            .tokens = tokens,
+            .outputs = g_new0(float, network->heads.n_outputs),
+            .token_outputs = g_new(float, tokens->len * network->heads.n_token_outputs),
+            .embedding = runner->wants & LT_WANT_EMBEDDING ? g_new0(float, hidden) : NULL,
+            .states = runner->wants & LT_WANT_STATES ? g_new(float, tokens->len * hidden) : NULL,
+        };
+        if (text->context)
+            runner->contexts->pdata[i] = tokenize(runner, text->context, text->context_size);
+    }
+}
+
+static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t index, const window *w)
+{
+    const lt_network *network = runner->model->network;
+    const lt_encoder_shape *shape = &network->encoder.shape;
+    const lt_sequence *sequence = lt_batch_at(&pass->batch, index);
+    lt_result *result = result_at(runner, w->text);
+    size_t count = w->end - w->start, n_outputs = network->heads.n_outputs, per_token = network->heads.n_token_outputs;
+    float share = count ? (float)count / (float)result->tokens->len : 1;
+    if (result->outputs)
+        lt_kernels_get()->add_scaled(result->outputs, pass->outputs + index * n_outputs, share, n_outputs);
+    if (result->token_outputs)
+        memcpy(result->token_outputs + w->start * per_token, pass->token_outputs + (sequence->start + 1) * per_token, count * per_token * sizeof(float));
+    if (result->states)
+        memcpy(result->states + w->start * shape->hidden, pass->states + (sequence->start + 1) * shape->hidden, count * shape->hidden * sizeof(float));
+    if (result->embedding)
+        lt_kernels_get()->add_scaled(result->embedding, pass->embeddings + index * shape->hidden, share, shape->hidden);
+    if (result->embedding && w->end == result->tokens->len)
+        lt_normalize(result->embedding, shape->hidden);
+    if (runner->wants & LT_WANT_ATTENTION && w->start == 0) {
+        result->attention_length = sequence->length;
+        result->attention = g_new(float, shape->n_layers * shape->n_heads * sequence->length * sequence->length);
+        lt_encoder_copy_attention(&network->encoder, pass->tape, index, result->attention);
+    }
+}
+
+static void run_windows(const lt_runner *runner, lt_pass *pass, GArray *windows)
+{
+    lt_network_forward(runner->model->network, pass, runner->wants);
+    for (size_t i = 0; i < windows->len; i++)
+        collect_window(runner, pass, i, &g_array_index(windows, window, i));
+    lt_batch_reset(&pass->batch);
+    g_array_set_size(windows, 0);
+}
+
+static void run_pack(void *data, size_t pack, size_t worker)
+{
+    const lt_runner *runner = data;
+    lt_pass *pass = runner->passes->pdata[worker];
+    lt_span texts = g_array_index(runner->packs, lt_span, pack);
+    size_t max_length = runner->model->network->encoder.shape.max_length;
+    g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(window));
+    for (size_t text = texts.start; text < texts.end; text++) {
+        const GArray *tokens = result_at(runner, text)->tokens;
+        size_t n_windows = MAX(1, lt_divide_up(tokens->len, max_length - 2));
+        for (size_t i = 0; i < n_windows; i++) {
+            if (i > 0)
+                run_windows(runner, pass, windows);
+            window w = {text, i * tokens->len / n_windows, (i + 1) * tokens->len / n_windows};
+            g_array_append_val(windows, w);
+            lt_batch_add(&pass->batch, runner->model->tokenizer, &g_array_index(tokens, lt_token, w.start), w.end - w.start,
+                         runner->contexts->pdata[text], max_length);
+        }
+    }
+    run_windows(runner, pass, windows);
+}
+
+static void group_into_packs(lt_runner *runner)
+{
+    size_t enough = MAX(96, PACK_ACTIVATIONS / runner->model->network->encoder.shape.inner);
+    g_array_set_size(runner->packs, 0);
+    for (size_t start = 0, end = 0; start < runner->results->len; start = end) {
+        for (size_t n_tokens = 0; end < runner->results->len && n_tokens < enough; end++)
+            n_tokens += result_at(runner, end)->tokens->len + 2;
+        g_array_append_vals(runner->packs, &(lt_span){start, end}, 1);
+    }
+}
+
+const lt_result *lt_runner_run(lt_runner *runner, const lt_text *texts, size_t count, lt_wants wants)
+{
+    runner->texts = texts;
+    runner->wants = wants;
+    g_array_set_size(runner->results, 0);
+    g_array_set_size(runner->results, count);
+    g_ptr_array_set_size(runner->contexts, 0);
+    g_ptr_array_set_size(runner->contexts, (int)count);
+    lt_pool_for(runner->pool, lt_divide_up(count, TEXTS_PER_TASK), prepare_texts, runner);
+    group_into_packs(runner);
+    bool shared = runner->packs->len < lt_pool_size(runner->pool);
+    ((lt_pass *)runner->passes->pdata[0])->compute.pool = shared ? runner->pool : NULL;
+    lt_pool_for(shared ? NULL : runner->pool, runner->packs->len, run_pack, runner);
+    return (const lt_result *)runner->results->data;
+}
