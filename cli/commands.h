@@ -3,3 +3,4 @@
 
 #include "cli/cli.h"
 extern const cli_command cli_voice;
+extern const cli_command cli_train;

@@ -9,6 +9,7 @@ enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 // clang-format off
 static const cli_command *const commands[] = {
     &cli_voice,
+    &cli_train,
     NULL,
 };
 // clang-format on
@@ -44,7 +45,8 @@ static int run(const cli_command *command, int argc, char **argv)
     if (done)
         return STATUS_DONE;
     bool misused = g_error_matches(error, LT_ERROR, LT_ERROR_USAGE);
-    fprintf(stderr, misused ? "lowtide: %s (see `%s --help`)\n" : "lowtide: %s\n", error->message, name);
+    fprintf(stderr, misused ? "lowtide: %s (see `%s --help`)\n" : "lowtide: %s\n", error->message,
+            g_get_prgname());
     return misused ? STATUS_USAGE : STATUS_FAILED;
 }
 

@@ -3,4 +3,6 @@ command_sources += files(
   'options.c',
   'progress.c',
   'voice.c',
+  'train.c',
+  'recipes.c',
 )

@@ -15,7 +15,8 @@ static void unfreeze_layer(lt_network *network, lt_layer *layer, int rank, lt_ra
         else
             lt_parameter_unfreeze(linears[i]->weight);
     }
-    lt_parameter *norms[] = {layer->attention_norm.gain, layer->attention_norm.bias, layer->output_norm.gain, layer->output_norm.bias};
+    lt_parameter *norms[] = {layer->attention_norm.gain, layer->attention_norm.bias, layer->output_norm.gain,
+                             layer->output_norm.bias};
     for (size_t i = 0; i < G_N_ELEMENTS(norms); i++)
         lt_parameter_unfreeze(norms[i]);
 }
@@ -36,7 +37,8 @@ static void unfreeze(lt_network *network, const lt_adaptation *adaptation, lt_ra
 }
 
 /* A base model's pooler is kept, as `transformers` keeps it, unless the heads read something else. */
-static void start_heads(lt_model *model, const lt_tensors *checkpoint, const lt_adaptation *adaptation, lt_random *random)
+static void start_heads(lt_model *model, const lt_tensors *checkpoint, const lt_adaptation *adaptation,
+                        lt_random *random)
 {
     lt_network *network = model->network;
     lt_linear *layers[] = {&network->pooler, &network->classifier, &network->tagger};
@@ -44,7 +46,8 @@ static void start_heads(lt_model *model, const lt_tensors *checkpoint, const lt_
         lt_linear *layer = layers[i];
         if (!layer->weight)
             continue;
-        if (layer != &network->pooler || adaptation->mean_pooling || !lt_family_holds(model->family, checkpoint, layer->weight))
+        if (layer != &network->pooler || adaptation->mean_pooling ||
+            !lt_family_holds(model->family, checkpoint, layer->weight))
             lt_linear_start(layer, random, FRESH_DEVIATION);
         lt_parameter_unfreeze(layer->weight);
         lt_parameter_unfreeze(layer->bias);
@@ -58,7 +61,10 @@ lt_model *lt_model_start(const char *base, const lt_heads *heads, const lt_adapt
     g_autoptr(lt_model) model = g_new0(lt_model, 1);
     model->name = g_strdup(base);
     if (lt_folder_exists(base)) {
-        lt_fail(error, LT_ERROR_USAGE, "%s is a Lowtide model; a base is a hub name or a checkpoint folder, such as `lowtide model export` writes", base);
+        lt_fail(error, LT_ERROR_USAGE,
+                "%s is a Lowtide model; a base is a hub name or a checkpoint folder, such as `lowtide model "
+                "export` writes",
+                base);
         return NULL;
     }
     if (!lt_model_read_base(model, &(lt_hub_model){base}, heads, observer, error))
@@ -72,70 +78,55 @@ lt_model *lt_model_start(const char *base, const lt_heads *heads, const lt_adapt
     start_heads(model, checkpoint, adaptation, &random);
     for (size_t i = 0; i < network->parameters->len; i++) {
         lt_parameter *parameter = network->parameters->pdata[i];
-        if (!parameter->values && !lt_family_import(model->family, checkpoint, &network->encoder.shape, parameter, error))
+        if (!parameter->values &&
+            !lt_family_import(model->family, checkpoint, &network->encoder.shape, parameter, error))
             return NULL;
         lt_tensors_release_pages(checkpoint);
     }
     unfreeze(network, adaptation, &random);
     network->readout.pooling = adaptation->mean_pooling ? LT_POOL_MEAN : LT_POOL_FIRST;
     if (adaptation->dropout >= 0)
-        network->readout.dropout = network->encoder.shape.dropout = network->encoder.shape.attention_dropout = (float)adaptation->dropout;
+        network->readout.dropout = network->encoder.shape.dropout = network->encoder.shape.attention_dropout =
+            (float)adaptation->dropout;
     return g_steal_pointer(&model);
 }
 
-static GHashTable *new_files(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-}
-
 /* What a checkpoint needs beside its weights. */
-static bool add_base_files(const lt_model *model, lt_json *base_config, GHashTable *files, GError **error)
+static GHashTable *base_files(const lt_model *model, lt_json *base_config, GError **error)
 {
+    GHashTable *files = lt_tokenizer_files(model->base_folder, error);
     const char *config = lt_json_pretty(base_config);
-    g_hash_table_insert(files, g_strdup("config.json"), g_bytes_new(config, strlen(config)));
-    g_auto(GStrv) names = lt_tokenizer_files(model->base_folder);
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(model->base_folder, *name, NULL);
-        GBytes *bytes = lt_file_map(path, error);
-        if (!bytes)
-            return false;
-        g_hash_table_insert(files, g_strdup(*name), bytes);
-    }
-    return true;
+    if (files)
+        g_hash_table_insert(files, g_strdup("config.json"), g_bytes_new(config, strlen(config)));
+    return files;
 }
 
 static bool describe_base(const lt_model *model, lt_json *base, GError **error)
 {
-    g_autofree char *revision = lt_hub_revision(model->base_folder), *weights = lt_model_base_weights(model);
-    g_autofree char *checksum = lt_file_sha256(weights, error), *path = g_canonicalize_filename(model->name, NULL);
+    g_autofree char *revision = lt_hub_revision(model->base_folder);
+    g_autofree char *checksum = lt_hub_weights_sha256(model->base_folder, error),
+                    *path = g_canonicalize_filename(model->name, NULL);
     lt_json_set_string(base, "name", g_file_test(path, G_FILE_TEST_IS_DIR) ? path : model->name);
     lt_json_set_string(base, "revision", revision);
     lt_json_set_string(base, "sha256", checksum);
     return checksum != NULL;
 }
 
-static void copy_file_entry(void *name, void *bytes, void *files)
-{
-    g_hash_table_insert(files, g_strdup(name), g_bytes_ref(bytes));
-}
-
-bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_dtype dtype, GHashTable *files, GError **error)
+bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_dtype dtype, GError **error)
 {
     const lt_network *network = model->network;
     bool whole = network->encoder.words->gradient != NULL;
-    g_autoptr(GHashTable) all_files = new_files();
-    if (files)
-        g_hash_table_foreach(files, copy_file_entry, all_files);
-    if (!describe_base(model, lt_json_set_object(config, "base"), error) ||
-        (whole && !add_base_files(model, model->base_config, all_files, error)))
+    g_autoptr(GHashTable) files = whole ? base_files(model, model->base_config, error) : NULL;
+    if ((whole && !files) || !describe_base(model, lt_json_set_object(config, "base"), error))
         return false;
     lt_json_set_bool(config, "needs_base", !whole);
     lt_json_set_string(config, "pooling", network->readout.pooling == LT_POOL_MEAN ? "mean" : "first");
-    lt_json_set_string(config, "embedding_pooling", network->readout.embedding_pooling == LT_POOL_MEAN ? "mean" : "first");
+    lt_json_set_string(config, "embedding_pooling",
+                       network->readout.embedding_pooling == LT_POOL_MEAN ? "mean" : "first");
     lt_json_set(config, "heads", lt_heads_to_json(&network->heads));
     g_autoptr(lt_tensors) weights = lt_tensors_new();
     lt_parameters_store(network->parameters, dtype, weights);
-    return lt_folder_save(path, LT_ENCODER_KIND, config, weights, all_files, error);
+    return lt_folder_save(path, LT_ENCODER_KIND, config, weights, files, error);
 }
 
 static bool write_checkpoint(const lt_model *model, const char *folder, GError **error)
@@ -144,9 +135,9 @@ static bool write_checkpoint(const lt_model *model, const char *folder, GError *
     json_object_deep_copy(model->base_config, &config, NULL);
     g_autoptr(lt_tensors) checkpoint = lt_tensors_new();
     lt_family_export(model->family, model->network, config, checkpoint);
-    g_autoptr(GHashTable) files = new_files();
+    g_autoptr(GHashTable) files = base_files(model, config, error);
     g_autofree char *weights = g_build_filename(folder, "model.safetensors", NULL);
-    if (!add_base_files(model, config, files, error) || !lt_tensors_save(checkpoint, weights, error))
+    if (!files || !lt_tensors_save(checkpoint, weights, error))
         return false;
     GHashTableIter each;
     g_hash_table_iter_init(&each, files);
@@ -162,11 +153,15 @@ bool lt_model_export(const lt_model *model, const char *path, GError **error)
 {
     const lt_network *network = model->network;
     if (network->heads.count != 1 || (network->heads.n_outputs && network->readout.pooling != LT_POOL_FIRST))
-        return lt_fail(error, LT_ERROR_MODEL, "%s: `transformers` takes only a model with one head, trained without --mean-pooling", model->name);
-    g_autofree char *target = g_canonicalize_filename(path, NULL), *draft = g_strconcat(target, ".part-XXXXXX", NULL);
+        return lt_fail(error, LT_ERROR_MODEL,
+                       "%s: `transformers` takes only a model with one head, trained without --mean-pooling",
+                       model->name);
+    g_autofree char *target = g_canonicalize_filename(path, NULL),
+                    *draft = g_strconcat(target, ".part-XXXXXX", NULL);
     if (!g_mkdtemp_full(draft, 0777))
         return lt_fail_errno(error, path);
-    bool written = write_checkpoint(model, draft, error) && (rename(draft, target) == 0 || lt_fail_errno(error, path));
+    bool written =
+        write_checkpoint(model, draft, error) && (rename(draft, target) == 0 || lt_fail_errno(error, path));
     lt_file_remove_tree(draft);
     return written;
 }

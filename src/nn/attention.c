@@ -3,6 +3,8 @@
 
 #include "kernels/kernels.h"
 
+#include <math.h>
+
 /* One head of one sequence. */
 typedef struct {
     const lt_attention *attention;
@@ -31,7 +33,8 @@ static size_t weights_stride(const lt_attention *attention, const lt_sequence *s
     return lt_round_up(attention->first_only ? 1 : sequence->length, LT_WIDEST_VECTOR);
 }
 
-static float *kept_weights(const lt_attention *attention, const lt_attention_tape *tape, size_t sequence, size_t index)
+static float *kept_weights(const lt_attention *attention, const lt_attention_tape *tape, size_t sequence,
+                           size_t index)
 {
     const lt_sequence *s = lt_batch_at(attention->batch, sequence);
     return (float *)tape->weights.data + ((const size_t *)tape->offsets.data)[sequence] +
@@ -42,7 +45,8 @@ static head head_at(const attention_job *job, size_t sequence, size_t index, siz
 {
     const lt_attention *a = job->attention;
     const lt_sequence *s = lt_batch_at(a->batch, sequence);
-    head h = {a, lt_kernels_get(), .dim = a->head_size, .hidden = a->n_heads * a->head_size, .stride = weights_stride(a, s)};
+    head h = {a, lt_kernels_get(), .dim = a->head_size, .hidden = a->n_heads * a->head_size,
+              .stride = weights_stride(a, s)};
     h.size = s->length * h.stride;
     h.qkv_at = s->start * 3 * h.hidden + index * h.dim;
     h.out_at = (a->first_only ? sequence : s->start) * h.hidden + index * h.dim;
@@ -56,7 +60,8 @@ static head head_at(const attention_job *job, size_t sequence, size_t index, siz
         h.dropout_key = lt_dropout_key(job->compute, a->site + ((sequence * a->n_heads + index + 1) << 16));
     h.spare = (float *)job->tape->scratch.data + worker * job->scratch_size;
     h.by_distance = h.spare + job->square;
-    h.weights = job->tape->keep || job->compute->training ? kept_weights(a, job->tape, sequence, index) : h.spare;
+    h.weights =
+        job->tape->keep || job->compute->training ? kept_weights(a, job->tape, sequence, index) : h.spare;
     return h;
 }
 
@@ -72,8 +77,10 @@ static distance_term distance_term_of(const head *h, bool by_query)
 {
     const float *distances = by_query ? h->attention->distance_keys : h->attention->distance_queries;
     lt_rows tokens = by_query ? h->queries : h->keys;
-    return (distance_term){tokens, {distances + h->distance_at, h->hidden, 2 * h->keys.count - 1},
-                           lt_round_up(tokens.count, LT_WIDEST_VECTOR), by_query};
+    return (distance_term){tokens,
+                           {distances + h->distance_at, h->hidden, 2 * h->keys.count - 1},
+                           lt_round_up(tokens.count, LT_WIDEST_VECTOR),
+                           by_query};
 }
 
 static float *distance_cell(const head *h, const distance_term *term, size_t key, size_t query)
@@ -89,7 +96,8 @@ static void add_distance_term(const head *h, distance_term term)
             h->weights[key * h->stride + query] += *distance_cell(h, &term, key, query);
 }
 
-static void add_mix(const head *h, float *out, size_t out_stride, size_t n_out, size_t i_step, size_t j_step, lt_rows rows)
+static void add_mix(const head *h, float *out, size_t out_stride, size_t n_out, size_t i_step, size_t j_step,
+                    lt_rows rows)
 {
     float row[LT_MAX_HEAD_SIZE];
     for (size_t i = 0; i < n_out; i++) {
@@ -98,14 +106,16 @@ static void add_mix(const head *h, float *out, size_t out_stride, size_t n_out, 
     }
 }
 
-static void add_distance_term_backward(const head *h, distance_term term, float *token_gradient, float *distance_gradient)
+static void add_distance_term_backward(const head *h, distance_term term, float *token_gradient,
+                                       float *distance_gradient)
 {
     memset(h->by_distance, 0, term.distances.count * term.stride * sizeof(float));
     for (size_t key = 0; key < h->keys.count; key++)
         for (size_t query = 0; query < h->queries.count; query++)
             *distance_cell(h, &term, key, query) = h->spare[key * h->stride + query];
     add_mix(h, token_gradient, term.tokens.stride, term.tokens.count, 1, term.stride, term.distances);
-    add_mix(h, distance_gradient + h->distance_at, h->hidden, term.distances.count, term.stride, 1, term.tokens);
+    add_mix(h, distance_gradient + h->distance_at, h->hidden, term.distances.count, term.stride, 1,
+            term.tokens);
 }
 
 static const float *dropped(const head *h, const float *weights)
@@ -126,7 +136,8 @@ static void forward_head(void *data, size_t task, size_t worker)
         add_distance_term(&h, distance_term_of(&h, false));
     }
     h.kernels->softmax_columns(h.weights, h.stride, h.keys.count);
-    h.kernels->mix(job->out + h.out_at, h.hidden, h.queries.count, dropped(&h, h.weights), 1, h.stride, h.values, h.dim);
+    h.kernels->mix(job->out + h.out_at, h.hidden, h.queries.count, dropped(&h, h.weights), 1, h.stride,
+                   h.values, h.dim);
 }
 
 /* Turns the gradient of the weights, in `spare`, into that of the unscaled scores. */
@@ -154,7 +165,8 @@ static void backward_head(void *data, size_t index, size_t worker)
         lt_rows incoming = {job->out_gradient + h.out_at, h.hidden, h.queries.count};
         float *of_queries = job->gradients->qkv + h.qkv_at, *of_keys = of_queries + h.hidden;
         size_t stride = h.keys.stride;
-        h.kernels->mix(of_keys + h.hidden, stride, h.keys.count, dropped(&h, h.weights), h.stride, 1, incoming, h.dim);
+        h.kernels->mix(of_keys + h.hidden, stride, h.keys.count, dropped(&h, h.weights), h.stride, 1,
+                       incoming, h.dim);
         h.kernels->cross(h.spare, h.stride, h.values, incoming, h.dim, 1);
         dropped(&h, h.spare);
         softmax_backward(&h);
@@ -163,13 +175,16 @@ static void backward_head(void *data, size_t index, size_t worker)
         for (size_t silent = h.queries.count; silent < h.keys.count; silent++)
             memset(of_queries + silent * stride, 0, h.dim * sizeof(float));
         if (job->attention->span) {
-            add_distance_term_backward(&h, distance_term_of(&h, true), of_queries, job->gradients->distance_keys);
-            add_distance_term_backward(&h, distance_term_of(&h, false), of_keys, job->gradients->distance_queries);
+            add_distance_term_backward(&h, distance_term_of(&h, true), of_queries,
+                                       job->gradients->distance_keys);
+            add_distance_term_backward(&h, distance_term_of(&h, false), of_keys,
+                                       job->gradients->distance_queries);
         }
     }
 }
 
-static attention_job prepare(const lt_attention *attention, const lt_compute *compute, lt_attention_tape *tape)
+static attention_job prepare(const lt_attention *attention, const lt_compute *compute,
+                             lt_attention_tape *tape)
 {
     size_t n_sequences = attention->batch->sequences->len, total = 0, longest = 0;
     size_t *offsets = lt_buffer_reserve(&tape->offsets, n_sequences * sizeof(size_t));
@@ -181,21 +196,24 @@ static attention_job prepare(const lt_attention *attention, const lt_compute *co
     }
     if (tape->keep || compute->training)
         lt_buffer_floats(&tape->weights, total);
-    attention_job job = {attention, compute, tape, .square = longest * lt_round_up(longest, LT_WIDEST_VECTOR)};
+    attention_job job = {attention, compute, tape,
+                         .square = longest * lt_round_up(longest, LT_WIDEST_VECTOR)};
     job.scratch_size = job.square * (attention->span ? 3 : 1);
     lt_buffer_floats(&tape->scratch, lt_pool_size(compute->pool) * job.scratch_size);
     return job;
 }
 
-void lt_attention_forward(const lt_attention *attention, const lt_compute *compute, float *out, lt_attention_tape *tape)
+void lt_attention_forward(const lt_attention *attention, const lt_compute *compute, float *out,
+                          lt_attention_tape *tape)
 {
     attention_job job = prepare(attention, compute, tape);
     job.out = out;
     lt_pool_for(compute->pool, attention->batch->sequences->len * attention->n_heads, forward_head, &job);
 }
 
-void lt_attention_backward(const lt_attention *attention, const lt_compute *compute, const lt_attention_gradients *gradients,
-                           const float *out_gradient, lt_attention_tape *tape)
+void lt_attention_backward(const lt_attention *attention, const lt_compute *compute,
+                           const lt_attention_gradients *gradients, const float *out_gradient,
+                           lt_attention_tape *tape)
 {
     attention_job job = prepare(attention, compute, tape);
     job.gradients = gradients;
@@ -208,7 +226,8 @@ void lt_attention_backward(const lt_attention *attention, const lt_compute *comp
     lt_pool_for(compute->pool, attention->n_heads, backward_head, &job);
 }
 
-void lt_attention_copy_weights(const lt_attention *attention, const lt_attention_tape *tape, size_t sequence, float *out)
+void lt_attention_copy_weights(const lt_attention *attention, const lt_attention_tape *tape, size_t sequence,
+                               float *out)
 {
     const lt_sequence *s = lt_batch_at(attention->batch, sequence);
     for (size_t index = 0; index < attention->n_heads; index++) {

@@ -10,7 +10,8 @@ lt_head *lt_heads_add(lt_heads *heads, const char *name, lt_head_kind kind, cons
     lt_head *head = &heads->items[heads->count++];
     size_t *total = kind == LT_TOKEN_LABELS ? &heads->n_token_outputs : &heads->n_outputs;
     const char *own_name[] = {name, NULL};
-    *head = (lt_head){g_strdup(name), kind, g_strdupv((char **)(labels ? labels : own_name)), .offset = *total, .weight = 1};
+    *head = (lt_head){g_strdup(name), kind, g_strdupv((char **)(labels ? labels : own_name)),
+                      .offset = *total, .weight = 1};
     head->count = g_strv_length(head->labels);
     *total += head->count;
     return head;
@@ -68,10 +69,12 @@ lt_json *lt_heads_to_json(const lt_heads *heads)
 bool lt_heads_from_json(lt_heads *heads, const lt_json *array, GError **error)
 {
     for (size_t i = 0; i < lt_json_length(array); i++) {
-        const lt_json *entry = json_object_array_get_idx(array, i), *listed = lt_json_get(entry, "labels", json_type_array);
+        const lt_json *entry = json_object_array_get_idx(array, i),
+                      *listed = lt_json_get(entry, "labels", json_type_array);
         const char *name = lt_json_get_string(entry, "name", NULL);
         size_t kind = 0, count = lt_json_length(listed);
-        while (kind < G_N_ELEMENTS(kind_names) && !g_str_equal(kind_names[kind], lt_json_get_string(entry, "kind", "")))
+        while (kind < G_N_ELEMENTS(kind_names) &&
+               !g_str_equal(kind_names[kind], lt_json_get_string(entry, "kind", "")))
             kind++;
         g_autofree const char **labels = g_new0(const char *, count + 1);
         for (size_t label = 0; label < count; label++)
@@ -107,7 +110,9 @@ static bool picks_one(const lt_head *head)
 
 static double predict_one(const lt_head *head, double output, double log_total)
 {
-    return picks_one(head) ? exp(output - log_total) : head->kind == LT_MANY_LABELS ? 1 / (1 + exp(-output)) : output;
+    return picks_one(head)                ? exp(output - log_total)
+           : head->kind == LT_MANY_LABELS ? 1 / (1 + exp(-output))
+                                          : output;
 }
 
 void lt_head_predict(const lt_head *head, float *out, const float *outputs)
@@ -117,7 +122,8 @@ void lt_head_predict(const lt_head *head, float *out, const float *outputs)
         out[i] = (float)predict_one(head, outputs[head->offset + i], log_total);
 }
 
-static double head_loss(const lt_head *head, const float *outputs, const float *targets, float *gradient, float scale)
+static double head_loss(const lt_head *head, const float *outputs, const float *targets, float *gradient,
+                        float scale)
 {
     double log_total = picks_one(head) ? log_sum_exp(head, outputs) : 0, loss = 0;
     double share = head->weight / (picks_one(head) ? 1.0 : (double)head->count);
@@ -140,11 +146,20 @@ static double head_loss(const lt_head *head, const float *outputs, const float *
     return loss * share;
 }
 
-double lt_heads_loss(const lt_heads *heads, bool of_token, const float *outputs, const float *targets, float *gradient, float scale)
+double lt_heads_loss(const lt_heads *heads, bool of_token, const float *outputs, const float *targets,
+                     float *gradient, float scale)
 {
     double loss = 0;
     for (size_t i = 0; i < heads->count; i++)
         if ((heads->items[i].kind == LT_TOKEN_LABELS) == of_token)
             loss += head_loss(&heads->items[i], outputs, targets, gradient, scale);
     return loss;
+}
+
+size_t lt_heads_count_token_heads(const lt_heads *heads)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < heads->count; i++)
+        count += heads->items[i].kind == LT_TOKEN_LABELS;
+    return count;
 }

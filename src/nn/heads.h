@@ -28,6 +28,7 @@ void lt_heads_clear(lt_heads *heads);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_heads, lt_heads_clear)
 
 const lt_head *lt_heads_find(const lt_heads *heads, const char *name);
+size_t lt_heads_count_token_heads(const lt_heads *heads);
 /* The label's index in the head, or -1. */
 int lt_head_label(const lt_head *head, const char *label);
 
@@ -42,4 +43,5 @@ size_t lt_head_best(const lt_head *head, const float *outputs);
 /* The weighted loss of one text, or of one token: squared error, cross-entropy, or binary cross-entropy, each
  * averaged over a head's outputs. Targets lie as the outputs do; they may be soft, and NAN is a missing one.
  * `gradient` (may be NULL) is set to that of `scale` x the loss. */
-double lt_heads_loss(const lt_heads *heads, bool of_token, const float *outputs, const float *targets, float *gradient, float scale);
+double lt_heads_loss(const lt_heads *heads, bool of_token, const float *outputs, const float *targets,
+                     float *gradient, float scale);

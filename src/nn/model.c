@@ -28,16 +28,20 @@ static bool read_embedding_pooling(const lt_model *model, lt_readout *readout, G
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(lt_json) config = lt_json_load(path, error);
-    if (lt_json_get_bool(config, "pooling_mode_cls_token", false) || g_str_equal(lt_json_get_string(config, "pooling_mode", ""), "cls"))
+    if (lt_json_get_bool(config, "pooling_mode_cls_token", false) ||
+        g_str_equal(lt_json_get_string(config, "pooling_mode", ""), "cls"))
         readout->embedding_pooling = LT_POOL_FIRST;
     return config != NULL;
 }
 
 /* Without `base`, the model's own folder is whole. Without `heads`, the checkpoint's own head is used. */
-bool lt_model_read_base(lt_model *model, const lt_hub_model *base, const lt_heads *heads, const lt_observer *observer, GError **error)
+bool lt_model_read_base(lt_model *model, const lt_hub_model *base, const lt_heads *heads,
+                        const lt_observer *observer, GError **error)
 {
     if (!lt_kernels_wanted())
-        return lt_fail(error, LT_ERROR_USAGE, "LOWTIDE_KERNELS names no kernels that this CPU can run; its best are %s", lt_kernels_usable(0)->name);
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "LOWTIDE_KERNELS names no kernels that this CPU can run; its best are %s",
+                       lt_kernels_usable(0)->name);
     model->base_folder = base ? lt_hub_resolve(base, observer, error) : g_strdup(model->folder->path);
     if (!model->base_folder)
         return false;
@@ -75,11 +79,15 @@ static bool read_folder(lt_model *model, const lt_observer *observer, GError **e
     }
     lt_hub_model base = {lt_json_get_string(named, "name", ""), lt_json_get_string(named, "revision", NULL),
                          lt_json_get_string(named, "sha256", NULL)};
-    if (!lt_model_read_base(model, lt_json_get_bool(config, "needs_base", true) ? &base : NULL, &heads, observer, error))
+    if (!lt_model_read_base(model, lt_json_get_bool(config, "needs_base", true) ? &base : NULL, &heads,
+                            observer, error))
         return false;
     lt_readout *readout = &model->network->readout;
-    readout->pooling = g_str_equal(lt_json_get_string(config, "pooling", ""), "mean") ? LT_POOL_MEAN : LT_POOL_FIRST;
-    readout->embedding_pooling = g_str_equal(lt_json_get_string(config, "embedding_pooling", ""), "first") ? LT_POOL_FIRST : LT_POOL_MEAN;
+    readout->pooling =
+        g_str_equal(lt_json_get_string(config, "pooling", ""), "mean") ? LT_POOL_MEAN : LT_POOL_FIRST;
+    readout->embedding_pooling = g_str_equal(lt_json_get_string(config, "embedding_pooling", ""), "first")
+                                     ? LT_POOL_FIRST
+                                     : LT_POOL_MEAN;
     return true;
 }
 
@@ -92,12 +100,15 @@ static bool needs_base(const lt_model *model)
 static bool verify_base(const lt_model *model, const char *path, GError **error)
 {
     g_autofree char *target = g_file_read_link(path, NULL), *blob = g_path_get_basename(target ? target : "");
-    const char *wanted = strlen(blob) == 64 && strspn(blob, "0123456789abcdef") == 64 ? blob : NULL;
+    const char *wanted = lt_is_hex(blob, 64) ? blob : NULL;
     if (model->folder)
-        wanted = lt_json_get_string(lt_json_get(model->folder->config, "base", json_type_object), "sha256", wanted);
-    g_autofree char *found = wanted ? lt_file_sha256(path, error) : NULL;
+        wanted = lt_json_get_string(lt_json_get(model->folder->config, "base", json_type_object), "sha256",
+                                    wanted);
+    g_autofree char *found = wanted ? lt_file_sha256_cached(path, error) : NULL;
     if (found && !g_str_equal(found, wanted))
-        return lt_fail(error, LT_ERROR_MODEL, "%s: damaged or replaced (its SHA-256 should be %s); delete it and fetch it again", path, wanted);
+        return lt_fail(error, LT_ERROR_MODEL,
+                       "%s: damaged or replaced (its SHA-256 should be %s); delete it and fetch it again",
+                       path, wanted);
     return found || !wanted;
 }
 
@@ -131,8 +142,9 @@ lt_model *lt_model_open(const char *name, lt_precision precision, const lt_obser
 {
     g_autoptr(lt_model) model = g_new0(lt_model, 1);
     model->name = lt_model_locate(name);
-    if (lt_folder_exists(model->name) ? !read_folder(model, observer, error)
-                                      : !lt_model_read_base(model, &(lt_hub_model){model->name}, NULL, observer, error))
+    if (lt_folder_exists(model->name)
+            ? !read_folder(model, observer, error)
+            : !lt_model_read_base(model, &(lt_hub_model){model->name}, NULL, observer, error))
         return NULL;
     if (precision == LT_INT8 && lt_packing_map(model))
         return g_steal_pointer(&model);
@@ -141,6 +153,25 @@ lt_model *lt_model_open(const char *name, lt_precision precision, const lt_obser
     if (precision == LT_INT8)
         lt_packing_pack(model, observer);
     return g_steal_pointer(&model);
+}
+
+GArray *lt_model_tokenize(const lt_model *model, const char *text, size_t size)
+{
+    GArray *tokens = g_array_sized_new(FALSE, FALSE, sizeof(lt_token), size / 4 + 4);
+    lt_tokenizer_encode(model->tokenizer, text, size, tokens);
+    return tokens;
+}
+
+size_t lt_model_count_windows(const lt_model *model, size_t n_tokens)
+{
+    return MAX(1, lt_divide_up(n_tokens, model->network->encoder.shape.max_length - 2));
+}
+
+size_t lt_token_of_word(const GArray *tokens, lt_span word, size_t from)
+{
+    while (from < tokens->len && g_array_index(tokens, lt_token, from).span.end <= word.start)
+        from++;
+    return from;
 }
 
 void lt_model_free(lt_model *model)

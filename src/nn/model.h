@@ -27,33 +27,43 @@ typedef struct {
 } lt_model;
 
 /* A folder or a hub name; NULL or "default" is the model that ships with Lowtide. */
-lt_model *lt_model_open(const char *name, lt_precision precision, const lt_observer *observer, GError **error);
+lt_model *lt_model_open(const char *name, lt_precision precision, const lt_observer *observer,
+                        GError **error);
 void lt_model_free(lt_model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_model, lt_model_free)
+
+/* The lt_token of a text. */
+GArray *lt_model_tokenize(const lt_model *model, const char *text, size_t size);
+/* Into how many equal windows a text must be cut for the model to take it. */
+size_t lt_model_count_windows(const lt_model *model, size_t n_tokens);
+/* The index, `from` or later, of a word's first piece; the number of tokens if there is none. */
+size_t lt_token_of_word(const GArray *tokens, lt_span word, size_t from);
 
 /* The path or hub name that a model's name stands for. */
 char *lt_model_locate(const char *name);
 
 /* How much of a base model to train. */
 typedef struct {
-    int rank;              /* above 0: adapters of this rank, with the norms and biases; 0: every weight */
-    size_t frozen_layers;  /* the lowest layers to leave as they are; with all of them, only heads learn */
-    bool mean_pooling;     /* the heads read the mean of the tokens, not the first */
-    double dropout;        /* below 0: the base model's own */
-    double head_rate;      /* multiplies the learning rate of the heads */
+    int rank;             /* above 0: adapters of this rank, with the norms and biases; 0: every weight */
+    size_t frozen_layers; /* the lowest layers to leave as they are; with all of them, only heads learn */
+    bool mean_pooling;    /* the heads read the mean of the tokens, not the first */
+    double dropout;       /* below 0: the base model's own */
+    double head_rate;     /* multiplies the learning rate of the heads */
     uint64_t seed;
 } lt_adaptation;
 
 /* A base checkpoint in fp32 with fresh heads, ready to train. */
 lt_model *lt_model_start(const char *base, const lt_heads *heads, const lt_adaptation *adaptation,
                          const lt_observer *observer, GError **error);
-/* Writes a started model's trained weights as a model folder, adding its description to `config`. `files` is
- * as for lt_folder_save. A model with every weight trained needs its base no more. */
-bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_dtype dtype, GHashTable *files, GError **error);
+/* Writes a started model's trained weights as a model folder, adding its description to `config`. A model
+ * with every weight trained needs its base no more. */
+bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_dtype dtype, GError **error);
 
-/* Writes an fp32 model with one head as a checkpoint that `transformers` loads. The folder must be new or empty. */
+/* Writes an fp32 model with one head as a checkpoint that `transformers` loads. The folder must be new or
+ * empty. */
 bool lt_model_export(const lt_model *model, const char *path, GError **error);
 
 /* For the files of this folder. */
-bool lt_model_read_base(lt_model *model, const lt_hub_model *base, const lt_heads *heads, const lt_observer *observer, GError **error);
+bool lt_model_read_base(lt_model *model, const lt_hub_model *base, const lt_heads *heads,
+                        const lt_observer *observer, GError **error);
 char *lt_model_base_weights(const lt_model *model);

@@ -13,12 +13,15 @@ enum { PACKING_VERSION = 1, MAX_CACHED_MODELS = 8 };
 static const char *const calibration[] = {
     "I went to the shop on Monday, bought 3 loaves and some milk, and then I forgot them on the bus.",
     "honestly i don't know why i feel so tired and low all the time lol",
-    "Is it true that Dr. Okafor's film (\"The Long Road\", 2019) won in Berlin? Wow! That's wonderful news...",
+    "Is it true that Dr. Okafor's film (\"The Long Road\", 2019) won in Berlin? Wow! That's wonderful "
+    "news...",
     "Thanks.",
-    "you should talk to someone; things can get better, even if it seems awful right now. My mother never slept "
+    "you should talk to someone; things can get better, even if it seems awful right now. My mother never "
+    "slept "
     "well either - she worked nights at the hospital for years, and we hardly saw her.",
     "no",
-    "The committee's unanimous decision: prices will rise by 4.5% in the north/east, because nobody objected.",
+    "The committee's unanimous decision: prices will rise by 4.5% in the north/east, because nobody "
+    "objected.",
 };
 
 /* The name follows from all that the weights depend on. */
@@ -27,9 +30,12 @@ static char *cache_file(const lt_model *model)
     g_autofree char *weights = lt_model_base_weights(model), *real = realpath(weights, NULL);
     GStatBuf status = {0};
     g_stat(weights, &status);
-    g_autofree char *identity = g_strdup_printf("%d %s %jd %jd.%ld %s %s", PACKING_VERSION, real ? real : "", (intmax_t)status.st_size,
-        (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, lt_json_text(model->base_config), model->folder ? lt_json_text(model->folder->config) : "");
-    g_autofree char *name = g_strdup_printf("packed/%016jx.safetensors", (uintmax_t)XXH3_64bits(identity, strlen(identity)));
+    g_autofree char *identity = g_strdup_printf("%d %s %jd %jd.%ld %s %s", PACKING_VERSION, real ? real : "",
+                                                (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+                                                status.st_mtim.tv_nsec, lt_json_text(model->base_config),
+                                                model->folder ? lt_json_text(model->folder->config) : "");
+    g_autofree char *name =
+        g_strdup_printf("packed/%016jx.safetensors", (uintmax_t)XXH3_64bits(identity, strlen(identity)));
     return lt_cache_path(name);
 }
 
@@ -48,14 +54,17 @@ static GArray *list_pieces(lt_network *network)
     g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < network->linears->len; i++) {
         lt_linear *layer = network->linears->pdata[i];
-        g_array_append_vals(pieces, &(piece){layer->name, lt_linear_i8_size(layer->n_in, layer->n_out), &layer->packed}, 1);
+        g_array_append_vals(
+            pieces, &(piece){layer->name, lt_linear_i8_size(layer->n_in, layer->n_out), &layer->packed}, 1);
         g_hash_table_add(replaced, layer->weight);
         g_hash_table_add(replaced, layer->bias);
     }
     for (size_t i = 0; i < network->parameters->len; i++) {
         lt_parameter *p = network->parameters->pdata[i];
         if (p != encoder->words && !g_hash_table_contains(replaced, p))
-            g_array_append_vals(pieces, &(piece){p->name, lt_parameter_size(p) * sizeof(float), (const void **)&p->values, p}, 1);
+            g_array_append_vals(
+                pieces, &(piece){p->name, lt_parameter_size(p) * sizeof(float), (const void **)&p->values, p},
+                1);
     }
     size_t words_size = lt_parameter_size(encoder->words) * sizeof(uint16_t);
     return g_array_append_vals(pieces, &(piece){"words", words_size, (const void **)&encoder->words_bf16}, 1);
@@ -65,7 +74,8 @@ bool lt_packing_map(lt_model *model)
 {
     g_autofree char *path = cache_file(model);
     g_autoptr(lt_tensors) tensors = lt_tensors_open(path, NULL);
-    const lt_tensor *stored = tensors ? lt_tensors_require(tensors, "checksum", LT_U8, sizeof(uint64_t), NULL) : NULL;
+    const lt_tensor *stored =
+        tensors ? lt_tensors_require(tensors, "checksum", LT_U8, sizeof(uint64_t), NULL) : NULL;
     if (!stored)
         return false;
     g_autoptr(GArray) pieces = list_pieces(model->network);
@@ -119,10 +129,10 @@ static void calibrate(const lt_model *model)
     g_autoptr(lt_pass) pass = lt_pass_new(model->network);
     size_t max_length = model->network->encoder.shape.max_length;
     for (size_t i = 0; i < G_N_ELEMENTS(calibration); i++) {
-        g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(lt_token));
-        lt_tokenizer_encode(model->tokenizer, calibration[i], strlen(calibration[i]), tokens);
+        g_autoptr(GArray) tokens = lt_model_tokenize(model, calibration[i], strlen(calibration[i]));
         lt_batch_reset(&pass->batch);
-        lt_batch_add(&pass->batch, model->tokenizer, (lt_token *)tokens->data, MIN(tokens->len, max_length - 2), NULL, max_length);
+        lt_batch_add(&pass->batch, model->tokenizer, (lt_token *)tokens->data,
+                     MIN(tokens->len, max_length - 2), NULL, max_length);
         lt_network_forward(model->network, pass, LT_WANT_STATES);
     }
 }
@@ -168,14 +178,16 @@ static bool fill_cache(lt_model *model, GError **error)
 
 void lt_packing_pack(lt_model *model, const lt_observer *observer)
 {
-    lt_linear **first = (lt_linear **)model->network->linears->pdata, **end = first + model->network->linears->len;
+    lt_linear **first = (lt_linear **)model->network->linears->pdata,
+              **end = first + model->network->linears->len;
     for (lt_linear **layer = first; layer < end; layer++)
         (*layer)->input_peaks = g_new0(float, (*layer)->n_in);
     calibrate(model);
     for (lt_linear **next = first; next < end; next++) {
         lt_linear *layer = *next;
         void *packed = add_buffer(model, lt_linear_i8_size(layer->n_in, layer->n_out));
-        lt_linear_i8_pack(packed, layer->weight->values, layer->bias->values, layer->input_peaks, layer->n_in, layer->n_out);
+        lt_linear_i8_pack(packed, layer->weight->values, layer->bias->values, layer->input_peaks, layer->n_in,
+                          layer->n_out);
         layer->packed = packed;
         g_clear_pointer(&layer->input_peaks, g_free);
         lt_parameter_drop_values(layer->weight);
@@ -183,5 +195,7 @@ void lt_packing_pack(lt_model *model, const lt_observer *observer)
     }
     g_autoptr(GError) error = NULL;
     if (!fill_cache(model, &error))
-        lt_observer_warn(observer, "%s; each start will pack the model again (LOWTIDE_CACHE names another folder)", error->message);
+        lt_observer_warn(observer,
+                         "%s; each start will pack the model again (LOWTIDE_CACHE names another folder)",
+                         error->message);
 }

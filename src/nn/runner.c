@@ -1,5 +1,5 @@
-/* Texts are tokenised, then grouped into packs whose activations stay in a core's cache. With enough packs each
- * thread takes its own; with few, the threads share each layer's columns. */
+/* Texts are tokenised, then grouped into packs whose activations stay in a core's cache. With enough packs
+ * each thread takes its own; with few, the threads share each layer's columns. */
 #include "nn/runner.h"
 
 enum { PACK_ACTIVATIONS = 160 << 10, TEXTS_PER_TASK = 16 };
@@ -40,8 +40,11 @@ static void free_context(void *tokens)
 lt_runner *lt_runner_new(const lt_model *model, lt_pool *pool)
 {
     lt_runner *runner = g_new(lt_runner, 1);
-    *runner = (lt_runner){model, pool, g_ptr_array_new_with_free_func((GDestroyNotify)lt_pass_free),
-                          g_array_new(FALSE, TRUE, sizeof(lt_result)), g_ptr_array_new_with_free_func(free_context),
+    *runner = (lt_runner){model,
+                          pool,
+                          g_ptr_array_new_with_free_func((GDestroyNotify)lt_pass_free),
+                          g_array_new(FALSE, TRUE, sizeof(lt_result)),
+                          g_ptr_array_new_with_free_func(free_context),
                           g_array_new(FALSE, FALSE, sizeof(lt_span))};
     g_array_set_clear_func(runner->results, clear_result);
     for (size_t i = 0; i < lt_pool_size(pool); i++)
@@ -70,13 +73,6 @@ static lt_result *result_at(const lt_runner *runner, size_t index)
     return &g_array_index(runner->results, lt_result, index);
 }
 
-static GArray *tokenize(const lt_runner *runner, const char *text, size_t size)
-{
-    GArray *tokens = g_array_sized_new(FALSE, FALSE, sizeof(lt_token), size / 4 + 4);
-    lt_tokenizer_encode(runner->model->tokenizer, text, size, tokens);
-    return tokens;
-}
-
 static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     const lt_runner *runner = data;
@@ -84,16 +80,16 @@ static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     size_t hidden = network->encoder.shape.hidden;
     for (size_t i = task * TEXTS_PER_TASK; i < MIN((task + 1) * TEXTS_PER_TASK, runner->results->len); i++) {
         const lt_text *text = &runner->texts[i];
-        GArray *tokens = tokenize(runner, text->text, text->size);
+        GArray *tokens = lt_model_tokenize(runner->model, text->text, text->size);
         *result_at(runner, i) = (lt_result){
             .tokens = tokens,
             .outputs = g_new0(float, network->heads.n_outputs),
             .token_outputs = g_new(float, tokens->len * network->heads.n_token_outputs),
             .embedding = runner->wants & LT_WANT_EMBEDDING ? g_new0(float, hidden) : NULL,
-            .states = runner->wants & LT_WANT_STATES ? g_new(float, tokens->len * hidden) : NULL,
+            .states = runner->wants & LT_WANT_STATES ? g_new(float, tokens->len *hidden) : NULL,
         };
         if (text->context)
-            runner->contexts->pdata[i] = tokenize(runner, text->context, text->context_size);
+            runner->contexts->pdata[i] = lt_model_tokenize(runner->model, text->context, text->context_size);
     }
 }
 
@@ -103,21 +99,26 @@ static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t 
     const lt_encoder_shape *shape = &network->encoder.shape;
     const lt_sequence *sequence = lt_batch_at(&pass->batch, index);
     lt_result *result = result_at(runner, w->text);
-    size_t count = w->end - w->start, n_outputs = network->heads.n_outputs, per_token = network->heads.n_token_outputs;
+    size_t count = w->end - w->start, n_outputs = network->heads.n_outputs,
+           per_token = network->heads.n_token_outputs;
     float share = count ? (float)count / (float)result->tokens->len : 1;
     if (result->outputs)
         lt_kernels_get()->add_scaled(result->outputs, pass->outputs + index * n_outputs, share, n_outputs);
     if (result->token_outputs)
-        memcpy(result->token_outputs + w->start * per_token, pass->token_outputs + (sequence->start + 1) * per_token, count * per_token * sizeof(float));
+        memcpy(result->token_outputs + w->start * per_token,
+               pass->token_outputs + (sequence->start + 1) * per_token, count * per_token * sizeof(float));
     if (result->states)
-        memcpy(result->states + w->start * shape->hidden, pass->states + (sequence->start + 1) * shape->hidden, count * shape->hidden * sizeof(float));
+        memcpy(result->states + w->start * shape->hidden,
+               pass->states + (sequence->start + 1) * shape->hidden, count * shape->hidden * sizeof(float));
     if (result->embedding)
-        lt_kernels_get()->add_scaled(result->embedding, pass->embeddings + index * shape->hidden, share, shape->hidden);
+        lt_kernels_get()->add_scaled(result->embedding, pass->embeddings + index * shape->hidden, share,
+                                     shape->hidden);
     if (result->embedding && w->end == result->tokens->len)
         lt_normalize(result->embedding, shape->hidden);
     if (runner->wants & LT_WANT_ATTENTION && w->start == 0) {
         result->attention_length = sequence->length;
-        result->attention = g_new(float, shape->n_layers * shape->n_heads * sequence->length * sequence->length);
+        result->attention =
+            g_new(float, shape->n_layers * shape->n_heads * sequence->length * sequence->length);
         lt_encoder_copy_attention(&network->encoder, pass->tape, index, result->attention);
     }
 }
@@ -140,14 +141,14 @@ static void run_pack(void *data, size_t pack, size_t worker)
     g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(window));
     for (size_t text = texts.start; text < texts.end; text++) {
         const GArray *tokens = result_at(runner, text)->tokens;
-        size_t n_windows = MAX(1, lt_divide_up(tokens->len, max_length - 2));
+        size_t n_windows = lt_model_count_windows(runner->model, tokens->len);
         for (size_t i = 0; i < n_windows; i++) {
             if (i > 0)
                 run_windows(runner, pass, windows);
             window w = {text, i * tokens->len / n_windows, (i + 1) * tokens->len / n_windows};
             g_array_append_val(windows, w);
-            lt_batch_add(&pass->batch, runner->model->tokenizer, &g_array_index(tokens, lt_token, w.start), w.end - w.start,
-                         runner->contexts->pdata[text], max_length);
+            lt_batch_add(&pass->batch, runner->model->tokenizer, &g_array_index(tokens, lt_token, w.start),
+                         w.end - w.start, runner->contexts->pdata[text], max_length);
         }
     }
     run_windows(runner, pass, windows);

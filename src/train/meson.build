@@ -1,0 +1,10 @@
+sources += files(
+  'checkpoint.c',
+  'dataset.c',
+  'finetune.c',
+  'loop.c',
+  'objective.c',
+  'predictor.c',
+  'recipe.c',
+  'schedule.c',
+)

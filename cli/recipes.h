@@ -1,0 +1,6 @@
+#pragma once
+
+#include "train/recipe.h"
+
+/* Every recipe of every job; ends with NULL. */
+extern const lt_recipe *const cli_recipes[];

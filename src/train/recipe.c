@@ -1,0 +1,68 @@
+#include "train/recipe.h"
+
+#include "store/folder.h"
+#include "train/loop.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+
+char *lt_recipe_default(const lt_recipe *recipe, const lt_setting *setting)
+{
+    g_auto(GStrv) pairs = g_strsplit(recipe->defaults ? recipe->defaults : "", " ", -1);
+    size_t length = strlen(setting->name);
+    for (char **pair = pairs; *pair; pair++)
+        if (g_str_has_prefix(*pair, setting->name) && (*pair)[length] == '=')
+            return g_strdup(*pair + length + 1);
+    return g_strdup(setting->fallback);
+}
+
+static bool read_setting(lt_json *settings, const lt_setting *setting, const char *text, GError **error)
+{
+    if (setting->kind == LT_SETTING_TEXT) {
+        lt_json_set_string(settings, setting->name, text);
+        return true;
+    }
+    if (setting->kind == LT_SETTING_FLAG) {
+        lt_json_set_bool(settings, setting->name, g_strcmp0(text, "true") == 0);
+        return true;
+    }
+    char *end = NULL;
+    double value = g_ascii_strtod(text, &end);
+    bool whole = setting->kind == LT_SETTING_COUNT;
+    if (end == text || *end || !(value >= setting->least && value <= setting->most) ||
+        (whole && value != floor(value)))
+        return lt_fail(error, LT_ERROR_USAGE, "--%s takes a %snumber from %g to %g", setting->name,
+                       whole ? "whole " : "", setting->least, setting->most);
+    if (whole)
+        lt_json_set_int(settings, setting->name, (int64_t)value);
+    else
+        lt_json_set_number(settings, setting->name, value, 9);
+    return true;
+}
+
+lt_json *lt_recipe_settings(const lt_recipe *recipe, const lt_json *given, GError **error)
+{
+    g_autoptr(lt_json) settings = json_object_new_object();
+    for (size_t table = 0; table < G_N_ELEMENTS(recipe->settings); table++)
+        for (const lt_setting *setting = recipe->settings[table]; setting && setting->name; setting++) {
+            g_autofree char *fallback = lt_recipe_default(recipe, setting);
+            if (!read_setting(settings, setting, lt_json_get_string(given, setting->name, fallback), error))
+                return NULL;
+        }
+    return g_steal_pointer(&settings);
+}
+
+lt_json *lt_recipe_run(const lt_train_request *request, GError **error)
+{
+    if (!lt_folder_check_target(request->output, error))
+        return NULL;
+    g_autoptr(lt_json) record = json_object_new_object();
+    lt_json_set_string(record, "recipe", request->recipe->name);
+    lt_json_set_int(record, "seed", (int64_t)request->seed);
+    lt_json_set(record, "settings", json_object_get(request->settings));
+    if (!request->recipe->run(request, record, error))
+        return NULL;
+    g_autofree char *checkpoint = lt_checkpoint_path(request->output);
+    g_unlink(checkpoint);
+    return g_steal_pointer(&record);
+}

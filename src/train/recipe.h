@@ -1,0 +1,49 @@
+/* A recipe is a named way from data to a model folder. Each job defines its own; the command lists them. */
+#pragma once
+
+#include "base/pool.h"
+#include "input/reader.h"
+
+typedef enum { LT_SETTING_TEXT, LT_SETTING_FLAG, LT_SETTING_COUNT, LT_SETTING_NUMBER } lt_setting_kind;
+
+/* Becomes the option --NAME of `lowtide train RECIPE`. */
+typedef struct {
+    const char *name;
+    lt_setting_kind kind;
+    const char *fallback; /* may be NULL for text and flags */
+    const char *help;
+    double least, most; /* of a count or a number */
+} lt_setting;
+
+typedef struct lt_recipe lt_recipe;
+
+typedef struct {
+    const lt_recipe *recipe;
+    char **data; /* the files or folders given; ends with NULL */
+    const char *output;
+    uint64_t seed;
+    lt_json *settings; /* every setting by name, checked and typed: read it with lt_json_get_* */
+    lt_read_options read;
+    lt_pool *pool;
+    const lt_observer *observer;
+} lt_train_request;
+
+struct lt_recipe {
+    const char *name, *arguments, *summary;
+    const lt_setting *settings[4]; /* tables, each ending with a NULL name */
+    const char *defaults;          /* where the recipe differs from the fallbacks: "epochs=5 batch-size=8" */
+    /* Trains, adds what it learnt of the run to `record` (see lt_recipe_run), and saves that as the config.
+     */
+    bool (*run)(const lt_train_request *request, lt_json *record, GError **error);
+    const void *data; /* tells apart the recipes that share a `run` */
+};
+
+/* A setting's default in this recipe, or NULL. */
+char *lt_recipe_default(const lt_recipe *recipe, const lt_setting *setting);
+
+/* The settings from the texts that the user gave, by name, and the defaults. */
+lt_json *lt_recipe_settings(const lt_recipe *recipe, const lt_json *given, GError **error);
+
+/* Checks the output, then runs the recipe. The record starts with `recipe`, `seed` and `settings`; by custom
+ * a recipe adds `data` (rows and checksum), `training` (from lt_train) and `scores`. */
+lt_json *lt_recipe_run(const lt_train_request *request, GError **error);
