@@ -42,7 +42,7 @@ const char *test_source_path(const char *name)
 
 void test_write(const char *path, const char *text)
 {
-    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
 }
 
 char *test_read(const char *path)

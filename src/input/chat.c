@@ -22,7 +22,7 @@ static const char heading_pattern[] =
 static const char whatsapp_pattern[] =
     "^" LEFT_TO_RIGHT_MARK
     "?\\[?([0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{1,4}),?\\h([0-9]{1,2}[:.][0-9]{2}(?:[:.][0-9]{2})?"
-    "(?:\\h?[AaPp]\\.?\\h?[Mm]\\.?)?)(?:\\]|\\h[-–])\\h(?:([^:\"“]{1,60}):(?: |$))?";
+    "(?:\\h?[AaPp]\\.?\\h?[Mm]\\.?)?)(?:\\]|\\h[-–])\\h(?:([^:\"“]{1,60}):(?:\\h|$))?";
 static const char media_pattern[] =
     "^" LEFT_TO_RIGHT_MARK "?(?:<Media omitted>|<attached: [^>]*>|.{1,120} \\(file attached\\)|null|"
     "(?:image|video|audio|sticker|GIF|document|Contact card) omitted)\\s*$";
@@ -94,6 +94,24 @@ static void start_turn(chat *self, char *speaker, const char *text, size_t line)
     g_string_assign(self->text, text);
 }
 
+/* A chat copied from a terminal has colour codes, which would hide who speaks. */
+static GString *without_colours(const char *line)
+{
+    GString *plain = g_string_new(NULL);
+    for (const char *code; (code = strstr(line, "\033["));) {
+        const char *end = code + 2 + strspn(code + 2, "0123456789;");
+        g_string_append_len(plain, line, (*end == 'm' ? code : end) - line);
+        line = end + (*end == 'm');
+    }
+    return g_string_append(plain, line);
+}
+
+static GStrv head_lines(const char *head)
+{
+    g_autoptr(GString) plain = without_colours(head);
+    return lt_head_lines(plain->str, LINES_TO_JUDGE);
+}
+
 static const char *after_match(const GMatchInfo *match)
 {
     int end;
@@ -117,13 +135,13 @@ static char *take_label(const chat *self, const char **text)
 
 typedef struct {
     size_t n_lines, n_labelled, n_speakers;
-    size_t n_by_role[LT_ROLE_MACHINERY + 1];
+    size_t n_by_role[LT_ROLE_MACHINERY_OR_JOB + 1];
     bool opens_with_label;
 } label_counts;
 
 static label_counts count_labels(const chat *self, const char *head)
 {
-    g_auto(GStrv) lines = lt_head_lines(head, LINES_TO_JUDGE);
+    g_auto(GStrv) lines = head_lines(head);
     g_autoptr(GHashTable) speakers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     label_counts counts = {0};
     for (; lines[counts.n_lines]; counts.n_lines++) {
@@ -169,9 +187,12 @@ static void *open_labels(lt_intake *intake, const char *head)
     return attach(self, intake);
 }
 
-static bool feed_labels(void *state, const char *text, G_GNUC_UNUSED size_t size, size_t line, GError **error)
+static bool feed_labels(void *state, const char *given, G_GNUC_UNUSED size_t size, size_t line,
+                        GError **error)
 {
     chat *self = state;
+    g_autoptr(GString) plain = without_colours(given);
+    const char *text = plain->str;
     g_autofree char *speaker = take_label(self, &text);
     if (!speaker)
         return continue_turn(self, text, line, error);
@@ -189,7 +210,7 @@ static bool recognise_whatsapp(G_GNUC_UNUSED const lt_intake *intake, const char
     if (!strchr(head, ':'))
         return false;
     g_autoptr(GRegex) opening = g_regex_new(whatsapp_pattern, 0, 0, NULL);
-    g_auto(GStrv) lines = lt_head_lines(head, LINES_TO_JUDGE);
+    g_auto(GStrv) lines = head_lines(head);
     size_t n_named = 0, n_unnamed = 0;
     for (char **line = lines; *line; line++) {
         g_autoptr(GMatchInfo) match = NULL;
@@ -220,7 +241,7 @@ static bool feed_whatsapp(void *state, const char *given, G_GNUC_UNUSED size_t s
                           GError **error)
 {
     chat *self = state;
-    g_autoptr(GString) text = g_string_new(given);
+    g_autoptr(GString) text = without_colours(given);
     g_string_replace(text, LEFT_TO_RIGHT_MARK "<This message was edited>", "", 1);
     g_string_replace(text, "<This message was edited>", "", 1);
     g_autoptr(GMatchInfo) match = NULL;

@@ -108,8 +108,8 @@ static bool recognise(const lt_intake *intake, const char *head)
         if (!separator || separator == ONE_COLUMN)
             continue;
         line_shape shape = shape_of(intake, *line, separator);
-        bool spaced = separator != '\t' && strstr(*line, (char[]){separator, ' ', '\0'});
-        if (shape.longest <= MAX_NAME_BYTES && (shape.n_names > 1 || (line == lines && !spaced)))
+
+        if (shape.longest <= MAX_NAME_BYTES && (shape.n_names > 1 || (line == lines && !strchr(*line, ' '))))
             return true;
     }
     return false;
@@ -248,6 +248,8 @@ static size_t count_cells(const char *line, char separator)
 static bool feed(void *state, const char *text, size_t size, size_t line, GError **error)
 {
     delimited *self = state;
+    if (!self->in_quotes && g_str_equal(text, "```"))
+        return true;
     if (self->n_lines++ == 0) {
         self->line = line;
         self->rows_as_they_are = true;

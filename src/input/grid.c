@@ -17,6 +17,8 @@ struct lt_grid {
     size_t n_held, held_bytes;
     bool can_shift, after_gap;
     GPtrArray *keys;
+    GArray *text_columns; /* size_t */
+    size_t n_rows;
     size_t named_extent; /* of the header, up to its last name */
 };
 
@@ -25,6 +27,7 @@ lt_grid *lt_grid_new(lt_intake *intake, bool can_shift)
     lt_grid *grid = g_new0(lt_grid, 1);
     grid->intake = intake;
     grid->can_shift = can_shift;
+    grid->text_columns = g_array_new(FALSE, FALSE, sizeof(size_t));
     return grid;
 }
 
@@ -38,6 +41,7 @@ void lt_grid_free(lt_grid *grid)
 {
     drop_held(grid);
     g_clear_pointer(&grid->keys, g_ptr_array_unref);
+    g_array_unref(grid->text_columns);
     g_free(grid);
 }
 
@@ -112,8 +116,10 @@ static bool set_keys(lt_grid *grid, const grid_row *header, GError **error)
     for (size_t i = 0; i < header->cells->len; i++) {
         g_autofree char *key = lt_column_key(header->cells->pdata[i]);
         bool repeated = g_hash_table_contains(seen, key);
-        if (repeated && lt_column_kind_of(grid->intake, key) == LT_COLUMN_TEXT &&
-            !grid->intake->options.text_optional)
+        bool text = lt_column_kind_of(grid->intake, key) == LT_COLUMN_TEXT;
+        if (text && !repeated)
+            g_array_append_val(grid->text_columns, i);
+        if (text && repeated && !grid->intake->options.text_optional)
             return lt_fail_at(error, grid->intake->file, header->line,
                               "two columns are named `%s`; rename one", key);
         g_ptr_array_add(grid->keys,
@@ -148,8 +154,14 @@ static bool put_data(lt_grid *grid, const grid_row *row, GError **error)
     if (repeats_header(grid, row))
         return true;
     g_autoptr(lt_json) fields = json_object_new_object();
-    for (size_t i = 0; i < grid->keys->len; i++)
+    /* Only the first row is padded in full, so that time follows the file's size and not the header's width.
+     */
+    size_t width = grid->n_rows++ == 0 ? grid->keys->len : MIN(grid->keys->len, row->cells->len);
+    for (size_t i = 0; i < width; i++)
         lt_json_set_string(fields, grid->keys->pdata[i], i < row->cells->len ? row->cells->pdata[i] : "");
+    for (size_t i = 0; i < grid->text_columns->len; i++)
+        if (g_array_index(grid->text_columns, size_t, i) >= width)
+            lt_json_set_string(fields, grid->keys->pdata[g_array_index(grid->text_columns, size_t, i)], "");
     return lt_intake_put_row(grid->intake, fields, NULL, row->line, error);
 }
 

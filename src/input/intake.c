@@ -60,8 +60,8 @@ lt_role lt_speaker_role(const char *speaker)
         {"chatgpt", LT_ROLE_ASSISTANT},
         {"ai assistant", LT_ROLE_ASSISTANT},
         {"system", LT_ROLE_MACHINERY},
-        {"model", LT_ROLE_MACHINERY},
-        {"developer", LT_ROLE_MACHINERY},
+        {"model", LT_ROLE_MACHINERY_OR_JOB},
+        {"developer", LT_ROLE_MACHINERY_OR_JOB},
         {"tool", LT_ROLE_MACHINERY},
         {"function", LT_ROLE_MACHINERY},
         {"function_call", LT_ROLE_MACHINERY},
@@ -151,7 +151,10 @@ bool lt_intake_put(lt_intake *intake, lt_record *record, const char *date, GErro
     g_autoptr(lt_record) owned = record;
     record->file = g_ref_string_acquire(intake->file);
     record->decimal_comma = intake->decimal_comma;
-    record->from_assistant |= lt_speaker_role(record->speaker) >= LT_ROLE_ASSISTANT;
+    /* Outside a conversation, "developer" under `role` answers a survey. */
+    lt_role role = lt_speaker_role(record->speaker);
+    record->from_assistant |=
+        role == LT_ROLE_MACHINERY_OR_JOB ? record->conversation != NULL : role >= LT_ROLE_ASSISTANT;
     bool needs_text = intake->has_text_column || !intake->options.text_optional;
     if (!record->skipped && needs_text && lt_text_is_blank(record->text))
         record->skipped = "empty";

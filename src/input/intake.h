@@ -30,7 +30,14 @@ bool lt_intake_put(lt_intake *intake, lt_record *record, const char *date, GErro
 /* A name for the next conversation that has none of its own. */
 char *lt_intake_name_conversation(lt_intake *intake);
 
-typedef enum { LT_ROLE_NONE, LT_ROLE_USER, LT_ROLE_PERSON, LT_ROLE_ASSISTANT, LT_ROLE_MACHINERY } lt_role;
+typedef enum {
+    LT_ROLE_NONE,
+    LT_ROLE_USER,
+    LT_ROLE_PERSON,
+    LT_ROLE_ASSISTANT,
+    LT_ROLE_MACHINERY,
+    LT_ROLE_MACHINERY_OR_JOB
+} lt_role;
 /* LT_ROLE_NONE for a proper name. */
 lt_role lt_speaker_role(const char *speaker);
 

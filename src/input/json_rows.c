@@ -3,14 +3,16 @@
 #include "input/columns.h"
 #include "input/format.h"
 
-enum { MAX_DEPTH = 64 };
+/* json-c takes nearly a kilobyte for an object, however empty. */
+enum { MAX_DEPTH = 64, MAX_BRACKETS = 250000 };
 
 typedef struct {
     lt_intake *intake;
     json_tokener *tokener;
     size_t value_line, value_bytes; /* of the value in hand; line 0 without one */
-    size_t array_line;              /* of the outermost array; 0 outside one */
-    lt_json *array_chat;            /* for an outermost array of bare turns */
+    size_t value_brackets;
+    size_t array_line;   /* of the outermost array; 0 outside one */
+    lt_json *array_chat; /* for an outermost array of bare turns */
     bool a_line_each;
 } json_rows;
 
@@ -55,14 +57,28 @@ static const char *turns_key(const lt_json *row)
     return NULL;
 }
 
-/* `chat` holds the conversation's other members. */
-static bool put_turns(json_rows *self, lt_json *turns, lt_json *chat, GError **error)
+/* What a conversation's turns share: the members of `around` (may be NULL) with usual names, and a name. */
+static lt_json *new_chat(lt_intake *intake, lt_json *around)
 {
-    if (!lt_row_has(self->intake, chat, LT_COLUMN_CONVERSATION)) {
+    lt_json *chat = json_object_new_object();
+    if (around) {
+        json_object_object_foreach (around, key, member) {
+            if (member && !json_object_is_type(member, json_type_array) &&
+                lt_column_kind_of(intake, key) != LT_COLUMN_OTHER)
+                lt_json_set(chat, key, json_object_get(member));
+        }
+    }
+    if (!lt_row_has(intake, chat, LT_COLUMN_CONVERSATION)) {
         lt_json *id = json_object_object_get(chat, "id");
-        g_autofree char *name = id ? lt_member_text(id) : lt_intake_name_conversation(self->intake);
+        g_autofree char *name = id ? lt_member_text(id) : lt_intake_name_conversation(intake);
         lt_json_set_string(chat, "conversation", name);
     }
+    return chat;
+}
+
+static bool put_turns(json_rows *self, lt_json *turns, lt_json *around, GError **error)
+{
+    g_autoptr(lt_json) chat = new_chat(self->intake, around);
     for (size_t i = 0; i < lt_json_length(turns); i++) {
         lt_json *turn = json_object_array_get_idx(turns, i);
         bool bare = !json_object_is_type(turn, json_type_object);
@@ -98,11 +114,8 @@ static bool put_object(json_rows *self, lt_json *object, GError **error)
     g_autoptr(lt_json) row = lt_row_with_keys(object);
     const char *key = turns_key(row);
     if (key && !lt_json_get(row, intake->options.text_column ? intake->options.text_column : "text",
-                            json_type_string)) {
-        g_autoptr(lt_json) turns = json_object_get(json_object_object_get(row, key));
-        json_object_object_del(row, key);
-        return put_turns(self, turns, row, error);
-    }
+                            json_type_string))
+        return put_turns(self, json_object_object_get(row, key), row, error);
     lt_json *rows = intake->n_records > 0 || intake->options.text_optional ? NULL : wrapped_rows(intake, row);
     for (size_t i = 0; i < lt_json_length(rows); i++)
         if (!put_value(self, json_object_array_get_idx(rows, i), error))
@@ -111,11 +124,8 @@ static bool put_object(json_rows *self, lt_json *object, GError **error)
         return true;
     bool turn = self->array_line > 0 && json_object_object_get(row, "role") &&
                 !lt_row_has(intake, row, LT_COLUMN_CONVERSATION);
-    if (turn && !self->array_chat) {
-        g_autofree char *name = lt_intake_name_conversation(intake);
-        self->array_chat = json_object_new_object();
-        lt_json_set_string(self->array_chat, "conversation", name);
-    }
+    if (turn && !self->array_chat)
+        self->array_chat = new_chat(intake, NULL);
     return lt_intake_put_row(intake, row, turn ? self->array_chat : NULL, self->value_line, error);
 }
 
@@ -123,17 +133,16 @@ static bool put_value(json_rows *self, lt_json *value, GError **error)
 {
     if (json_object_is_type(value, json_type_object))
         return put_object(self, value, error);
-    if (json_object_is_type(value, json_type_array)) {
-        g_autoptr(lt_json) chat = json_object_new_object();
-        return put_turns(self, value, chat, error);
-    }
+    if (json_object_is_type(value, json_type_array))
+        return put_turns(self, value, NULL, error);
     if (value && !json_object_is_type(value, json_type_string))
         return lt_fail_at(error, self->intake->file, self->value_line,
                           "a JSON object or string is expected here");
     return lt_intake_put(self->intake, lt_record_new(lt_member_text(value), self->value_line), NULL, error);
 }
 
-/* Steps over what stands between values. A byte-order mark does where files were joined. */
+/* Steps over what stands between values. That may be a comment, a code fence, or a byte-order mark where
+ * files were joined. */
 static const char *skip_between(json_rows *self, const char *text, const char *end, size_t line)
 {
     for (; text < end; text++) {
@@ -142,6 +151,8 @@ static const char *skip_between(json_rows *self, const char *text, const char *e
             g_clear_pointer(&self->array_chat, json_object_put);
         } else if (g_utf8_get_char(text) == 0xFEFF) {
             text += 2;
+        } else if (strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0) {
+            return end;
         } else if (!g_ascii_isspace(*text) && *text != ',') {
             break;
         }
@@ -154,6 +165,14 @@ static bool fail_cut_off(const json_rows *self, size_t line, GError **error)
     return lt_fail_at(error, self->intake->file, line, "the JSON that starts here is cut off");
 }
 
+static bool is_too_large(json_rows *self, const char *text, size_t size)
+{
+    self->value_bytes += size;
+    for (size_t i = 0; self->value_bytes > MAX_BRACKETS && i < size; i++)
+        self->value_brackets += text[i] == '{' || text[i] == '[';
+    return self->value_bytes > LT_RECORD_MAX_BYTES || self->value_brackets > MAX_BRACKETS;
+}
+
 static bool feed(void *state, const char *text, size_t size, size_t line, GError **error)
 {
     json_rows *self = state;
@@ -163,10 +182,12 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
         g_autoptr(lt_json) value = json_tokener_parse_ex(self->tokener, text, (int)(end - text));
         enum json_tokener_error status = json_tokener_get_error(self->tokener);
         size_t used = json_tokener_get_parse_end(self->tokener);
+        if (is_too_large(self, text, used))
+            return lt_fail_at(
+                error, self->intake->file, self->value_line,
+                "a JSON value is over the limit of %d MiB or %d objects; write it as JSON Lines",
+                LT_RECORD_MAX_MIB, MAX_BRACKETS);
         text += used;
-        self->value_bytes += used;
-        if (self->value_bytes > LT_RECORD_MAX_BYTES)
-            return lt_fail_too_long(error, self->intake->file, self->value_line);
         if (status == json_tokener_continue)
             return !self->a_line_each || end[-1] != '\n' || fail_cut_off(self, self->value_line, error);
         if (status != json_tokener_success)
@@ -175,7 +196,7 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
         if (!put_value(self, value, error))
             return false;
         self->a_line_each = self->value_line == line && !self->array_line;
-        self->value_line = self->value_bytes = 0;
+        self->value_line = self->value_bytes = self->value_brackets = 0;
         json_tokener_reset(self->tokener);
     }
     return true;

@@ -121,6 +121,12 @@ static bool open_next_member(lt_reader *reader, GError **error)
     return source && open_text(reader, source, name, error);
 }
 
+static bool is_text_member(const char *member)
+{
+    const input_kind *kind = kind_by_name(member);
+    return kind ? kind->format != NULL : lt_reader_knows_name(member);
+}
+
 static bool is_reddit_writing(const char *member)
 {
     g_autofree char *name = g_path_get_basename(member);
@@ -136,7 +142,7 @@ static bool choose_members(lt_reader *reader, GError **error)
         n_reddit += is_reddit_writing(members[count]);
     bool office = g_strv_contains(members, "[Content_Types].xml") || g_strv_contains(members, "mimetype");
     for (size_t i = 0; i < count && !office; i++)
-        if (n_reddit > 1 ? is_reddit_writing(members[i]) : count == 1 || lt_reader_knows_name(members[i]))
+        if (n_reddit > 1 ? is_reddit_writing(members[i]) : count == 1 || is_text_member(members[i]))
             g_queue_push_tail(&reader->members, (char *)members[i]);
     if (reader->members.length == 0)
         return lt_fail_at(error, reader->name, 0,

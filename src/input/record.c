@@ -35,12 +35,25 @@ static double read_number(const char *text)
     return *end || end == text || strpbrk(text, "xX") ? NAN : number;
 }
 
+/* Such as 1,234.5, 1.234,5 and 1 234, where the separator of thousands cannot be the decimal one. */
+static void drop_thousands(GString *number)
+{
+    static const char pattern[] =
+        "^[-+]?[0-9]{1,3}([,. '])[0-9]{3}(?:(?:\\1[0-9]{3})+|(?<=[ '][0-9]{3})|(?=[.,]))"
+        "(?:(?!\\1)[.,][0-9]+)?$";
+    const char *first = strpbrk(number->str, ",. '");
+    bool lone_comma = first && *first == ',' && !strpbrk(first + 1, ",.");
+    if (first && !lone_comma && g_regex_match_simple(pattern, number->str, 0, 0))
+        g_string_replace(number, (char[]){*first, '\0'}, "", 0);
+}
+
 /* With a decimal comma, a typographic minus or full-width digits. */
 static double read_local_number(const char *text)
 {
     g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
     g_autoptr(GString) number = g_string_new(plain);
     g_string_replace(number, "\u2212", "-", 1);
+    drop_thousands(number);
     g_string_replace(number, ",", ".", 1);
     return read_number(number->str);
 }
@@ -51,7 +64,9 @@ bool lt_record_number(const lt_record *record, const char *name, double *value, 
     *value = text ? read_number(text) : NAN;
     if (!text || isfinite(*value))
         return true;
-    if (!record->decimal_comma && g_regex_match_simple("^[-+]?[1-9][0-9]{0,2},[0-9]{3}$", text, 0, 0))
+    const char *comma = strchr(text, ',');
+    if (!record->decimal_comma && comma && strlen(comma) == strlen(",000") &&
+        g_regex_match_simple("^[-+]?[1-9][0-9]{0,2},[0-9]{3}$", text, 0, 0))
         return lt_fail_at(
             error, file, record->line,
             "the comma in column `%s` could mark thousands or decimals; write a point or nothing", name);

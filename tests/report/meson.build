@@ -1,0 +1,4 @@
+test_sources += files(
+  'test_page.c',
+  'test_writer.c',
+)
