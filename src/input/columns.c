@@ -88,6 +88,16 @@ lt_column_kind lt_column_kind_of(const lt_intake *intake, const char *name)
     return group ? group->kind : LT_COLUMN_OTHER;
 }
 
+bool lt_column_is_read(const lt_intake *intake, const char *key)
+{
+    if (find_group(intake, key) || lt_reddit_is_sign(key))
+        return true;
+    for (const char *const *name = intake->options.only_fields; name && *name; name++)
+        if (**name == *key && g_str_equal(*name, key))
+            return true;
+    return false;
+}
+
 static bool has_plain_keys(lt_json *object)
 {
     json_object_object_foreach (object, name, member) {

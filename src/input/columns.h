@@ -22,6 +22,9 @@ char *lt_column_key(const char *name);
 /* `name` may be in any case. With --text-column, no other name is the text's. */
 lt_column_kind lt_column_kind_of(const lt_intake *intake, const char *name);
 
+/* Whether a member under this key bears on a record, or is asked for. */
+bool lt_column_is_read(const lt_intake *intake, const char *key);
+
 /* The object with its members' names as keys: itself where they already are. */
 lt_json *lt_row_with_keys(lt_json *object);
 /* Whether a row has a member of this kind. */

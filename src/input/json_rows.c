@@ -2,6 +2,7 @@
  * element is in memory at a time. A value is a text, a row, or a chat with its turns. */
 #include "input/columns.h"
 #include "input/format.h"
+#include "input/json_prune.h"
 
 /* json-c takes nearly a kilobyte for an object, however empty. */
 enum { MAX_DEPTH = 64, MAX_BRACKETS = 250000 };
@@ -9,6 +10,7 @@ enum { MAX_DEPTH = 64, MAX_BRACKETS = 250000 };
 typedef struct {
     lt_intake *intake;
     json_tokener *tokener;
+    GString *pruned;
     size_t value_line, value_bytes; /* of the value in hand; line 0 without one */
     size_t value_brackets;
     size_t array_line;   /* of the outermost array; 0 outside one */
@@ -29,7 +31,7 @@ static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
 static void *open_rows(lt_intake *intake, G_GNUC_UNUSED const char *head)
 {
     json_rows *self = g_new(json_rows, 1);
-    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH)};
+    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH), g_string_new(NULL)};
     return self;
 }
 
@@ -37,6 +39,7 @@ static void free_rows(void *state)
 {
     json_rows *self = state;
     json_tokener_free(self->tokener);
+    g_string_free(self->pruned, TRUE);
     json_object_put(self->array_chat);
     g_free(self);
 }
@@ -176,6 +179,10 @@ static bool is_too_large(json_rows *self, const char *text, size_t size)
 static bool feed(void *state, const char *text, size_t size, size_t line, GError **error)
 {
     json_rows *self = state;
+    if (!self->value_line && lt_json_prune(self->intake, text, text + size, self->pruned)) {
+        text = self->pruned->str;
+        size = self->pruned->len;
+    }
     const char *end = text + size;
     while ((text = self->value_line ? text : skip_between(self, text, end, line)) < end) {
         self->value_line = self->value_line ? self->value_line : line;

@@ -8,6 +8,7 @@ sources += files(
   'erisk.c',
   'grid.c',
   'intake.c',
+  'json_prune.c',
   'json_rows.c',
   'reader.c',
   'record.c',

@@ -35,6 +35,9 @@ typedef struct {
     bool keep_fields;
     bool text_optional; /* a table of numbers or labels: no text column is needed */
     const lt_observer *observer;
+    /* Optional, with `keep_fields`: the only fields that will be asked for, which reads wide JSON faster.
+     * Ends with NULL, and must outlive the reader. */
+    const char *const *only_fields;
 } lt_read_options;
 
 typedef struct lt_reader lt_reader;

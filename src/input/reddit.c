@@ -138,13 +138,21 @@ void lt_reddit_set_text(lt_record *record, const char *title, const char *body)
     set_text(record, title, body, true);
 }
 
+bool lt_reddit_is_sign(const char *key)
+{
+    return strcmp(key, "subreddit") == 0 || strcmp(key, "link_id") == 0 || strcmp(key, "created_utc") == 0;
+}
+
 bool lt_reddit_recognise(const lt_json *row, const char *text_key)
 {
     if (!g_str_equal(text_key, "body") && !g_str_equal(text_key, "title"))
         return g_str_equal(text_key, "selftext");
-    return json_object_object_get_ex(row, "subreddit", NULL) ||
-           json_object_object_get_ex(row, "link_id", NULL) ||
-           json_object_object_get_ex(row, "created_utc", NULL);
+    json_object_object_foreach (row, key, value) {
+        (void)value;
+        if (lt_reddit_is_sign(key))
+            return true;
+    }
+    return false;
 }
 
 void lt_reddit_complete(lt_record *record, lt_json *row, const char *text_key, bool with_title)

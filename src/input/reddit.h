@@ -3,6 +3,8 @@
 
 #include "input/reader.h"
 
+/* Whether a column of this name is a sign of Reddit. */
+bool lt_reddit_is_sign(const char *key);
 /* Whether a row, with its text under `text_key`, is a post or a comment. */
 bool lt_reddit_recognise(const lt_json *row, const char *text_key);
 

@@ -7,7 +7,7 @@ static void clear_column(void *column)
 
 static void add_columns(GArray *columns, lt_json *object, const char *prefix)
 {
-    json_object_object_foreach(object, name, member) {
+    json_object_object_foreach (object, name, member) {
         g_autofree char *key = prefix ? g_strconcat(prefix, ".", name, NULL) : g_strdup(name);
         if (json_object_is_type(member, json_type_object))
             add_columns(columns, member, key);
@@ -58,7 +58,7 @@ static void append_value(GString *cell, lt_json *value)
         }
     } else if (json_object_is_type(value, json_type_object)) {
         const char *separator = "";
-        json_object_object_foreach(value, name, member) {
+        json_object_object_foreach (value, name, member) {
             g_string_append_printf(cell, "%s%s=", separator, name);
             append_value(cell, member);
             separator = " ";

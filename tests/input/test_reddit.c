@@ -24,6 +24,21 @@ TEST(input_reddit, a_dump_gives_the_writers_own_words)
     g_assert_null(lt_record_field(records->pdata[4], "crosspost_parent_list"));
 }
 
+TEST(input_reddit, members_that_are_not_read_change_nothing)
+{
+    const char *line =
+        "{\"a\": \"\\\\\", \"b\":\"\\\",\\\"body\\\":\", \"c\": [{\"body\": \"]}\"}], \"d\": -1e+3, "
+        "\"Body\": \"&lt;3\", \"subreddit\": null, \"url\": \"u\"}\n";
+    assert_reads("a.jsonl", line, "<3\n");
+    assert_file_reads("a.jsonl", "<3\n", .keep_fields = true);
+    lt_read_options options = {.keep_fields = true, .only_fields = (const char *[]){"url", NULL}};
+    g_autoptr(GPtrArray) records = lt_records_load("a.jsonl", &options, NULL);
+    g_assert_cmpstr(lt_record_field(records->pdata[0], "url"), ==, "u");
+    g_assert_null(lt_record_field(records->pdata[0], "d"));
+    assert_gives("a.jsonl", "{\"body\": \"a\", \"b\": \"cut{\"body\": \"c\"}\n",
+                 "! a.jsonl, line 1: not valid JSON");
+}
+
 TEST(input_reddit, an_export_gives_posts_and_comments_and_never_the_ip)
 {
     write_zip(

@@ -109,6 +109,8 @@ TEST(input_streams, garbled_input_gives_valid_records_or_an_error)
         {"a", "[{\"messages\": [{\"role\": \"user\", \"content\": [\"\\ud83d\\ude2d\"]}]}, {\"selftext\": "
               "\"&gt;a\\n(h://b) &#233;\"}]"},
         {"a", "1/4/23, 7:02 PM - Ana: é\nb\n[1/14/23, 7:02:01] Ben: <Media omitted>\n"},
+        {"a.jsonl", "{\"a\": \"\\\"\", \"b\": [{}], \"c\": 1, \"text\": \"d\"}\n"},
+        {"a.csv", "item;text\n1,5;a\n"},
         {"a", "User: a\nb\nBot: é\n"},
         {"a", "I ’ m . __eou__ b __eou__\n"},
         {"a", "<INDIVIDUAL><ID>s</ID><WRITING><TEXT><![CDATA[é&amp;]]></TEXT></WRITING></INDIVIDUAL>"},
@@ -124,7 +126,7 @@ TEST(input_streams, garbled_input_gives_valid_records_or_an_error)
         }
         g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
         g_autoptr(GError) error = NULL;
-        lt_read_options options = {.read_dates = true, .keep_fields = true};
+        lt_read_options options = {.read_dates = true, .keep_fields = round % 2};
         g_autoptr(lt_reader) reader = lt_reader_open_bytes(bytes, sample[0], &options, &error);
         g_autofree char *described = reader ? describe_records(reader) : g_strdup(error->message);
         g_assert_cmpstr(described, !=, "");
