@@ -1,1 +1,2 @@
 executable('read-records', 'read_records.c', dependencies: core, build_by_default: false)
+executable('text-stages', 'text_stages.c', dependencies: core, build_by_default: false)

@@ -4,3 +4,4 @@
 #include "cli/cli.h"
 extern const cli_command cli_voice;
 extern const cli_command cli_train;
+extern const cli_command cli_model_pull, cli_model_list, cli_model_info;

@@ -10,6 +10,9 @@ enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 static const cli_command *const commands[] = {
     &cli_voice,
     &cli_train,
+    &cli_model_pull,
+    &cli_model_list,
+    &cli_model_info,
     NULL,
 };
 // clang-format on

@@ -1,5 +1,6 @@
 command_sources += files(
   'main.c',
+  'model.c',
   'options.c',
   'progress.c',
   'voice.c',

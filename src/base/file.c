@@ -33,6 +33,12 @@ bool lt_file_exists(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+char *lt_file_read_trimmed(const char *path)
+{
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
+}
+
 size_t lt_file_size(const char *path)
 {
     struct stat status;

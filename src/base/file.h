@@ -10,6 +10,8 @@ GBytes *lt_file_map(const char *path, GError **error);
 
 /* Whether a folder holds `name`, with links followed. */
 bool lt_file_exists(const char *folder, const char *name);
+/* A small text file without the white space around it; NULL when it cannot be read. */
+char *lt_file_read_trimmed(const char *path);
 /* In bytes; 0 for a missing file. */
 size_t lt_file_size(const char *path);
 

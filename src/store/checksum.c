@@ -55,8 +55,8 @@ char *lt_file_sha256_cached(const char *path, GError **error)
     g_autofree char *note =
         g_strdup_printf("%s/%jx-%jx-%jx-%jx.%lx", folder, (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
                         (uintmax_t)status.st_size, (uintmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    g_autofree char *remembered = NULL;
-    if (g_file_get_contents(note, &remembered, NULL, NULL) && lt_is_hex(remembered, SHA256_DIGITS))
+    g_autofree char *remembered = lt_file_read_trimmed(note);
+    if (lt_is_hex(remembered, SHA256_DIGITS))
         return g_steal_pointer(&remembered);
     char *sha256 = lt_file_sha256(path, error);
     if (sha256 && g_mkdir_with_parents(folder, 0777) == 0)
@@ -64,8 +64,10 @@ char *lt_file_sha256_cached(const char *path, GError **error)
     return sha256;
 }
 
-char *lt_file_git_hash(const char *path, GError **error)
+char *lt_file_hash_like(const char *path, const char *example, GError **error)
 {
+    if (strlen(example) == SHA256_DIGITS)
+        return lt_file_sha256(path, error);
     g_autofree char *header = g_strdup_printf("blob %zu", lt_file_size(path));
     return hash_file(path, G_CHECKSUM_SHA1, header, strlen(header) + 1, error);
 }

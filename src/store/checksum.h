@@ -6,8 +6,8 @@
 char *lt_file_sha256(const char *path, GError **error);
 /* Likewise, remembered in Lowtide's cache for as long as the file stays untouched. */
 char *lt_file_sha256_cached(const char *path, GError **error);
-/* The name that Git gives to the file's contents. */
-char *lt_file_git_hash(const char *path, GError **error);
+/* A hash of the same kind as `example`: SHA-256, or the name that Git gives to the file's contents. */
+char *lt_file_hash_like(const char *path, const char *example, GError **error);
 /* 64 bits, fast enough to check at every start. */
 char *lt_file_xxh3(const char *path, GError **error);
 

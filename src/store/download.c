@@ -193,8 +193,7 @@ static bool attempt(lt_download *download, const char *url, const lt_remote_file
         unlink(path);
     if (!append_rest(download, url, path, file->size, task, error))
         return false;
-    g_autofree char *hash =
-        lt_is_hex(file->hash, 64) ? lt_file_sha256(path, error) : lt_file_git_hash(path, error);
+    g_autofree char *hash = lt_file_hash_like(path, file->hash, error);
     if (!hash || g_str_equal(hash, file->hash))
         return hash != NULL;
     unlink(path);

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "store/download.h"
+#include "store/hub_settings.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -43,49 +44,6 @@ static void hub_clear(hub *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(hub, hub_clear)
 
-static const char *setting(const char *name, const char *fallback)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : fallback;
-}
-
-static bool is_switched_on(const char *name)
-{
-    g_autofree char *value = g_ascii_strdown(setting(name, ""), -1);
-    return g_strv_contains((const char *[]){"1", "on", "yes", "true", NULL}, value);
-}
-
-/* The path that a variable names, or else `name` under HF_HOME. */
-static char *home_path(const char *variable, const char *name)
-{
-    const char *own = setting(variable, NULL), *base = own ? own : setting("HF_HOME", NULL);
-    if (!base)
-        return g_build_filename(g_get_user_cache_dir(), "huggingface", name, NULL);
-    bool at_home = g_str_has_prefix(base, "~/");
-    return g_build_filename(at_home ? g_get_home_dir() : "", base + at_home, own ? NULL : name, NULL);
-}
-
-char *lt_hub_cache_path(void)
-{
-    return home_path(setting("HF_HUB_CACHE", NULL) ? "HF_HUB_CACHE" : "HUGGINGFACE_HUB_CACHE", "hub");
-}
-
-static char *read_line(const char *path)
-{
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
-}
-
-static char *find_token(void)
-{
-    if (is_switched_on("HF_HUB_DISABLE_IMPLICIT_TOKEN"))
-        return NULL;
-    const char *given = setting("HF_TOKEN", setting("HUGGING_FACE_HUB_TOKEN", NULL));
-    g_autofree char *path = home_path("HF_TOKEN_PATH", "token");
-    g_autofree char *token = given ? g_strstrip(g_strdup(given)) : read_line(path);
-    return token && *token ? g_steal_pointer(&token) : NULL;
-}
-
 static char *replace(const char *text, const char *from, const char *to)
 {
     GString *result = g_string_new(text);
@@ -93,13 +51,14 @@ static char *replace(const char *text, const char *from, const char *to)
     return g_string_free(result, FALSE);
 }
 
-static bool has_vocabulary(const char *folder)
+/* The first set that the folder has whole; NULL when it has none. */
+static const char *const *find_vocabulary(const char *folder)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(vocabularies); i++)
         if (lt_file_exists(folder, vocabularies[i][0]) &&
             (!vocabularies[i][1] || lt_file_exists(folder, vocabularies[i][1])))
-            return true;
-    return false;
+            return vocabularies[i];
+    return NULL;
 }
 
 /* What keeps a folder from being a model; NULL when nothing does. */
@@ -109,17 +68,23 @@ static const char *missing_part(const char *folder)
         return CONFIG;
     if (!lt_file_exists(folder, WEIGHTS))
         return WEIGHTS " (weights in other formats are not read)";
-    return has_vocabulary(folder) ? NULL : "vocab.txt, vocab.json with merges.txt, or tokenizer.json";
+    return find_vocabulary(folder) ? NULL : "vocab.txt, vocab.json with merges.txt, or tokenizer.json";
+}
+
+/* The hash that names the blob behind a snapshot's file; NULL for any other file. */
+static char *blob_hash(const char *path)
+{
+    g_autofree char *target = g_file_read_link(path, NULL);
+    const char *blobs = target ? g_strrstr(target, "/blobs/") : NULL;
+    const char *hash = blobs ? blobs + strlen("/blobs/") : NULL;
+    return lt_is_hex(hash, 40) || lt_is_hex(hash, 64) ? g_strdup(hash) : NULL;
 }
 
 char *lt_hub_weights_sha256(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, WEIGHTS, NULL);
-    g_autofree char *target = g_file_read_link(path, NULL);
-    const char *blob = target ? g_strrstr(target, "/blobs/") : NULL;
-    if (blob && lt_is_hex(blob + strlen("/blobs/"), 64))
-        return g_strdup(blob + strlen("/blobs/"));
-    return lt_file_sha256_cached(path, error);
+    g_autofree char *hash = blob_hash(path);
+    return lt_is_hex(hash, 64) ? g_steal_pointer(&hash) : lt_file_sha256_cached(path, error);
 }
 
 static bool check_pin(const lt_hub_model *model, const char *sha256, GError **error)
@@ -145,7 +110,7 @@ static bool check_folder(const lt_hub_model *model, const char *folder, GError *
 static char *find_snapshot(const hub *self, const char *revision)
 {
     g_autofree char *reference = g_build_filename(self->repository, "refs", revision, NULL);
-    g_autofree char *commit = lt_is_hex(revision, 40) ? g_strdup(revision) : read_line(reference);
+    g_autofree char *commit = lt_is_hex(revision, 40) ? g_strdup(revision) : lt_file_read_trimmed(reference);
     if (!lt_is_hex(commit, 40))
         return NULL;
     g_autofree char *snapshot = g_build_filename(self->repository, "snapshots", commit, NULL);
@@ -179,7 +144,7 @@ static char *url_of(const hub *self, const char *name)
 static bool describe(hub *self, const char *name, lt_remote_file *file, GError **error)
 {
     if (!self->download) {
-        g_autofree char *token = find_token();
+        g_autofree char *token = lt_hub_token();
         self->download = lt_download_new(self->endpoint, token, self->observer);
     }
     g_autofree char *url = url_of(self, name);
@@ -215,10 +180,25 @@ static bool store(const hub *self, const char *name, const lt_remote_file *file,
     return link_blob(self, name, file->hash, blob, error);
 }
 
+static void remove_if_damaged(const hub *self, const char *name)
+{
+    g_autofree char *path = cache_path(self, "snapshots", name);
+    g_autofree char *hash = blob_hash(path);
+    g_autofree char *found = hash ? lt_file_hash_like(path, hash, NULL) : NULL;
+    if (!found || g_str_equal(found, hash))
+        return;
+    lt_observer_warn(self->observer, "%s: the cached %s is damaged, and is fetched again", self->model->name,
+                     name);
+    g_autofree char *blob = g_build_filename(self->repository, "blobs", hash, NULL);
+    unlink(blob);
+}
+
 /* Brings a file into the snapshot, or marks it as absent. */
 static bool settle(hub *self, const char *name, GError **error)
 {
     lt_remote_file file;
+    if (self->model->use == LT_HUB_REFRESH)
+        remove_if_damaged(self, name);
     if (is_settled(self, name))
         return true;
     if (!describe(self, name, &file, error))
@@ -244,10 +224,13 @@ static bool settle_optional_files(hub *self, GError **error)
 
 static bool settle_vocabulary(hub *self, const char *snapshot, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(vocabularies) && !has_vocabulary(snapshot); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(vocabularies); i++) {
         for (size_t part = 0; part < 2 && vocabularies[i][part]; part++)
             if (!settle(self, vocabularies[i][part], error))
                 return false;
+        if (find_vocabulary(snapshot) == vocabularies[i])
+            break;
+    }
     return true;
 }
 
@@ -304,7 +287,8 @@ static char *fetch(hub *self, GError **error)
 static void explain_absence(const hub *self, const char *cause, GError **error)
 {
     lt_fail(error, LT_ERROR_NETWORK,
-            "%s is not cached and cannot be fetched (%s); try again, or run `lowtide model pull %s%s%s` on a "
+            "%s is not cached and cannot be fetched (%s); try again online, or run `lowtide model pull "
+            "%s%s%s` on a "
             "connected machine and copy %s from its cache into %s",
             self->model->name, cause, self->model->name, self->model->revision ? " --revision " : "",
             self->model->revision ? self->model->revision : "", self->repository_name, self->cache);
@@ -350,29 +334,49 @@ static char *refuse_path(const char *name, GError **error)
     return NULL;
 }
 
+/* A snapshot of main with the pinned weights is as good as the pinned commit. */
+static char *find_cached(const hub *self)
+{
+    char *snapshot = find_snapshot(self, self->model->revision ? self->model->revision : "main");
+    return snapshot || !self->model->sha256 ? snapshot : find_snapshot(self, "main");
+}
+
+static char *fetch_or_explain(hub *self, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    char *snapshot = fetch(self, &cause);
+    if (snapshot)
+        return snapshot;
+    if (!g_error_matches(cause, LT_ERROR, LT_ERROR_NETWORK))
+        g_propagate_error(error, g_steal_pointer(&cause));
+    else if ((snapshot = find_cached(self)))
+        lt_observer_warn(self->observer, "%s: kept as cached (%s)", self->model->name, cause->message);
+    else
+        explain_absence(self, cause->message, error);
+    return snapshot;
+}
+
 static char *resolve_name(hub *self, GError **error)
 {
     const lt_hub_model *model = self->model;
-    bool offline = is_switched_on("HF_HUB_OFFLINE") || is_switched_on("TRANSFORMERS_OFFLINE");
-    char *snapshot = find_snapshot(self, self->revision);
-    if (!snapshot && model->sha256)
-        snapshot = find_snapshot(self, "main");
-    if (snapshot && !offline)
+    bool online = model->use != LT_HUB_CACHE_ONLY && !lt_hub_is_offline();
+    g_autofree char *snapshot = find_cached(self);
+    if (snapshot && online && model->use == LT_HUB_REFRESH)
+        return fetch_or_explain(self, error);
+    if (snapshot && online)
         complete_snapshot(self, snapshot);
     if (snapshot)
-        return snapshot;
+        return g_steal_pointer(&snapshot);
     if (!model->revision && (is_inside_folder(model->name) || g_file_test(model->name, G_FILE_TEST_EXISTS)))
         return refuse_path(model->name, error);
-    g_autoptr(GError) cause = NULL;
-    if (offline)
-        lt_fail(&cause, LT_ERROR_NETWORK, "HF_HUB_OFFLINE is set");
+    if (online)
+        return fetch_or_explain(self, error);
+    if (model->use == LT_HUB_CACHE_ONLY)
+        lt_fail(error, LT_ERROR_MODEL, "%s: is no folder, and not cached; `lowtide model pull %s` fetches it",
+                model->name, model->name);
     else
-        snapshot = fetch(self, &cause);
-    if (g_error_matches(cause, LT_ERROR, LT_ERROR_NETWORK))
-        explain_absence(self, cause->message, error);
-    else if (cause)
-        g_propagate_error(error, g_steal_pointer(&cause));
-    return snapshot;
+        explain_absence(self, "HF_HUB_OFFLINE is set", error);
+    return NULL;
 }
 
 char *lt_hub_resolve(const lt_hub_model *model, const lt_observer *observer, GError **error)
@@ -386,9 +390,7 @@ char *lt_hub_resolve(const lt_hub_model *model, const lt_observer *observer, GEr
         return NULL;
     }
     g_auto(hub) self = {model, observer, .revision = model->revision ? model->revision : "main"};
-    self.endpoint = g_strdup(setting("HF_ENDPOINT", "https://huggingface.co"));
-    if (g_str_has_suffix(self.endpoint, "/"))
-        self.endpoint[strlen(self.endpoint) - 1] = '\0';
+    self.endpoint = lt_hub_endpoint();
     g_autofree char *flat_name = replace(model->name, "/", "--");
     self.cache = lt_hub_cache_path();
     self.repository_name = g_strconcat(REPOSITORY_PREFIX, flat_name, NULL);

@@ -5,10 +5,17 @@
 #include "base/observer.h"
 #include "store/checksum.h"
 
+typedef enum {
+    LT_HUB_CACHE_FIRST,
+    LT_HUB_CACHE_ONLY,
+    LT_HUB_REFRESH, /* asks the hub even so, and fetches again what is damaged */
+} lt_hub_use;
+
 typedef struct {
     const char *name;     /* a folder, or a hub name such as "owner/model" */
     const char *revision; /* a commit; NULL: whatever main is, or was when cached */
     const char *sha256;   /* of model.safetensors; NULL: not pinned */
+    lt_hub_use use;
 } lt_hub_model;
 
 /* The folder that holds config.json, model.safetensors and the tokenizer's files (and 1_Pooling/config.json,
@@ -20,9 +27,6 @@ char *lt_hub_revision(const char *folder);
 
 /* The SHA-256 of a resolved folder's weights, for a pin. A file is hashed at most once. */
 char *lt_hub_weights_sha256(const char *folder, GError **error);
-
-/* The folder of the cache, which need not exist. */
-char *lt_hub_cache_path(void);
 
 /* Visits each cached snapshot that has a config, safetensors weights and a vocabulary, in no set order. */
 typedef void (*lt_hub_visitor)(void *data, const char *name, const char *folder);

@@ -1,7 +1,9 @@
 sources += files(
+  'catalog.c',
   'checksum.c',
   'download.c',
   'folder.c',
   'hub.c',
+  'hub_settings.c',
   'tensors.c',
 )

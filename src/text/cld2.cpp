@@ -12,12 +12,12 @@ lt_cld2_guess lt_cld2_detect(const char *text, int size, bool expect_english)
     CLD2::Language languages[3];
     int percents[3], n_letter_bytes;
     double scores[3];
+    bool reliable;
     lt_cld2_guess guess = {};
     CLD2::ExtDetectLanguageSummary(text, size, true, &hints, CLD2::kCLDFlagBestEffort, languages, percents,
-                                   scores, nullptr, &n_letter_bytes, &guess.reliable);
+                                   scores, nullptr, &n_letter_bytes, &reliable);
     if (languages[0] != CLD2::UNKNOWN_LANGUAGE)
         guess.code = CLD2::LanguageCode(languages[0]);
-    guess.percent = percents[0];
     guess.score = scores[0];
     for (int i = 0; i < 3; i++)
         if (languages[i] == CLD2::ENGLISH)

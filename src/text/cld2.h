@@ -7,10 +7,9 @@
 G_BEGIN_DECLS
 
 typedef struct {
-    const char *code; /* NULL when no language scored */
-    bool reliable;
-    int percent, english_percent; /* of the text's letters */
-    double score;                 /* for each kilobyte; about 1000 for typical text of the language */
+    const char *code;    /* NULL when no language scored */
+    int english_percent; /* of the text's letters */
+    double score;        /* for each kilobyte; about 1000 for typical text of the language */
 } lt_cld2_guess;
 
 /* `text` is valid UTF-8 that ends with a NUL. */

@@ -1,0 +1,70 @@
+/* lowtide model pull, list and info: what is installed, and where it came from. */
+#include "cli/commands.h"
+
+#include "store/catalog.h"
+
+static char *show_revision(const lt_json *row)
+{
+    return g_strdup_printf("%.8s", lt_json_get_string(row, "revision", "-"));
+}
+
+static const lt_column list_columns[] = {
+    {"name", NULL, 0}, {"kind", NULL, 11}, {"size_mb", "MB", 7}, {"revision", NULL, 8, show_revision}, {NULL},
+};
+
+static bool put(lt_writer *writer, lt_json *row, GError **error)
+{
+    return row && lt_writer_put(writer, row, error) && lt_writer_flush(writer, error);
+}
+
+static bool run_pull(cli_call *call, GError **error)
+{
+    g_autofree char *revision = NULL;
+    const GOptionEntry entries[] = {
+        {"revision", 0, 0, G_OPTION_ARG_STRING, &revision, "A commit, branch or tag (default: main)", "REV"},
+        {NULL},
+    };
+    if (!cli_parse(call, CLI_FORMAT, entries,
+                   "MODEL is a hub name, or a model folder whose base is wanted. Without one, the default\n"
+                   "model's base is fetched. Cached files are checked, and fetched again if damaged.",
+                   error))
+        return false;
+    g_autoptr(lt_writer) writer = cli_open_writer(call, list_columns, NULL, error);
+    for (size_t i = 0; writer && i < MAX(call->n_arguments, 1); i++) {
+        const char *name = call->n_arguments ? call->arguments[i] : NULL;
+        g_autoptr(lt_json) row = lt_catalog_pull(name, revision, call->observer, error);
+        if (!put(writer, row, error))
+            return false;
+    }
+    return writer != NULL;
+}
+
+static bool run_list(cli_call *call, GError **error)
+{
+    if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT, NULL, NULL, error) ||
+        !cli_expect_arguments(call, 0, 0, error))
+        return false;
+    g_autoptr(lt_writer) writer = cli_open_writer(call, list_columns, NULL, error);
+    g_autoptr(lt_json) rows = lt_catalog_list();
+    for (size_t i = 0; writer && i < lt_json_length(rows); i++)
+        if (!put(writer, json_object_array_get_idx(rows, i), error))
+            return false;
+    return writer != NULL;
+}
+
+static bool run_info(cli_call *call, GError **error)
+{
+    if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT, NULL,
+                   "MODEL is a folder or a cached hub name. Without one, the default model is described.",
+                   error) ||
+        !cli_expect_arguments(call, 0, 1, error))
+        return false;
+    g_autoptr(lt_json) row = lt_catalog_info(call->n_arguments ? call->arguments[0] : NULL, error);
+    g_autoptr(lt_writer) writer = row ? cli_open_writer(call, NULL, NULL, error) : NULL;
+    return writer && put(writer, row, error);
+}
+
+const cli_command cli_model_pull = {"model pull", "[MODEL...]", "fetch a model, for use offline", run_pull};
+const cli_command cli_model_list = {"model list", "", "the models on this machine", run_list};
+const cli_command cli_model_info = {"model info", "[MODEL]", "what a model is, and where it came from",
+                                    run_info};
