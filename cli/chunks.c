@@ -1,0 +1,66 @@
+#include "cli/chunks.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { RECORDS_PER_THREAD = 256, BYTES_PER_THREAD = 32 << 10 };
+
+static GPtrArray *new_chunk(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)lt_record_free);
+}
+
+bool cli_check_input(const cli_call *call, char **texts, GError **error)
+{
+    if (!texts == (call->n_arguments == 0))
+        return lt_fail(error, LT_ERROR_USAGE, "give either files (- is standard input) or --text");
+    for (size_t i = 0; texts && texts[i]; i++)
+        if (!g_utf8_validate(texts[i], -1, NULL))
+            return lt_fail(error, LT_ERROR_INPUT, "--text is not UTF-8");
+    for (char **path = call->arguments; *path; path++)
+        if (!g_str_equal(*path, "-") && access(*path, R_OK) != 0)
+            return lt_fail_errno(error, *path);
+    return true;
+}
+
+static bool read_file(const cli_call *call, size_t index, const char *task, cli_chunk_handler handle, void *data, GError **error)
+{
+    g_autoptr(lt_reader) reader = lt_reader_open(call->arguments[index], &call->read, error);
+    if (!reader)
+        return false;
+    size_t n_threads = lt_pool_size(call->pool);
+    g_autoptr(GError) fault = NULL;
+    for (bool more = true; more;) {
+        g_autoptr(GPtrArray) chunk = new_chunk();
+        size_t size = 0;
+        do {
+            lt_record *record = lt_reader_next(reader, &fault);
+            more = record != NULL;
+            if (more) {
+                g_ptr_array_add(chunk, record);
+                size += strlen(record->text);
+            }
+        } while (more && chunk->len < n_threads * RECORDS_PER_THREAD && size < n_threads * BYTES_PER_THREAD && lt_reader_ready(reader));
+        if (chunk->len > 0 && !handle(data, (lt_record **)chunk->pdata, chunk->len, error))
+            return false;
+        if (!isnan(lt_reader_progress(reader)))
+            lt_observer_progress(call->observer, task, (double)index + lt_reader_progress(reader), (double)call->n_arguments, NULL);
+    }
+    if (!fault)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle, void *data, GError **error)
+{
+    g_autoptr(GPtrArray) given = new_chunk();
+    for (size_t i = 0; texts && texts[i]; i++)
+        g_ptr_array_add(given, g_memdup2(&(lt_record){g_strdup(texts[i]), .time_s = NAN}, sizeof(lt_record)));
+    if (given->len > 0)
+        return handle(data, (lt_record **)given->pdata, given->len, error);
+    for (size_t i = 0; i < call->n_arguments; i++)
+        if (!read_file(call, i, task, handle, data, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,150 @@
+#include "report/analysis_columns.h"
+
+#include "utterance/symptoms.h"
+
+enum { NAME_WIDTH = 10, NUMBER_WIDTH = 9, FINDINGS_WIDTH = 28, LABEL_WIDTH = 18 };
+static const double MARKED_INTENSITY = 5, STRONG_INTENSITY = 9;
+
+char *lt_mention_text(const lt_json *mention)
+{
+    GString *text = g_string_new(lt_json_get_string(mention, "symptom", ""));
+    g_string_replace(text, "_", " ", 0);
+    const char *stance = lt_json_get_string(mention, "stance", "");
+    if (g_str_equal(stance, lt_stance_names[LT_PRESENT])) {
+        char severity[LT_NUMBER_SIZE];
+        lt_number_format(severity, lt_json_get_number(mention, "severity", 0), 1);
+        g_string_append_printf(text, " %s", severity);
+    } else {
+        g_string_append_printf(text, " (%s)", g_str_equal(stance, lt_stance_names[LT_OTHER]) ? "someone else" : stance);
+    }
+    const lt_json *words = lt_json_get(mention, "words", json_type_array);
+    for (size_t i = 0, count = lt_json_length(words); i < count; i++)
+        g_string_append_printf(text, "%s%s%s", i ? " " : " [", lt_json_get_string(json_object_array_get_idx(words, i), "word", ""), i + 1 == count ? "]" : "");
+    return g_string_free(text, FALSE);
+}
+
+static void append_mentions(GString *text, const lt_json *row)
+{
+    const lt_json *mentions = lt_json_get(row, "mentions", json_type_array);
+    for (size_t i = 0; i < lt_json_length(mentions); i++) {
+        g_autofree char *mention = lt_mention_text(json_object_array_get_idx(mentions, i));
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", mention);
+    }
+}
+
+static char *mentions_text(const lt_json *row)
+{
+    GString *text = g_string_new(NULL);
+    append_mentions(text, row);
+    return g_string_free(text, FALSE);
+}
+
+static char *findings_text(const lt_json *row)
+{
+    GString *text = g_string_new(lt_json_get_bool(row, "suicidal_language", false) ? "SUICIDAL LANGUAGE" : "");
+    const char *skipped = lt_json_get_string(row, "skipped", NULL);
+    if (skipped)
+        g_string_append_printf(text, "%snot scored: %s", text->len ? ", " : "", skipped);
+    append_mentions(text, row);
+    return g_string_free(text, FALSE);
+}
+
+static char *intensity_text(const lt_json *row)
+{
+    double intensity = lt_json_get_number(row, "intensity", NAN);
+    return isnan(intensity) ? g_strdup("") : g_strdup_printf("%9.1f", intensity);
+}
+
+static const char *dim_if_skipped(const lt_json *row)
+{
+    return lt_json_get_string(row, "skipped", NULL) ? "2" : NULL;
+}
+
+static const char *findings_colour(const lt_json *row)
+{
+    return lt_json_get_bool(row, "suicidal_language", false) ? "1;31" : dim_if_skipped(row);
+}
+
+static const char *intensity_colour(const lt_json *row)
+{
+    double intensity = lt_json_get_number(row, "intensity", 0);
+    return intensity >= STRONG_INTENSITY ? "1;33" : intensity >= MARKED_INTENSITY ? "33" : NULL;
+}
+
+static void clear_column(void *column)
+{
+    g_free((char *)((lt_column *)column)->key);
+}
+
+static GArray *new_columns(void)
+{
+    GArray *columns = g_array_new(TRUE, TRUE, sizeof(lt_column));
+    g_array_set_clear_func(columns, clear_column);
+    return columns;
+}
+
+static void add(GArray *columns, lt_column column)
+{
+    column.key = g_strdup(column.key);
+    g_array_append_val(columns, column);
+}
+
+static void add_members(GArray *columns, const char *object, const char *const *members, bool plain_titles)
+{
+    for (; *members; members++) {
+        g_autofree char *key = g_strconcat(object, ".", *members, NULL);
+        add(columns, (lt_column){key, plain_titles ? *members : NULL});
+    }
+}
+
+GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_models, const lt_json *first)
+{
+    GArray *columns = new_columns();
+    const char *names[] = {"speaker", "id", "person"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && columns->len == 0; i++)
+        if (json_object_object_get(first, names[i]))
+            add(columns, (lt_column){names[i], .width = NAME_WIDTH, .colour = dim_if_skipped});
+    add(columns, (lt_column){"text", .colour = dim_if_skipped});
+    bool says_why = false;
+    for (size_t m = 0; m < n_models; m++) {
+        const lt_heads *heads = models[m]->heads;
+        if (lt_symptom_heads_match(heads)) {
+            add(columns, (lt_column){"intensity", NULL, NUMBER_WIDTH, intensity_text, intensity_colour});
+            add(columns, (lt_column){"mentions", "symptoms (severity 1-3)", FINDINGS_WIDTH, findings_text, findings_colour});
+            says_why = true;
+            continue;
+        }
+        for (const lt_head *head = heads->items; head < heads->items + heads->count; head++)
+            add(columns, (lt_column){head->name, .width = head->kind == LT_REGRESSION ? NUMBER_WIDTH : LABEL_WIDTH});
+    }
+    if (!says_why)
+        add(columns, (lt_column){"skipped", .width = NAME_WIDTH, .colour = dim_if_skipped});
+    return columns;
+}
+
+GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models)
+{
+    GArray *columns = new_columns();
+    const char *names[] = {"id", "person", "conversation", "speaker", "text"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        add(columns, (lt_column){names[i]});
+    for (size_t m = 0; m < n_models; m++) {
+        const lt_heads *heads = models[m]->heads;
+        if (lt_symptom_heads_match(heads)) {
+            add(columns, (lt_column){"intensity"});
+            add(columns, (lt_column){"labels"});
+            add_members(columns, "symptoms", lt_symptom_names, true);
+            add(columns, (lt_column){"mentions", .text = mentions_text});
+            add(columns, (lt_column){"suicidal_language"});
+            continue;
+        }
+        for (const lt_head *head = heads->items; head < heads->items + heads->count; head++) {
+            add(columns, (lt_column){head->name});
+            g_autofree char *scores = g_strconcat(head->name, "_scores", NULL);
+            if (head->kind == LT_ONE_LABEL || head->kind == LT_MANY_LABELS)
+                add_members(columns, scores, (const char *const *)head->labels, false);
+        }
+    }
+    add(columns, (lt_column){"skipped"});
+    return columns;
+}

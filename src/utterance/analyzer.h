@@ -1,0 +1,29 @@
+/* The main job: records in, one row each out. */
+#pragma once
+
+#include "utterance/scorer.h"
+
+typedef struct {
+    const char *speaker; /* score this speaker's turns alone; NULL: every person's */
+    bool explain;        /* add the words behind each mention */
+} lt_analyze_options;
+
+/* For one caller at a time. It remembers conversations from call to call. */
+typedef struct lt_analyzer lt_analyzer;
+
+/* The models and the pool are borrowed. Several models fill the same rows, so their heads' names must differ. */
+lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models, lt_pool *pool, GError **error);
+void lt_analyzer_free(lt_analyzer *analyzer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_analyzer, lt_analyzer_free)
+
+/* Whether one of the models is a symptom model. */
+bool lt_analyzer_finds_symptoms(const lt_analyzer *analyzer);
+
+/* An array with a row for each record. */
+lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count, const lt_analyze_options *options);
+
+/* Forgets every conversation. */
+void lt_analyzer_forget(lt_analyzer *analyzer);
+
+/* Adds what says whose text a row is about: id, person, conversation, speaker and text. */
+void lt_row_add_record(lt_json *row, const lt_record *record);

@@ -1,0 +1,92 @@
+#include "utterance/rows.h"
+
+#include "utterance/explain.h"
+
+lt_json *lt_symptom_list(unsigned symptoms)
+{
+    lt_json *names = json_object_new_array();
+    for (size_t i = 0; i < LT_N_SYMPTOMS; i++)
+        if (symptoms & 1U << i)
+            json_object_array_add(names, json_object_new_string(lt_symptom_names[i]));
+    return names;
+}
+
+static void add_place(lt_json *entry, const lt_passage *passage, const lt_sentence *sentence)
+{
+    lt_span place = lt_clean_locate(passage->clean, sentence->span);
+    lt_json_set_int(entry, "start", (int64_t)place.start);
+    lt_json_set_int(entry, "end", (int64_t)place.end);
+}
+
+/* Gives the bits of the symptoms that are present. */
+static unsigned add_mentions(lt_json *mentions, lt_scorer *scorer, const lt_passage *passage, const lt_sentence *sentence, bool explain)
+{
+    g_autoptr(lt_explanation) explanation = NULL;
+    unsigned present = 0;
+    for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++) {
+        lt_stance stance = lt_findings_stance(&sentence->findings, &scorer->thresholds, symptom);
+        if (stance == LT_NO_MENTION)
+            continue;
+        lt_json *mention = lt_json_append_object(mentions);
+        lt_json_set_string(mention, "symptom", lt_symptom_names[symptom]);
+        lt_json_set_string(mention, "stance", lt_stance_names[stance]);
+        if (stance == LT_PRESENT) {
+            lt_json_set_number(mention, "severity", sentence->findings.severities[symptom], 2);
+            present |= 1U << symptom;
+        }
+        add_place(mention, passage, sentence);
+        if (explain && !explanation)
+            explanation = lt_explanation_new(scorer, passage, sentence);
+        if (explain)
+            lt_json_set(mention, "words", lt_explanation_words(explanation, symptom, stance));
+    }
+    return present;
+}
+
+static bool add_suicidal_sentences(lt_json *row, const lt_scorer *scorer, const lt_passage *passage)
+{
+    lt_json *places = NULL;
+    for (size_t i = 0; i < passage->n_sentences; i++) {
+        if (!lt_findings_suicidal_language(&passage->sentences[i].findings, &scorer->thresholds))
+            continue;
+        if (!places) {
+            lt_json_set_bool(row, "suicidal_language", true);
+            places = lt_json_set_array(row, "suicidal_sentences");
+        }
+        add_place(lt_json_append_object(places), passage, &passage->sentences[i]);
+    }
+    return places != NULL;
+}
+
+lt_verdict lt_row_add_findings(lt_json *row, lt_scorer *scorer, const lt_passage *passage, bool explain)
+{
+    lt_verdict verdict = {0};
+    float probabilities[LT_N_SYMPTOMS] = {0};
+    lt_json *mentions = json_object_new_array();
+    for (size_t i = 0; i < passage->n_sentences; i++) {
+        const lt_sentence *sentence = &passage->sentences[i];
+        verdict.intensity = MAX(verdict.intensity, sentence->findings.intensity);
+        verdict.present |= add_mentions(mentions, scorer, passage, sentence, explain);
+        for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
+            probabilities[symptom] = MAX(probabilities[symptom], sentence->findings.stances[symptom][LT_PRESENT]);
+    }
+    lt_json_set_number(row, "intensity", verdict.intensity, 2);
+    lt_json_set(row, "labels", lt_symptom_list(verdict.present));
+    lt_json *symptoms = lt_json_set_object(row, "symptoms");
+    for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
+        lt_json_set_number(symptoms, lt_symptom_names[symptom], probabilities[symptom], 4);
+    lt_json_set(row, "mentions", mentions);
+    lt_json_set_bool(row, "suicidal_language", false);
+    verdict.suicidal_language = add_suicidal_sentences(row, scorer, passage);
+    return verdict;
+}
+
+lt_verdict lt_row_add_no_findings(lt_json *row, const lt_scorer *scorer, const lt_passage *passage)
+{
+    lt_json_set(row, "intensity", NULL);
+    lt_json_set_array(row, "labels");
+    lt_json_set(row, "symptoms", NULL);
+    lt_json_set_array(row, "mentions");
+    lt_json_set(row, "suicidal_language", NULL);
+    return (lt_verdict){NAN, 0, add_suicidal_sentences(row, scorer, passage)};
+}

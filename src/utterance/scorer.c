@@ -1,0 +1,122 @@
+#include "utterance/scorer.h"
+
+#include "text/language.h"
+#include "text/sentences.h"
+
+enum {
+    MAX_SENTENCE_WORDS = 56,
+    MAX_ANSWER_BYTES = 64, /* "No. Not since May." is one answer, not two sentences */
+    SENTENCES_PER_RUN = 2048,
+    PASSAGES_PER_TASK = 16,
+};
+
+void lt_passage_clear(lt_passage *passage)
+{
+    g_clear_pointer(&passage->clean, lt_clean_free);
+    g_clear_pointer(&passage->question, g_free);
+    g_clear_pointer(&passage->sentences, g_free);
+}
+
+/* The turn's last question, or else its last sentence. */
+static char *find_question(const char *turn)
+{
+    g_autoptr(lt_clean) clean = lt_clean_new(turn, NULL, 0);
+    g_autoptr(GArray) spans = lt_sentences_split(clean->text, clean->size, MAX_SENTENCE_WORDS);
+    if (spans->len == 0)
+        return NULL;
+    lt_span chosen = g_array_index(spans, lt_span, spans->len - 1);
+    for (size_t i = 0; i < spans->len; i++) {
+        lt_span span = g_array_index(spans, lt_span, i);
+        if (memchr(clean->text + span.start, '?', span.end - span.start))
+            chosen = span;
+    }
+    return g_strndup(clean->text + chosen.start, chosen.end - chosen.start);
+}
+
+lt_clean *lt_record_clean(const lt_record *record)
+{
+    const GArray *foreign = record->foreign;
+    return lt_clean_new(record->text, foreign ? (lt_span *)foreign->data : NULL, foreign ? foreign->len : 0);
+}
+
+const char *lt_record_why_empty(const lt_record *record)
+{
+    return record->foreign && record->foreign->len > 0 ? "only quotations or links" : "empty";
+}
+
+static void prepare(lt_passage *passage)
+{
+    const lt_clean *clean = passage->clean = lt_record_clean(passage->record);
+    g_autoptr(GArray) spans = lt_sentences_split(clean->text, clean->size, MAX_SENTENCE_WORDS);
+    passage->language = lt_language_foreign(clean->text, clean->size);
+    passage->question = passage->previous_turn ? find_question(passage->previous_turn) : NULL;
+    passage->sentences = g_new(lt_sentence, spans->len);
+    for (size_t i = 0; i < spans->len; i++) {
+        lt_span span = g_array_index(spans, lt_span, i);
+        if (i > 0 && passage->question && span.end - passage->sentences[0].span.start <= MAX_ANSWER_BYTES)
+            passage->sentences[0].span.end = span.end;
+        else
+            passage->sentences[passage->n_sentences++] = (lt_sentence){span, i == 0 && passage->question};
+    }
+}
+
+typedef struct {
+    lt_passage *passages;
+    size_t count;
+} passage_list;
+
+static void prepare_some(void *data, size_t task, G_GNUC_UNUSED size_t worker)
+{
+    const passage_list *list = data;
+    for (size_t i = task * PASSAGES_PER_TASK; i < MIN((task + 1) * PASSAGES_PER_TASK, list->count); i++)
+        if (list->passages[i].record)
+            prepare(&list->passages[i]);
+}
+
+void lt_passages_prepare(lt_passage *passages, size_t count, lt_pool *pool)
+{
+    lt_pool_for(pool, lt_divide_up(count, PASSAGES_PER_TASK), prepare_some, &(passage_list){passages, count});
+}
+
+lt_scorer *lt_scorer_new(const lt_predictor *model, lt_pool *pool, GError **error)
+{
+    if (!lt_symptom_heads_match(model->heads)) {
+        lt_fail(error, LT_ERROR_MODEL, "%s: not a symptom model, such as the default or what `lowtide train symptoms` writes", model->name);
+        return NULL;
+    }
+    return g_memdup2(&(lt_scorer){model, lt_thresholds_read(model->config), lt_inference_new(model, pool)}, sizeof(lt_scorer));
+}
+
+void lt_scorer_free(lt_scorer *scorer)
+{
+    lt_inference_free(scorer->inference);
+    g_free(scorer);
+}
+
+lt_text lt_sentence_text(const lt_passage *passage, const lt_sentence *sentence)
+{
+    return (lt_text){passage->clean->text + sentence->span.start, sentence->span.end - sentence->span.start,
+                     sentence->answers ? passage->question : NULL, sentence->answers ? strlen(passage->question) : 0};
+}
+
+void lt_scorer_score(lt_scorer *scorer, lt_passage *passages, size_t count, lt_wants wants)
+{
+    g_autoptr(GArray) texts = g_array_new(FALSE, FALSE, sizeof(lt_text));
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new();
+    for (lt_passage *passage = passages; passage < passages + count; passage++)
+        for (size_t i = 0; i < passage->n_sentences; i++) {
+            lt_text text = lt_sentence_text(passage, &passage->sentences[i]);
+            g_array_append_val(texts, text);
+            g_ptr_array_add(sentences, &passage->sentences[i]);
+        }
+    /* Embeddings live in the results of one run. Without them, a very long text takes several small runs. */
+    for (size_t first = 0, step = wants ? texts->len : SENTENCES_PER_RUN; first < texts->len; first += step) {
+        size_t n = MIN(step, texts->len - first);
+        const lt_result *results = lt_inference_run(scorer->inference, &g_array_index(texts, lt_text, first), n, wants);
+        for (size_t i = 0; i < n; i++) {
+            lt_sentence *sentence = sentences->pdata[first + i];
+            lt_findings_read(&sentence->findings, scorer->model->heads, results[i].outputs);
+            sentence->embedding = results[i].embedding;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+/* From records to findings by sentence: what `analyze`, `history` and `interview` all stand on. */
+#pragma once
+
+#include "input/reader.h"
+#include "text/clean.h"
+#include "train/predictor.h"
+#include "utterance/symptoms.h"
+
+typedef struct {
+    lt_span span;     /* bytes of the passage's clean text; lt_clean_locate gives the user's code points */
+    bool answers;     /* was read together with the passage's question */
+    lt_findings findings;
+    const float *embedding; /* if wanted; lasts until the scorer's next call */
+} lt_sentence;
+
+/* A record on its way through the scorer. Start it zeroed, with `record` and perhaps `previous_turn`. */
+typedef struct {
+    const lt_record *record;   /* NULL: passed over */
+    const char *previous_turn; /* the other party's words just before it, or NULL */
+
+    lt_clean *clean;      /* the writer's own words */
+    const char *language; /* its code, when the text is not English */
+    char *question;       /* the sentence of the previous turn that it answers, or NULL */
+    lt_sentence *sentences;
+    size_t n_sentences; /* 0 when it has no words of the writer's */
+} lt_passage;
+
+void lt_passage_clear(lt_passage *passage);
+
+/* The writer's own words in a record, and the reason to give when there are none. */
+lt_clean *lt_record_clean(const lt_record *record);
+const char *lt_record_why_empty(const lt_record *record);
+
+/* Cleans the passages, checks their language and splits them into sentences. */
+void lt_passages_prepare(lt_passage *passages, size_t count, lt_pool *pool);
+
+/* One caller's use of a symptom model, which is borrowed. */
+typedef struct {
+    const lt_predictor *model;
+    lt_thresholds thresholds;
+    lt_inference *inference;
+} lt_scorer;
+
+/* Fails for a model that is no symptom model. */
+lt_scorer *lt_scorer_new(const lt_predictor *model, lt_pool *pool, GError **error);
+void lt_scorer_free(lt_scorer *scorer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_scorer, lt_scorer_free)
+
+/* Fills the findings of prepared passages, foreign ones too. `wants` is 0 or LT_WANT_EMBEDDING. */
+void lt_scorer_score(lt_scorer *scorer, lt_passage *passages, size_t count, lt_wants wants);
+
+/* A sentence as the model reads it. */
+lt_text lt_sentence_text(const lt_passage *passage, const lt_sentence *sentence);
