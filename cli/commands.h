@@ -5,3 +5,5 @@
 extern const cli_command cli_voice;
 extern const cli_command cli_train;
 extern const cli_command cli_model_pull, cli_model_list, cli_model_info;
+extern const cli_command cli_analyze;
+extern const cli_command cli_embed;

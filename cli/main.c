@@ -13,6 +13,8 @@ static const cli_command *const commands[] = {
     &cli_model_pull,
     &cli_model_list,
     &cli_model_info,
+    &cli_analyze,
+    &cli_embed,
     NULL,
 };
 // clang-format on

@@ -6,4 +6,7 @@ command_sources += files(
   'voice.c',
   'train.c',
   'recipes.c',
+  'analyze.c',
+  'embed.c',
+  'chunks.c',
 )

@@ -124,6 +124,21 @@ lt_json *lt_json_new_number(double value, int decimals)
     return json_object_new_double_s(value, text);
 }
 
+lt_json *lt_json_new_floats(const float *values, size_t count, int decimals)
+{
+    GString *text = g_string_new("[");
+    for (size_t i = 0; i < count; i++) {
+        char number[LT_NUMBER_SIZE];
+        if (i > 0)
+            g_string_append_c(text, ',');
+        g_string_append_len(text, number, (gssize)lt_number_format(number, values[i], decimals));
+    }
+    lt_json *array = json_object_new_array_ext(1);
+    json_object_set_serializer(array, json_object_userdata_to_json_string,
+                               g_string_free(g_string_append_c(text, ']'), FALSE), json_object_free_userdata);
+    return array;
+}
+
 void lt_json_set(lt_json *object, const char *key, lt_json *value)
 {
     json_object_object_add(object, key, value);

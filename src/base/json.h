@@ -32,6 +32,9 @@ size_t lt_json_length(const lt_json *array);
 /* A number rounded to at most 9 decimals, without trailing zeros; null for NaN and infinities. */
 lt_json *lt_json_new_number(double value, int decimals);
 
+/* An array of finite numbers that is only to be written: it holds their text, and no elements. */
+lt_json *lt_json_new_floats(const float *values, size_t count, int decimals);
+
 /* Setters. The object takes `value`; a NULL string becomes null. */
 void lt_json_set(lt_json *object, const char *key, lt_json *value);
 void lt_json_set_string(lt_json *object, const char *key, const char *value);

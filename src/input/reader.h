@@ -7,14 +7,15 @@
 
 /* One row, turn, post or comment. Strings are valid UTF-8, and NULL where the input has no such thing. */
 typedef struct {
-    char *text;          /* as the user gave it; "" when empty */
-    lt_json *id;         /* passed through with its JSON type */
-    char *person;        /* whose writing it is, across conversations */
-    char *conversation;  /* records that share it are turns of one conversation, within one file */
-    char *speaker;       /* a name or a role */
-    bool from_assistant; /* the turn of a chatbot, a tool or the system: not a person's own words */
-    const char *skipped; /* static: why the format itself says that there is nothing to score */
-    double time_s;       /* since 1970 UTC; NAN when unknown or not asked for */
+    char *text;                 /* as the user gave it; "" when empty */
+    lt_json *id;                /* passed through with its JSON type */
+    char *person;               /* whose writing it is, across conversations */
+    char *conversation;         /* records that share it are turns of one conversation, within one file */
+    char *speaker;              /* a name or a role */
+    bool conversation_is_whole; /* its turns come together: once another begins, it has ended */
+    bool from_assistant;        /* the turn of a chatbot, a tool or the system: not a person's own words */
+    const char *skipped;        /* static: why the format itself says that there is nothing to score */
+    double time_s;              /* since 1970 UTC; NAN when unknown or not asked for */
     GArray *foreign; /* lt_span: parts of `text` that are not the writer's words (quotes, links), or NULL */
     lt_json *fields; /* with `keep_fields`: every column or member, by its lower-cased, trimmed name */
     size_t line;     /* where it starts in the file, from 1, for messages */

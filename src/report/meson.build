@@ -6,4 +6,6 @@ sources += files(
   'page.c',
   'table.c',
   'writer.c',
+  'analysis_columns.c',
+  'npy.c',
 )

@@ -1,6 +1,6 @@
 #include "train/finetune.h"
 
-#include "nn/runner.h"
+#include "train/outputs.h"
 
 const lt_setting lt_finetune_settings[] = {
     {"base", LT_SETTING_TEXT, "sentence-transformers/all-MiniLM-L6-v2",
@@ -79,25 +79,11 @@ static void restore_units(lt_linear *classifier, const standard *standards)
 
 static bool add_base_embeddings(const lt_train_request *request, lt_dataset *dataset, GError **error)
 {
-    enum { CHUNK = 1024 };
     g_autoptr(lt_model) base =
         lt_model_open(lt_json_get_string(request->settings, "base", NULL), LT_INT8, request->observer, error);
     if (!base)
         return false;
-    g_autoptr(lt_runner) runner = lt_runner_new(base, request->pool);
-    for (size_t first = 0; first < dataset->examples->len; first += CHUNK) {
-        lt_text texts[CHUNK];
-        size_t count = MIN(CHUNK, dataset->examples->len - first);
-        for (size_t i = 0; i < count; i++)
-            texts[i] = (lt_text){lt_dataset_at(dataset, first + i)->text,
-                                 strlen(lt_dataset_at(dataset, first + i)->text)};
-        const lt_result *results = lt_runner_run(runner, texts, count, LT_WANT_EMBEDDING);
-        for (size_t i = 0; i < count; i++)
-            lt_dataset_at(dataset, first + i)->embedding =
-                g_memdup2(results[i].embedding, base->network->encoder.shape.hidden * sizeof(float));
-        lt_observer_progress(request->observer, "embedding", (double)(first + count), dataset->examples->len,
-                             NULL);
-    }
+    lt_dataset_embed(dataset, base, request->pool, request->observer);
     return true;
 }
 

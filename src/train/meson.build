@@ -7,4 +7,5 @@ sources += files(
   'predictor.c',
   'recipe.c',
   'schedule.c',
+  'outputs.c',
 )

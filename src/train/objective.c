@@ -59,20 +59,23 @@ size_t lt_objective_count(const lt_objective *objective)
     return objective->items->len;
 }
 
-static void add_to_batch(const lt_objective *objective, const item *it, lt_random *random)
+/* Gives the embedding that the item should have, or NULL. */
+static const float *add_to_batch(const lt_objective *objective, const item *it, lt_random *random)
 {
     const lt_model *model = objective->model;
     size_t max_length = model->network->encoder.shape.max_length;
     g_autoptr(GString) text = g_string_new(it->example->text), context = g_string_new(it->example->context);
     g_autoptr(GArray) varied = NULL;
+    bool same_subject = true;
     if (random && objective->options.vary && it->end - it->start == it->tokens->len && !it->example->tags) {
-        objective->options.vary(objective->dataset, random, text, context);
+        same_subject = objective->options.vary(objective->dataset, it->example, random, text, context);
         varied = lt_model_tokenize(model, text->str, text->len);
     }
     g_autoptr(GArray) context_tokens = lt_model_tokenize(model, context->str, context->len);
     lt_batch_add(&objective->pass->batch, model->tokenizer,
                  varied ? (lt_token *)varied->data : &g_array_index(it->tokens, lt_token, it->start),
                  varied ? MIN(varied->len, max_length - 2) : it->end - it->start, context_tokens, max_length);
+    return same_subject ? it->example->embedding : NULL;
 }
 
 /* Sets the targets of an item's tokens, and gives how many of them carry labels. */
@@ -135,8 +138,9 @@ static double run_batch(lt_objective *objective, const size_t *items, size_t cou
     const lt_heads *heads = &objective->dataset->heads;
     lt_pass *pass = objective->pass;
     lt_batch_reset(&pass->batch);
+    g_autofree const float **embeddings = g_new(const float *, count);
     for (size_t i = 0; i < count; i++)
-        add_to_batch(objective, &g_array_index(objective->items, item, items[i]), random);
+        embeddings[i] = add_to_batch(objective, &g_array_index(objective->items, item, items[i]), random);
     double embedding_weight = objective->options.embedding_weight;
     lt_network_forward(network, pass, embedding_weight > 0 ? LT_WANT_EMBEDDING : 0);
 
@@ -152,7 +156,7 @@ static double run_batch(lt_objective *objective, const size_t *items, size_t cou
             loss += share * lt_heads_loss(heads, false, pass->outputs + i * width, example->targets,
                                           of_outputs + i * width, (float)share);
         if (of_embeddings)
-            loss += embedding_loss(pass->embeddings + i * hidden, example->embedding, hidden,
+            loss += embedding_loss(pass->embeddings + i * hidden, embeddings[i], hidden,
                                    of_embeddings + i * hidden, embedding_weight / (double)count);
     }
     return loss;

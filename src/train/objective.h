@@ -4,8 +4,10 @@
 #include "nn/model.h"
 #include "train/dataset.h"
 
-/* Rewrites an example's text and context for one step of training. */
-typedef void (*lt_vary)(const lt_dataset *dataset, lt_random *random, GString *text, GString *context);
+/* Rewrites an example's text and context for one step of training. False if the text is no longer on the
+ * same subject, so that the example's embedding does not apply. */
+typedef bool (*lt_vary)(const lt_dataset *dataset, const lt_example *example, lt_random *random,
+                        GString *text, GString *context);
 
 typedef struct {
     lt_vary vary;            /* may be NULL */

@@ -14,17 +14,22 @@ struct lt_analyzer {
 static bool claim_names(GHashTable *taken, const lt_predictor *model, GError **error)
 {
     if (model->heads->count == 0)
-        return lt_fail(error, LT_ERROR_MODEL, "%s has no head to score with; `lowtide embed` and `lowtide train --base` can use it", model->name);
+        return lt_fail(error, LT_ERROR_MODEL,
+                       "%s has no head to score with; `lowtide embed` and `lowtide train --base` can use it",
+                       model->name);
     for (size_t i = 0; i < model->heads->count; i++)
         if (!g_hash_table_add(taken, model->heads->items[i].name))
-            return lt_fail(error, LT_ERROR_USAGE, "%s: its output `%s` would take the place of another", model->name, model->heads->items[i].name);
+            return lt_fail(error, LT_ERROR_USAGE, "%s: its output `%s` would take the place of another",
+                           model->name, model->heads->items[i].name);
     return true;
 }
 
-lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models, lt_pool *pool, GError **error)
+lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models, lt_pool *pool,
+                             GError **error)
 {
     g_autoptr(lt_analyzer) analyzer = g_new(lt_analyzer, 1);
-    *analyzer = (lt_analyzer){pool, NULL, g_ptr_array_new_with_free_func((GDestroyNotify)lt_inference_free), false, lt_conversations_new()};
+    *analyzer = (lt_analyzer){pool, NULL, g_ptr_array_new_with_free_func((GDestroyNotify)lt_inference_free),
+                              false, lt_conversations_new()};
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < n_models; i++) {
         if (!claim_names(taken, models[i], error))
@@ -61,48 +66,58 @@ void lt_row_add_record(lt_json *row, const lt_record *record)
 {
     if (record->id)
         lt_json_set(row, "id", json_object_get(record->id));
-    const char *const members[][2] = {{"person", record->person}, {"conversation", record->conversation},
-                                      {"speaker", record->speaker}, {"text", record->text}};
+    const char *const members[][2] = {{"person", record->person},
+                                      {"conversation", record->conversation},
+                                      {"speaker", record->speaker},
+                                      {"text", record->text}};
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         if (members[i][1])
             lt_json_set_string(row, members[i][0], members[i][1]);
 }
 
-static bool same_name(const char *a, const char *b)
+bool lt_record_is_by(const lt_record *record, const char *speaker)
 {
-    g_autofree char *first = g_utf8_casefold(a ? a : "", -1), *second = g_utf8_casefold(b, -1);
-    return g_str_equal(first, second);
+    const char *name = record->speaker ? record->speaker : record->person;
+    if (record->from_assistant || !speaker || !name)
+        return !record->from_assistant && !speaker;
+    g_autofree char *found = g_utf8_casefold(name, -1), *wanted = g_utf8_casefold(speaker, -1);
+    return g_str_equal(found, wanted);
 }
 
 /* Why a record's words are not read at all, or NULL. */
 static const char *passed_over(const lt_record *record, const lt_analyze_options *options)
 {
-    if (record->from_assistant)
-        return "assistant";
-    if (options->speaker && !same_name(record->speaker ? record->speaker : record->person, options->speaker))
-        return "another speaker";
+    if (!lt_record_is_by(record, options->speaker))
+        return record->from_assistant ? "assistant" : "another speaker";
     return record->skipped;
 }
 
 /* Why a prepared passage gets no scores, or NULL. */
-static char *skip_reason(const lt_analyzer *analyzer, const lt_record *record, const lt_passage *passage, const lt_analyze_options *options)
+static char *skip_reason(const lt_analyzer *analyzer, const lt_record *record, const lt_passage *passage,
+                         const lt_analyze_options *options)
 {
     if (!passage->record)
         return g_strdup(passed_over(record, options));
     if (passage->n_sentences == 0)
         return g_strdup(lt_record_why_empty(record));
-    return passage->language && analyzer->english_only ? g_strdup_printf("not English (%s)", passage->language) : NULL;
+    return passage->language && analyzer->english_only
+               ? g_strdup_printf("not English (%s)", passage->language)
+               : NULL;
 }
 
-static void add_symptoms(lt_analyzer *analyzer, lt_json *row, const lt_passage *passage, bool skipped, bool explain)
+static void add_symptoms(lt_analyzer *analyzer, lt_json *row, const lt_passage *passage, bool skipped,
+                         bool explain)
 {
-    lt_verdict verdict = skipped ? lt_row_add_no_findings(row, analyzer->scorer, passage) : lt_row_add_findings(row, analyzer->scorer, passage, explain);
+    lt_verdict verdict = skipped ? lt_row_add_no_findings(row, analyzer->scorer, passage)
+                                 : lt_row_add_findings(row, analyzer->scorer, passage, explain);
     if (passage->record && passage->record->conversation)
-        lt_json_set(row, "summary", lt_conversations_sum_up(analyzer->conversations, passage->record, &verdict));
+        lt_json_set(row, "summary",
+                    lt_conversations_sum_up(analyzer->conversations, passage->record, &verdict));
 }
 
 /* Other models read each text whole. */
-static void add_predictions(lt_inference *inference, lt_json *rows, const lt_passage *passages, char *const *skipped)
+static void add_predictions(lt_inference *inference, lt_json *rows, const lt_passage *passages,
+                            char *const *skipped)
 {
     size_t count = lt_json_length(rows), n_texts = 0;
     g_autofree lt_text *texts = g_new(lt_text, count);
@@ -111,15 +126,19 @@ static void add_predictions(lt_inference *inference, lt_json *rows, const lt_pas
             texts[n_texts++] = (lt_text){passages[i].clean->text, passages[i].clean->size};
     const lt_result *result = lt_inference_run(inference, texts, n_texts, 0);
     for (size_t i = 0; i < count; i++)
-        lt_row_add_predictions(json_object_array_get_idx(rows, i), inference->predictor, &passages[i], skipped[i] ? NULL : result++);
+        lt_row_add_predictions(json_object_array_get_idx(rows, i), inference->predictor, &passages[i],
+                               skipped[i] ? NULL : result++);
 }
 
-lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count, const lt_analyze_options *options)
+lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
+                         const lt_analyze_options *options)
 {
     g_autofree lt_passage *passages = g_new0(lt_passage, count);
-    g_autoptr(GPtrArray) turns = g_ptr_array_new_with_free_func(g_free), skipped = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) turns = g_ptr_array_new_with_free_func(g_free),
+                         skipped = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(turns, analyzer->scorer ? lt_conversations_follow(analyzer->conversations, records[i]) : NULL);
+        g_ptr_array_add(turns, analyzer->scorer ? lt_conversations_follow(analyzer->conversations, records[i])
+                                                : NULL);
         passages[i] = (lt_passage){passed_over(records[i], options) ? NULL : records[i], turns->pdata[i]};
     }
     lt_passages_prepare(passages, count, analyzer->pool);

@@ -11,8 +11,10 @@ typedef struct {
 /* For one caller at a time. It remembers conversations from call to call. */
 typedef struct lt_analyzer lt_analyzer;
 
-/* The models and the pool are borrowed. Several models fill the same rows, so their heads' names must differ. */
-lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models, lt_pool *pool, GError **error);
+/* The models and the pool are borrowed. Several models fill the same rows, so their heads' names must differ.
+ */
+lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models, lt_pool *pool,
+                             GError **error);
 void lt_analyzer_free(lt_analyzer *analyzer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_analyzer, lt_analyzer_free)
 
@@ -20,10 +22,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_analyzer, lt_analyzer_free)
 bool lt_analyzer_finds_symptoms(const lt_analyzer *analyzer);
 
 /* An array with a row for each record. */
-lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count, const lt_analyze_options *options);
+lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
+                         const lt_analyze_options *options);
 
 /* Forgets every conversation. */
 void lt_analyzer_forget(lt_analyzer *analyzer);
+
+/* Whether a record is by this speaker, in any case; by any person, if `speaker` is NULL. */
+bool lt_record_is_by(const lt_record *record, const char *speaker);
 
 /* Adds what says whose text a row is about: id, person, conversation, speaker and text. */
 void lt_row_add_record(lt_json *row, const lt_record *record);

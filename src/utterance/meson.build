@@ -1,0 +1,14 @@
+sources += files(
+  'analyzer.c',
+  'calibration.c',
+  'conversations.c',
+  'corpus.c',
+  'embedder.c',
+  'explain.c',
+  'predictions.c',
+  'recipe.c',
+  'rows.c',
+  'scorer.c',
+  'symptoms.c',
+  'variation.c',
+)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "train/recipe.h"
+
+/* Trains a symptom model, such as the default. */
+extern const lt_recipe lt_symptoms_recipe;
