@@ -1,11 +1,11 @@
 """`lowtide voice` against laryngograph truth, Praat and openSMILE.
 
-    python bench/voice.py pitch FDA_FOLDER          .flac with .f0ref, a line each 15 ms
-    python bench/voice.py closures ARCTIC_FOLDER    .flac with .pm, a closure a line
-    python bench/voice.py praat FOLDER              any .flac of speech
-    python bench/voice.py sadness RAVDESS_FOLDER    .flac with labels.tsv
-    python bench/voice.py speed FOLDER              any .flac of speech, joined into one recording
-    python bench/voice.py memory FOLDER             the same, repeated for three hours
+python bench/voice.py pitch FDA_FOLDER          .flac with .f0ref, a line each 15 ms
+python bench/voice.py closures ARCTIC_FOLDER    .flac with .pm, a closure a line
+python bench/voice.py praat FOLDER              any .flac of speech
+python bench/voice.py sadness RAVDESS_FOLDER    .flac with labels.tsv
+python bench/voice.py speed FOLDER              any .flac of speech, joined into one recording
+python bench/voice.py memory FOLDER             the same, repeated for three hours
 """
 
 import argparse
@@ -48,7 +48,11 @@ def nearest(times: Floats, values: Floats, wanted: Floats) -> Floats:
 
 def halves(paths: list[Path]) -> dict[str, slice]:
     """Constants were chosen on the first, third, ... files; the others had no say."""
-    return {f"all {len(paths)}": slice(None), "tuning half": slice(0, None, 2), "other half": slice(1, None, 2)}
+    return {
+        f"all {len(paths)}": slice(None),
+        "tuning half": slice(0, None, 2),
+        "other half": slice(1, None, 2),
+    }
 
 
 def pitch_errors(truth: Floats, found: Floats) -> str:
@@ -70,11 +74,13 @@ def pitch(paths: list[Path]) -> None:
     for name, own in tracks.items():
         found = [nearest(*track, np.arange(len(t)) * 0.015) for track, t in zip(own, truths, strict=True)]
         for label, part in halves(paths).items():
-            print(f"{name:8}{label:12}", pitch_errors(np.concatenate(truths[part]), np.concatenate(found[part])))
+            print(
+                f"{name:8}{label:12}", pitch_errors(np.concatenate(truths[part]), np.concatenate(found[part]))
+            )
 
 
 def closure_counts(path: Path, found: Floats) -> Floats:
-    """Larynx cycles with one, no and several detections, and those within 0.25 ms (Naylor et al. 2007)."""
+    """Larynx cycles with one, no and several detections; those within 0.25 ms; detections outside all."""
     samples, rate = soundfile.read(path)
     marks = [line.split() for line in path.with_suffix(".pm").read_text().splitlines()]
     truth = np.array([float(mark[0]) for mark in marks if mark[-1] == "V"])
@@ -82,11 +88,13 @@ def closure_counts(path: Path, found: Floats) -> Floats:
     reach = rate // 1000
     starts = np.clip(np.round(found * rate).astype(int) - reach, 0, len(samples) - 1)
     found = np.sort([start + np.argmin(samples[start : start + 2 * reach + 1]) for start in starts]) / rate
+    # A cycle reaches halfway to its neighbours, and 10 ms at most.
     gaps = np.minimum(np.diff(truth, prepend=-1, append=1e9), 0.02)
     first = np.searchsorted(found, truth - gaps[:-1] / 2)
     counts = np.searchsorted(found, truth + gaps[1:] / 2) - first
     close = np.abs(found[first[counts == 1]] - truth[counts == 1]) <= 0.00025 + 1e-9
-    return np.array([np.sum(counts == 1), np.sum(counts == 0), np.sum(counts > 1), close.sum()], dtype=float)
+    kinds = [counts == 1, counts == 0, counts > 1, close]
+    return np.array([*map(np.sum, kinds), len(found) - counts.sum()], dtype=float)
 
 
 def closures(paths: list[Path]) -> None:
@@ -96,11 +104,11 @@ def closures(paths: list[Path]) -> None:
     for speaker in sorted({path.name[:3] for path in paths}):
         groups[speaker] = counts[[path.name.startswith(speaker) for path in paths]]
     for label, group in groups.items():
-        one, none, several, close = group.sum(axis=0)
+        one, none, several, close, outside = group.sum(axis=0)
         total = one + none + several
         print(
             f"{label:12} identified {one / total:.1%}, missed {none / total:.1%}, doubled {several / total:.1%};"
-            f" within 0.25 ms {close / one:.1%}"
+            f" within 0.25 ms {close / one:.1%}; outside any cycle {outside / total:.1%}"
         )
 
 
@@ -128,12 +136,14 @@ def praat(paths: list[Path]) -> None:
     tables = voice(paths, "--features", "clinical")
     for name, peer in zip(("jitter_percent", "shimmer_percent", "hnr_db"), reports.T, strict=True):
         ours = np.array([table[f"{name}_mean"][0] for table in tables])
-        print(f"{name}: mean {ours.mean():.2f}, Praat {peer.mean():.2f}, r {np.corrcoef(ours, peer)[0, 1]:.2f}")
+        print(
+            f"{name}: mean {ours.mean():.2f}, Praat {peer.mean():.2f}, r {np.corrcoef(ours, peer)[0, 1]:.2f}"
+        )
 
 
 def sadness(paths: list[Path]) -> None:
     import opensmile
-    from sklearn import ensemble, impute, linear_model, model_selection, pipeline, preprocessing, svm
+    from sklearn import ensemble, impute, linear_model, metrics, model_selection, pipeline, preprocessing, svm
 
     with (paths[0].parent / "labels.tsv").open() as stream:
         labels = {row["file"]: row for row in csv.DictReader(stream, delimiter="\t")}
@@ -141,9 +151,14 @@ def sadness(paths: list[Path]) -> None:
     speakers = np.array([labels[path.name]["speaker"] for path in paths])
     smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.Functionals)
     sets = {
-        "lowtide": np.array([[c[0] for n, c in table.items() if n != "duration_s"] for table in voice(paths)]),
+        "lowtide": np.array(
+            [[c[0] for n, c in table.items() if n != "duration_s"] for table in voice(paths)]
+        ),
         "eGeMAPS": np.array([smile.process_signal(*soundfile.read(path)).to_numpy()[0] for path in paths]),
     }
+    people = [np.flatnonzero(speakers == speaker) for speaker in np.unique(speakers)]
+    draws = np.random.default_rng(0).integers(len(people), size=(500, len(people)))
+    samples = [np.arange(len(sad)), *(np.concatenate([people[i] for i in draw]) for draw in draws)]
     classifiers = {
         "logistic regression": linear_model.LogisticRegression(max_iter=1000),
         "RBF SVM": svm.SVC(),
@@ -152,13 +167,18 @@ def sadness(paths: list[Path]) -> None:
     for title, classifier in classifiers.items():
         filler = impute.SimpleImputer(keep_empty_features=True)
         model = pipeline.make_pipeline(filler, preprocessing.StandardScaler(), classifier)
+        folds = list(model_selection.GroupKFold(6).split(sad, sad, speakers))
+        method = "decision_function" if hasattr(classifier, "decision_function") else "predict_proba"
+        areas = {}
         for name, features in sets.items():
-            folds = model_selection.GroupKFold(6).split(features, sad, speakers)
-            scores = model_selection.cross_validate(
-                model, features, sad, cv=folds, scoring=["roc_auc", "balanced_accuracy"]
-            )
-            auc, accuracy = scores["test_roc_auc"], scores["test_balanced_accuracy"]
-            print(f"{title:20}{name:8} AUC {auc.mean():.3f} (SD {auc.std():.3f}), balanced accuracy {accuracy.mean():.3f}")
+            scores = model_selection.cross_val_predict(model, features, sad, cv=folds, method=method)
+            scores = scores.reshape(len(sad), -1)[:, -1]
+            areas[name] = np.array([metrics.roc_auc_score(sad[rows], scores[rows]) for rows in samples])
+        low, high = np.percentile((areas["lowtide"] - areas["eGeMAPS"])[1:], [2.5, 97.5])
+        print(
+            f"{title:20} AUC {areas['lowtide'][0]:.3f}, eGeMAPS {areas['eGeMAPS'][0]:.3f};"
+            f" 95% interval of the difference {low:+.3f} to {high:+.3f}"
+        )
 
 
 def join(paths: list[Path], target: Path, duration_s: float) -> None:
@@ -183,8 +203,18 @@ def speed(paths: list[Path]) -> None:
         jobs: dict[str, Callable[[], object]] = {"Praat, pitch and formants": run_praat}
         for threads in ("--threads=1", "--threads=0"):
             for options in (["--frames", "--features=formants"], [], ["--frames"]):
-                command = [str(LOWTIDE), "voice", str(recording), "--quiet", "--format=csv", threads, *options]
-                jobs[" ".join([threads, *options])] = partial(subprocess.check_call, command, stdout=subprocess.DEVNULL)
+                command = [
+                    str(LOWTIDE),
+                    "voice",
+                    str(recording),
+                    "--quiet",
+                    "--format=csv",
+                    threads,
+                    *options,
+                ]
+                jobs[" ".join([threads, *options])] = partial(
+                    subprocess.check_call, command, stdout=subprocess.DEVNULL
+                )
         for name, job in jobs.items():
             print(f"{name:45}{duration_s / min(timeit.repeat(job, number=1, repeat=3)):6.0f}x real time")
 
@@ -194,7 +224,14 @@ def memory(paths: list[Path]) -> None:
         recording = Path(folder) / "joined.wav"
         join(paths, recording, 3 * 3600)
         # GNU time, because a child of this process would count Python's memory too.
-        command = ["time", "-f", "three hours: %M kB at most, %U s of CPU", str(LOWTIDE), "voice", str(recording)]
+        command = [
+            "time",
+            "-f",
+            "three hours: %M kB at most, %U s of CPU",
+            str(LOWTIDE),
+            "voice",
+            str(recording),
+        ]
         subprocess.check_call([*command, "--quiet"], stdout=subprocess.DEVNULL)
 
 

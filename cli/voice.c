@@ -7,7 +7,7 @@
 #include <math.h>
 
 typedef struct {
-    gboolean frames, responses, closures;
+    gboolean frames, responses, closures, all_statistics;
     char *channel, *features;
 } choices;
 
@@ -98,6 +98,7 @@ static bool choose(lt_voice_job *job, const choices *c, GError **error)
                 : c->responses ? LT_VOICE_BY_RESPONSE
                 : c->closures  ? LT_VOICE_BY_CLOSURE
                                : LT_VOICE_BY_FILE;
+    job->all_statistics = c->all_statistics;
     return choose_channel(job, c->channel, error) && choose_families(job, c->features, error);
 }
 
@@ -165,6 +166,8 @@ static bool run(cli_call *call, GError **error)
         {"frames", 0, 0, G_OPTION_ARG_NONE, &c.frames, "A row for each 10 ms", NULL},
         {"responses", 0, 0, G_OPTION_ARG_NONE, &c.responses, "A row for each response", NULL},
         {"closures", 0, 0, G_OPTION_ARG_NONE, &c.closures, "A row for each glottal closure", NULL},
+        {"all-statistics", 0, 0, G_OPTION_ARG_NONE, &c.all_statistics,
+         "All seven statistics for a whole file too", NULL},
         {"channel", 0, 0, G_OPTION_ARG_STRING, &c.channel, "A channel from 1, each or mix", "N"},
         {"features", 0, 0, G_OPTION_ARG_STRING, &c.features, "Families, with commas between (all)", "LIST"},
         {"min-pause", 0, 0, G_OPTION_ARG_DOUBLE, &job.min_pause_s, "The pause that ends a response (1)", "S"},

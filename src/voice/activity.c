@@ -151,7 +151,7 @@ guint8 *lt_audio_activity(const lt_audio *audio, int channel, lt_levels *levels)
         channel = 1;
     *levels = channel > 0 ? audio->levels[channel - 1] : measure_levels(audio, channel);
     float threshold = level_between(*levels, 0.25F, 35);
-    float background = fminf(levels->floor * decibels(4), levels->loud * decibels(-20));
+    float background = fminf(levels->floor * decibels(4), levels->loud * decibels(-25));
     guint8 *bits = g_new(guint8, audio->n_frames);
     for (size_t frame = 0; frame < audio->n_frames; frame++) {
         float power = smooth_power_at(audio, channel, frame);

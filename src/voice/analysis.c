@@ -19,6 +19,7 @@ static const struct {
     {lt_find_syllables, FAMILY(PITCH)},
     {lt_find_closures, FAMILY(GLOTTAL) | FAMILY(PHASE) | FAMILY(CLINICAL)},
     {lt_find_perturbation, FAMILY(CLINICAL)},
+    {lt_find_balance, FAMILY(CLINICAL)},
     {lt_find_glottal, FAMILY(GLOTTAL)},
     {lt_find_wavelets, FAMILY(GLOTTAL)},
     {lt_find_creak, FAMILY(CREAK)},
@@ -224,6 +225,7 @@ bool lt_voice_analyze(lt_audio *audio, const lt_voice_options *options, lt_voice
     lt_levels levels;
     g_autofree guint8 *activity = lt_audio_activity(audio, options->channel, &levels);
     a.plan.activity = activity;
+    a.plan.has_crosstalk = options->channel > 0 && audio->separate_speakers;
     a.plan.gain = 1 / sqrtf(fmaxf(levels.loud, 1e-12F));
     a.plan.band_hz = MIN(audio->format.rate_hz, LT_VOICE_RATE_HZ) / 2.0;
     a.stream = lt_audio_stream_open(audio, options->channel, a.plan.gain, error);

@@ -31,6 +31,7 @@ typedef struct {
     lt_voice_options options; /* with the defaults filled in */
     double band_hz;           /* the highest frequency that the recording holds */
     float gain;               /* by which its samples were scaled */
+    bool has_crosstalk;       /* other channels' speakers may be heard on this one */
     const guint8 *activity;
     size_t n_frames;
     struct lt_formant_tables *formants;
@@ -75,6 +76,7 @@ void lt_find_pitch(lt_block *block);
 void lt_find_syllables(lt_block *block);
 void lt_find_closures(lt_block *block);
 void lt_find_perturbation(lt_block *block);
+void lt_find_balance(lt_block *block);
 void lt_find_glottal(lt_block *block);
 void lt_find_wavelets(lt_block *block);
 void lt_find_creak(lt_block *block);

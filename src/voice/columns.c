@@ -33,6 +33,11 @@ static const lt_voice_feature_info features[] = {
     {"jitter_percent", LT_FAMILY_CLINICAL, 3, true},
     {"shimmer_percent", LT_FAMILY_CLINICAL, 3, true},
     {"hnr_db", LT_FAMILY_CLINICAL, 2, true},
+    {"cpp_db", LT_FAMILY_CLINICAL, 2, true},
+    {"alpha_ratio_db", LT_FAMILY_CLINICAL, 2, true},
+    {"hammarberg_db", LT_FAMILY_CLINICAL, 2, true},
+    {"heard_loudness", LT_FAMILY_CLINICAL, 4, false},
+    {"spectral_flux", LT_FAMILY_CLINICAL, 4, false},
 };
 // clang-format on
 G_STATIC_ASSERT(G_N_ELEMENTS(features) == LT_VOICE_N_FEATURES);
@@ -59,8 +64,8 @@ const char *lt_voice_statistic_name(lt_voice_statistic statistic)
 const char *lt_voice_measure_name(lt_voice_measure measure)
 {
     static const char *const names[LT_VOICE_N_MEASURES] = {
-        "speech_s",     "syllables",   "speaking_rate", "articulation_rate", "pauses",
-        "pause_mean_s", "pause_share", "latency_s",     "f0_sd_semitones"};
+        "speech_s",    "syllables", "speaking_rate",   "articulation_rate",  "pauses",      "pause_mean_s",
+        "pause_share", "latency_s", "f0_sd_semitones", "f0_range_semitones", "voiced_run_s"};
     return names[measure];
 }
 
@@ -158,20 +163,53 @@ void lt_voice_frame_to_json(const lt_voice_frame *frame, unsigned families, lt_j
     set_missing(row, frame->reasons, families);
 }
 
-void lt_voice_description_to_json(const lt_voice_description *description, unsigned families, lt_json *row)
+/* Extremes and higher moments rest on a few frames, and a linear statistic of an angle means little. Left in,
+ * they make a classifier on a small corpus worse. */
+static bool is_stable(size_t feature, lt_voice_statistic statistic)
+{
+    if (feature >= LT_VOICE_HMPDM && feature < LT_VOICE_HMPDD)
+        return false;
+    if (feature == LT_VOICE_VOICED || features[feature].family == LT_FAMILY_PHASE)
+        return statistic == LT_VOICE_MEAN;
+    return statistic == LT_VOICE_MEAN || statistic == LT_VOICE_SD ||
+           (statistic == LT_VOICE_MEDIAN && feature == LT_VOICE_F0);
+}
+
+static void add_description(const lt_voice_description *description, unsigned families, bool stable_only,
+                            lt_json *row)
 {
     for (int i = 0; i < LT_VOICE_N_MEASURES; i++)
         lt_json_set_number(row, lt_voice_measure_name(i), description->measures[i],
                            i == LT_VOICE_SYLLABLES || i == LT_VOICE_PAUSES ? 0 : MEASURE_DECIMALS);
-    for (size_t i = 0; i < LT_VOICE_N_FEATURES; i++)
-        for (int s = 0; lt_voice_has_family(families, features[i].family) && s < LT_VOICE_N_STATISTICS; s++) {
+    guint8 reasons[LT_VOICE_N_FEATURES] = {0};
+    for (size_t i = 0; i < LT_VOICE_N_FEATURES; i++) {
+        if (description->feature_reasons[i] != LT_MISSING_SPREAD || !stable_only)
+            reasons[i] = description->feature_reasons[i];
+        for (int s = 0; s < LT_VOICE_N_STATISTICS; s++) {
+            if (!lt_voice_has_family(families, features[i].family) || (stable_only && !is_stable(i, s)))
+                continue;
             g_autofree char *name = g_strconcat(features[i].name, "_", lt_voice_statistic_name(s), NULL);
             lt_json_set_number(row, name, description->statistics[i][s], STATISTIC_DECIMALS);
         }
-    lt_json *missing = set_missing(row, description->feature_reasons, families);
+    }
+    /* Without columns of their own, the phase means go unmentioned unless their whole family is missing. */
+    if (stable_only)
+        memset(reasons + LT_VOICE_HMPDM, reasons[LT_VOICE_HMPDD], LT_VOICE_HMPDD - LT_VOICE_HMPDM);
+    lt_json *missing = set_missing(row, reasons, families);
     for (int i = 0; i < LT_VOICE_N_MEASURES; i++)
         if (description->measure_reasons[i])
             note_missing(missing, description->measure_reasons[i], lt_voice_measure_name(i));
+}
+
+void lt_voice_description_to_json(const lt_voice_description *description, unsigned families, lt_json *row)
+{
+    add_description(description, families, false, row);
+}
+
+void lt_voice_description_to_brief_json(const lt_voice_description *description, unsigned families,
+                                        lt_json *row)
+{
+    add_description(description, families, true, row);
 }
 
 char *lt_voice_missing_text(const lt_json *row)

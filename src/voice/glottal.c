@@ -3,6 +3,7 @@
 #include "voice/block.h"
 
 #include "voice/lf_model.h"
+#include "voice/statistics.h"
 
 enum { TRACT_ORDER = 20, SOURCE_ORDER = 4, SHORTEST_WINDOW = 480, PULSE_POINTS = 32, PULSE_BINS = 256 };
 static const float LEAK = 0.99F;
@@ -80,6 +81,18 @@ static float time_above(const float *flow, int count, float level)
     return time;
 }
 
+/* One cycle at a fixed number of points. Ripple in the closed phase would leave the pulse on a pedestal that
+ * narrows its spectrum, so the lower quartile counts as no flow. */
+static void cut_pulse(const float *flow, int length, float pulse[PULSE_POINTS])
+{
+    float sorted[PULSE_POINTS];
+    for (int i = 0; i < PULSE_POINTS; i++)
+        sorted[i] = pulse[i] = flow[(2 * i + 1) * length / (2 * PULSE_POINTS)];
+    float closed = lt_select_rank(sorted, PULSE_POINTS, PULSE_POINTS / 4);
+    for (int i = 0; i < PULSE_POINTS; i++)
+        pulse[i] = MAX(pulse[i] - closed, 0);
+}
+
 /* The pulse runs from the closed phase after one closure to that after the next. */
 static void set_flow_shape(const lt_block *block, const float *closure, int length, float steady_curvature,
                            lt_voice_frame *frame)
@@ -95,8 +108,7 @@ static void set_flow_shape(const lt_block *block, const float *closure, int leng
         highest = MAX(highest, flow[i]);
     }
     float pulse[PULSE_POINTS], open_time = time_above(flow, length, (lowest + highest) / 2);
-    for (int i = 0; i < PULSE_POINTS; i++)
-        pulse[i] = flow[(2 * i + 1) * length / (2 * PULSE_POINTS)] - lowest;
+    cut_pulse(flow, length, pulse);
     lt_voice_frame_set(frame, LT_VOICE_NAQ, (highest - lowest) / (steepest * (float)length),
                        LT_MISSING_CYCLES);
     lt_voice_frame_set(frame, LT_VOICE_QOQ, open_time / (float)length, LT_MISSING_CYCLES);

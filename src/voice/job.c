@@ -63,7 +63,10 @@ static lt_json *file_row(const source *s, double duration_s, const lt_voice_desc
 {
     lt_json *row = start_row(s);
     lt_json_set_number(row, "duration_s", duration_s, 3);
-    lt_voice_description_to_json(d, s->job->options.families, row);
+    if (s->job->all_statistics)
+        lt_voice_description_to_json(d, s->job->options.families, row);
+    else
+        lt_voice_description_to_brief_json(d, s->job->options.families, row);
     return row;
 }
 
@@ -99,11 +102,12 @@ static bool put_summaries(source *s, lt_audio *audio, const lt_voice_options *op
     bool by_file = job->unit == LT_VOICE_BY_FILE;
     g_autoptr(GArray) found =
         job->turns ? NULL : lt_voice_find_turns(audio, s->channel, by_file ? INFINITY : job->min_pause_s);
-    if (found && found->len == 0) {
+    if (found && found->len == 0)
         lt_observer_warn(options->observer, "%s holds no speech", s->path);
-        /* One turn over the whole of it keeps its place, and says why it has no values. */
-        g_array_append_vals(found, &(lt_voice_turn){0, lt_audio_duration_s(audio), NAN}, 1);
-    }
+    /* Without speech, one turn over the whole keeps the file's place and says why it has no values. */
+    if (found && (found->len == 0 || (by_file && !lt_audio_has_separate_speakers(audio))))
+        *(lt_voice_turn *)g_array_set_size(found, 1)->data =
+            (lt_voice_turn){0, lt_audio_duration_s(audio), NAN};
     const GArray *list = found ? found : job->turns;
     const lt_voice_turn *turns = (const lt_voice_turn *)list->data;
     g_autoptr(lt_voice_summary) summary = lt_voice_summary_new(turns, list->len);

@@ -8,8 +8,9 @@ typedef enum { LT_VOICE_BY_FILE, LT_VOICE_BY_RESPONSE, LT_VOICE_BY_FRAME, LT_VOI
 typedef struct {
     lt_voice_unit unit;
     lt_voice_options options;
-    bool each_channel;  /* in place of options.channel; rows then have a "channel" */
-    double min_pause_s; /* that ends a response found from the sound */
+    bool each_channel;   /* in place of options.channel; rows then have a "channel" */
+    bool all_statistics; /* by file too, as by response */
+    double min_pause_s;  /* that ends a response found from the sound */
     /* Optional lt_voice_turn, as from a transcript, in place of those found from the sound. A row's
      * "response" is its turn's place here, from 1. */
     const GArray *turns;

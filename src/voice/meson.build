@@ -2,6 +2,7 @@ sources += files(
   'activity.c',
   'analysis.c',
   'audio.c',
+  'balance.c',
   'closures.c',
   'columns.c',
   'creak.c',

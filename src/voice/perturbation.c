@@ -1,9 +1,9 @@
-/* Loudness, jitter, shimmer and the harmonics-to-noise ratio. The last three come from matching a stretch of
+/* Jitter, shimmer and the harmonics-to-noise ratio. All three come from matching a stretch of
  * the waveform with itself a period later, to a fraction of a sample: rounding to whole samples would add as
  * much jitter as a healthy voice has. */
 #include "voice/block.h"
 
-enum { SINC_TAPS = 16, LOUDNESS_WINDOW = 512, HNR_WINDOW = LT_VOICE_RATE_HZ / 75 };
+enum { SINC_TAPS = 16, HNR_WINDOW = LT_VOICE_RATE_HZ / 75 };
 /* Neighbours that differ by more than this are a break in the voice, as in Praat. */
 static const float MAX_PERIOD_RATIO = 1.3F, MAX_AMPLITUDE_RATIO = 1.6F, WEAKEST_MATCH = 0.3F;
 
@@ -79,8 +79,12 @@ static match *match_cycles(const lt_block *block)
             continue;
         match found = best_match(block->speech + cycle.start - cycle.length / 4, cycle.length,
                                  (float)cycle.length, 0.2F);
-        if (found.correlation >= WEAKEST_MATCH)
-            matches[i] = found;
+        if (found.correlation < WEAKEST_MATCH)
+            continue;
+        /* Later in the cycle the next pulse is already opening, and its size would blur this one's. */
+        const float *onset = block->speech + cycle.start - cycle.length / 5;
+        matches[i] = found;
+        matches[i].gain = compare_between_samples(onset, cycle.length * 2 / 3, found.lag).gain;
     }
     return matches;
 }
@@ -104,7 +108,7 @@ static void set_perturbations(const lt_block *block, int frame, const match *mat
         float values[2] = {i > 0 ? perturbation_percent(matches[i].lag / matches[i - 1].lag, MAX_PERIOD_RATIO)
                                  : NAN,
                            perturbation_percent(matches[i].gain, MAX_AMPLITUDE_RATIO)};
-        for (int k = 0; k < 2; k++)
+        for (int k = 0; k < 2 && !isnan(values[0]); k++)
             if (!isnan(values[k])) {
                 sums[k] += values[k];
                 counts[k]++;
@@ -118,19 +122,10 @@ static void set_perturbations(const lt_block *block, int frame, const match *mat
 void lt_find_perturbation(lt_block *block)
 {
     g_autofree match *matches = match_cycles(block);
-    float window[LOUDNESS_WINDOW], weighted[LOUDNESS_WINDOW], gain_db = 20 * log10f(block->plan->gain);
-    lt_hann(window, LOUDNESS_WINDOW);
-    for (int f = LT_MARGIN; f < block->end; f++) {
-        if (lt_block_is_silent(block, f))
-            continue;
-        lt_voice_frame *frame = lt_block_frame(block, f);
-        const float *samples = block->speech + f * LT_HOP - LOUDNESS_WINDOW / 2;
-        lt_multiply(weighted, samples, window, LOUDNESS_WINDOW);
-        float power = lt_dot(weighted, samples, LOUDNESS_WINDOW) * 2 / (LOUDNESS_WINDOW + 1);
-        lt_voice_frame_set(frame, LT_VOICE_LOUDNESS, 10 * log10f(power) - gain_db, LT_MISSING_SILENCE);
+    for (int f = LT_MARGIN; f < block->end; f++)
         if (block->f0_hz[f] > 0) {
-            lt_voice_frame_set(frame, LT_VOICE_HNR, harmonicity_db(block, f), LT_MISSING_CYCLES);
+            lt_voice_frame_set(lt_block_frame(block, f), LT_VOICE_HNR, harmonicity_db(block, f),
+                               LT_MISSING_CYCLES);
             set_perturbations(block, f, matches);
         }
-    }
 }

@@ -91,6 +91,14 @@ static float value_at_rank(lt_tally *tally, size_t rank)
     return CLAMP(bin_centre(bin), tally->min, tally->max);
 }
 
+float lt_tally_quantile(lt_tally *tally, double share)
+{
+    if (tally->count == 0)
+        return NAN;
+    double rank = share * (double)(tally->count - 1), below = value_at_rank(tally, (size_t)rank);
+    return (float)(below + (rank - floor(rank)) * (value_at_rank(tally, (size_t)ceil(rank)) - below));
+}
+
 void lt_tally_describe(lt_tally *tally, float statistics[LT_VOICE_N_STATISTICS])
 {
     for (int i = 0; i < LT_VOICE_N_STATISTICS; i++)
@@ -103,8 +111,7 @@ void lt_tally_describe(lt_tally *tally, float statistics[LT_VOICE_N_STATISTICS])
     statistics[LT_VOICE_MEAN] = tally->origin + mean;
     statistics[LT_VOICE_MAX] = tally->max;
     statistics[LT_VOICE_MIN] = tally->min;
-    statistics[LT_VOICE_MEDIAN] =
-        value_at_rank(tally, (tally->count - 1) / 2) / 2 + value_at_rank(tally, tally->count / 2) / 2;
+    statistics[LT_VOICE_MEDIAN] = lt_tally_quantile(tally, 0.5);
     statistics[LT_VOICE_SD] = sqrt(variance);
     if (variance == 0)
         return;

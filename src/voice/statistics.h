@@ -15,6 +15,8 @@ typedef struct {
 void lt_tally_add(lt_tally *tally, float value);
 /* NaN for all without values, and for skew and kurtosis when the values are all the same. */
 void lt_tally_describe(lt_tally *tally, float statistics[LT_VOICE_N_STATISTICS]);
+/* The value with `share` of the others below it; NaN without values. */
+float lt_tally_quantile(lt_tally *tally, double share);
 void lt_tally_clear(lt_tally *tally);
 
 /* The value that sorting would put at `rank`. Reorders the values. */

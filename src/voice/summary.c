@@ -14,6 +14,7 @@ typedef struct {
     lt_tally features[LT_VOICE_N_FEATURES], semitones;
     guint8 reasons[LT_VOICE_N_FEATURES]; /* why the feature was last missing */
     size_t n_frames, n_speech, n_quiet;  /* the last counts since the latest speech */
+    size_t n_voiced_runs, after_voiced;  /* the latter is the index that would go on with the latest run */
     timing timing;
     double first_speech_s;
     bool from_audio;
@@ -62,8 +63,11 @@ static void add_features(account *a, const lt_voice_frame *frame)
         }
         lt_tally_add(&a->features[i], frame->values[i]);
     }
-    if (!unvoiced && frame->values[LT_VOICE_F0] > 0)
+    if (!unvoiced && frame->values[LT_VOICE_F0] > 0) {
+        a->n_voiced_runs += a->n_voiced_runs == 0 || frame->index != a->after_voiced;
+        a->after_voiced = frame->index + 1;
         lt_tally_add(&a->semitones, 12 * log2f(frame->values[LT_VOICE_F0]));
+    }
 }
 
 static void add_timing(account *a, const lt_voice_frame *frame)
@@ -111,6 +115,34 @@ static void describe_timing(const account *a, double latency_s, lt_voice_descrip
                 untimed || isfinite(latency_s) ? untimed : LT_MISSING_PROMPT);
 }
 
+/* A few frames of creak, an octave down, would outweigh the intonation. So this is the deviation of the
+ * percentiles that lie within the speaker's range: from 0.75 times the lower quartile to 1.5 times the upper.
+ */
+static double intonation_sd(lt_tally *semitones)
+{
+    double low = lt_tally_quantile(semitones, 0.25) + 12 * log2(0.75);
+    double high = lt_tally_quantile(semitones, 0.75) + 12 * log2(1.5), count = 0, sum = 0, squares = 0;
+    for (int percent = 0; percent < 100; percent++) {
+        double value = lt_tally_quantile(semitones, (percent + 0.5) / 100);
+        if (value < low || value > high)
+            continue;
+        count++;
+        sum += value;
+        squares += value * value;
+    }
+    return sqrt(fmax(squares / count - pow(sum / count, 2), 0));
+}
+
+static void describe_pitch(account *a, lt_voice_description *d)
+{
+    lt_voice_reason reason = a->semitones.count > 0 ? 0 : d->feature_reasons[LT_VOICE_F0];
+    set_measure(d, LT_VOICE_F0_SD_SEMITONES, reason ? NAN : intonation_sd(&a->semitones), reason);
+    set_measure(d, LT_VOICE_F0_RANGE_SEMITONES,
+                lt_tally_quantile(&a->semitones, 0.8) - lt_tally_quantile(&a->semitones, 0.2), reason);
+    set_measure(d, LT_VOICE_VOICED_RUN_S,
+                (double)a->semitones.count / (double)a->n_voiced_runs / LT_VOICE_FRAMES_PER_S, reason);
+}
+
 static void describe(account *a, double latency_s, lt_voice_description *d)
 {
     lt_voice_reason empty = a->n_frames == 0 ? LT_MISSING_FRAMES : a->n_speech == 0 ? LT_MISSING_SPEECH : 0;
@@ -121,10 +153,7 @@ static void describe(account *a, double latency_s, lt_voice_description *d)
         else if (isnan(d->statistics[i][LT_VOICE_SKEW]))
             d->feature_reasons[i] = LT_MISSING_SPREAD;
     }
-    float pitch[LT_VOICE_N_STATISTICS];
-    lt_tally_describe(&a->semitones, pitch);
-    set_measure(d, LT_VOICE_F0_SD_SEMITONES, pitch[LT_VOICE_SD],
-                a->semitones.count > 0 ? 0 : d->feature_reasons[LT_VOICE_F0]);
+    describe_pitch(a, d);
     describe_timing(a, latency_s, d);
 }
 
@@ -216,9 +245,7 @@ void lt_voice_summary_finish(lt_voice_summary *summary)
             begin_turn(summary);
         end_turn(summary, 0);
     }
-    float latency_s[LT_VOICE_N_STATISTICS];
-    lt_tally_describe(&summary->latencies, latency_s);
-    describe(&summary->all, latency_s[LT_VOICE_MEDIAN], &summary->whole);
+    describe(&summary->all, lt_tally_quantile(&summary->latencies, 0.5), &summary->whole);
 }
 
 const lt_voice_description *lt_voice_summary_response(const lt_voice_summary *summary, size_t turn)

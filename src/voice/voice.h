@@ -61,10 +61,15 @@ typedef enum {
     LT_VOICE_HMPDM = LT_VOICE_MCEP + 25,
     LT_VOICE_HMPDD = LT_VOICE_HMPDM + 25,
     LT_VOICE_FORMANT = LT_VOICE_HMPDD + 13,
-    LT_VOICE_LOUDNESS = LT_VOICE_FORMANT + 5,
+    LT_VOICE_LOUDNESS = LT_VOICE_FORMANT + 5, /* in dB of full scale */
     LT_VOICE_JITTER,
     LT_VOICE_SHIMMER,
     LT_VOICE_HNR,
+    LT_VOICE_CPP,
+    LT_VOICE_ALPHA_RATIO,
+    LT_VOICE_HAMMARBERG,
+    LT_VOICE_HEARD_LOUDNESS,
+    LT_VOICE_FLUX,
     LT_VOICE_N_FEATURES,
     LT_VOICE_N_COVAREP = LT_VOICE_FORMANT,
     LT_VOICE_N_PAPER = LT_VOICE_LOUDNESS, /* the 79 of Alhanai, Ghassemi and Glass */
@@ -175,6 +180,8 @@ typedef enum {
     LT_VOICE_PAUSE_SHARE,
     LT_VOICE_LATENCY_S, /* from the prompt's end to the first speech; the median, for a whole recording */
     LT_VOICE_F0_SD_SEMITONES,
+    LT_VOICE_F0_RANGE_SEMITONES, /* from the 20th percentile to the 80th */
+    LT_VOICE_VOICED_RUN_S,       /* the mean length of unbroken voicing */
     LT_VOICE_N_MEASURES,
 } lt_voice_measure;
 
