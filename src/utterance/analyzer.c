@@ -5,7 +5,7 @@
 
 struct lt_analyzer {
     lt_pool *pool;
-    lt_scorer *scorer; /* or NULL */
+    lt_finder *finder; /* or NULL */
     GPtrArray *others; /* lt_inference */
     bool english_only;
     lt_conversations *conversations;
@@ -35,7 +35,7 @@ lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models,
         if (!claim_names(taken, models[i], error))
             return NULL;
         if (lt_symptom_heads_match(models[i]->heads))
-            analyzer->scorer = lt_scorer_new(models[i], pool, NULL);
+            analyzer->finder = lt_finder_new(models[i], pool, NULL);
         else
             g_ptr_array_add(analyzer->others, lt_inference_new(models[i], pool));
         analyzer->english_only |= g_str_equal(lt_json_get_string(models[i]->config, "language", ""), "en");
@@ -45,7 +45,7 @@ lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models,
 
 void lt_analyzer_free(lt_analyzer *analyzer)
 {
-    g_clear_pointer(&analyzer->scorer, lt_scorer_free);
+    g_clear_pointer(&analyzer->finder, lt_finder_free);
     g_ptr_array_unref(analyzer->others);
     lt_conversations_free(analyzer->conversations);
     g_free(analyzer);
@@ -53,7 +53,7 @@ void lt_analyzer_free(lt_analyzer *analyzer)
 
 bool lt_analyzer_finds_symptoms(const lt_analyzer *analyzer)
 {
-    return analyzer->scorer != NULL;
+    return analyzer->finder != NULL;
 }
 
 void lt_analyzer_forget(lt_analyzer *analyzer)
@@ -108,8 +108,8 @@ static char *skip_reason(const lt_analyzer *analyzer, const lt_record *record, c
 static void add_symptoms(lt_analyzer *analyzer, lt_json *row, const lt_passage *passage, bool skipped,
                          bool explain)
 {
-    lt_verdict verdict = skipped ? lt_row_add_no_findings(row, analyzer->scorer, passage)
-                                 : lt_row_add_findings(row, analyzer->scorer, passage, explain);
+    lt_verdict verdict = skipped ? lt_row_add_no_findings(row, analyzer->finder, passage)
+                                 : lt_row_add_findings(row, analyzer->finder, passage, explain);
     if (passage->record && passage->record->conversation)
         lt_json_set(row, "summary",
                     lt_conversations_sum_up(analyzer->conversations, passage->record, &verdict));
@@ -137,13 +137,13 @@ lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_
     g_autoptr(GPtrArray) turns = g_ptr_array_new_with_free_func(g_free),
                          skipped = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(turns, analyzer->scorer ? lt_conversations_follow(analyzer->conversations, records[i])
+        g_ptr_array_add(turns, analyzer->finder ? lt_conversations_follow(analyzer->conversations, records[i])
                                                 : NULL);
         passages[i] = (lt_passage){passed_over(records[i], options) ? NULL : records[i], turns->pdata[i]};
     }
     lt_passages_prepare(passages, count, analyzer->pool);
-    if (analyzer->scorer)
-        lt_scorer_score(analyzer->scorer, passages, count, 0);
+    if (analyzer->finder)
+        lt_finder_run(analyzer->finder, passages, count, 0);
 
     lt_json *rows = json_object_new_array_ext((int)count + 1);
     for (size_t i = 0; i < count; i++) {
@@ -152,7 +152,7 @@ lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_
         g_ptr_array_add(skipped, skip_reason(analyzer, records[i], &passages[i], options));
         if (skipped->pdata[i])
             lt_json_set_string(row, "skipped", skipped->pdata[i]);
-        if (analyzer->scorer)
+        if (analyzer->finder)
             add_symptoms(analyzer, row, &passages[i], skipped->pdata[i], options->explain);
     }
     for (size_t i = 0; i < analyzer->others->len; i++)

@@ -1,7 +1,7 @@
 /* The main job: records in, one row each out. */
 #pragma once
 
-#include "utterance/scorer.h"
+#include "utterance/finder.h"
 
 typedef struct {
     const char *speaker; /* score this speaker's turns alone; NULL: every person's */

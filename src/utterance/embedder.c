@@ -1,8 +1,9 @@
 #include "utterance/embedder.h"
 
-#include "utterance/scorer.h"
+#include "utterance/finder.h"
 
-void lt_embed_records(lt_runner *runner, size_t hidden, lt_record *const *records, size_t count, float *out, const char **skipped)
+void lt_embed_records(lt_runner *runner, size_t hidden, lt_record *const *records, size_t count, float *out,
+                      const char **skipped)
 {
     g_autoptr(GPtrArray) cleaned = g_ptr_array_new_with_free_func((GDestroyNotify)lt_clean_free);
     g_autofree lt_text *texts = g_new(lt_text, count);

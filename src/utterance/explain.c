@@ -12,7 +12,7 @@ struct lt_explanation {
     lt_findings *without; /* by word */
 };
 
-lt_explanation *lt_explanation_new(lt_scorer *scorer, const lt_passage *passage, const lt_sentence *sentence)
+lt_explanation *lt_explanation_new(lt_finder *finder, const lt_passage *passage, const lt_sentence *sentence)
 {
     lt_text whole = lt_sentence_text(passage, sentence);
     GArray *words = lt_words_split(whole.text, whole.size);
@@ -20,14 +20,15 @@ lt_explanation *lt_explanation_new(lt_scorer *scorer, const lt_passage *passage,
     g_autofree lt_text *texts = g_new(lt_text, words->len);
     for (size_t i = 0; i < words->len; i++) {
         lt_span word = g_array_index(words, lt_span, i);
-        char *text = g_strdup_printf("%.*s %.*s", (int)word.start, whole.text, (int)(whole.size - word.end), whole.text + word.end);
+        char *text = g_strdup_printf("%.*s %.*s", (int)word.start, whole.text, (int)(whole.size - word.end),
+                                     whole.text + word.end);
         g_ptr_array_add(shortened, text);
         texts[i] = (lt_text){text, strlen(text), whole.context, whole.context_size};
     }
-    const lt_result *results = lt_inference_run(scorer->inference, texts, words->len, 0);
+    const lt_result *results = lt_inference_run(finder->inference, texts, words->len, 0);
     lt_findings *without = g_new(lt_findings, words->len);
     for (size_t i = 0; i < words->len; i++)
-        lt_findings_read(&without[i], scorer->model->heads, results[i].outputs);
+        lt_findings_read(&without[i], finder->model->heads, results[i].outputs);
     return g_memdup2(&(lt_explanation){passage, sentence, words, without}, sizeof(lt_explanation));
 }
 
@@ -51,7 +52,8 @@ static void add_word(const lt_explanation *explanation, lt_json *list, size_t in
     size_t offset = explanation->sentence->span.start;
     lt_span place = lt_clean_locate(clean, (lt_span){offset + word.start, offset + word.end});
     lt_json *entry = lt_json_append_object(list);
-    lt_json_set(entry, "word", json_object_new_string_len(clean->text + offset + word.start, (int)(word.end - word.start)));
+    lt_json_set(entry, "word",
+                json_object_new_string_len(clean->text + offset + word.start, (int)(word.end - word.start)));
     lt_json_set_int(entry, "start", (int64_t)place.start);
     lt_json_set_int(entry, "end", (int64_t)place.end);
     lt_json_set_number(entry, "effect", effect, 2);
@@ -62,7 +64,8 @@ lt_json *lt_explanation_words(const lt_explanation *explanation, size_t symptom,
     size_t count = explanation->words->len;
     g_autofree double *effects = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        effects[i] = log_odds(&explanation->sentence->findings, symptom, stance) - log_odds(&explanation->without[i], symptom, stance);
+        effects[i] = log_odds(&explanation->sentence->findings, symptom, stance) -
+                     log_odds(&explanation->without[i], symptom, stance);
     lt_json *list = json_object_new_array();
     for (double least = 0; count > 0 && lt_json_length(list) < MAX_WORDS;) {
         size_t strongest = 0;

@@ -1,12 +1,12 @@
 /* The words behind a finding: those whose removal makes the model less sure of it. */
 #pragma once
 
-#include "utterance/scorer.h"
+#include "utterance/finder.h"
 
 typedef struct lt_explanation lt_explanation;
 
 /* Scores the sentence once for each of its words, without that word. The arguments are borrowed. */
-lt_explanation *lt_explanation_new(lt_scorer *scorer, const lt_passage *passage, const lt_sentence *sentence);
+lt_explanation *lt_explanation_new(lt_finder *finder, const lt_passage *passage, const lt_sentence *sentence);
 void lt_explanation_free(lt_explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_explanation, lt_explanation_free)
 

@@ -8,7 +8,7 @@ sources += files(
   'predictions.c',
   'recipe.c',
   'rows.c',
-  'scorer.c',
+  'finder.c',
   'symptoms.c',
   'variation.c',
 )

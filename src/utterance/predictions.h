@@ -1,8 +1,9 @@
 /* The outputs of any other text model as members of an `analyze` row, named after its heads. */
 #pragma once
 
-#include "utterance/scorer.h"
+#include "utterance/finder.h"
 
 /* A head NAME gives NAME (a value, a label, or a list of labels or of tagged words). A classifier also gives
  * NAME_scores and NAME_logits, by label. Without a `result`, NAME is null. */
-void lt_row_add_predictions(lt_json *row, const lt_predictor *model, const lt_passage *passage, const lt_result *result);
+void lt_row_add_predictions(lt_json *row, const lt_predictor *model, const lt_passage *passage,
+                            const lt_result *result);

@@ -19,12 +19,13 @@ static void add_place(lt_json *entry, const lt_passage *passage, const lt_senten
 }
 
 /* Gives the bits of the symptoms that are present. */
-static unsigned add_mentions(lt_json *mentions, lt_scorer *scorer, const lt_passage *passage, const lt_sentence *sentence, bool explain)
+static unsigned add_mentions(lt_json *mentions, lt_finder *finder, const lt_passage *passage,
+                             const lt_sentence *sentence, bool explain)
 {
     g_autoptr(lt_explanation) explanation = NULL;
     unsigned present = 0;
     for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++) {
-        lt_stance stance = lt_findings_stance(&sentence->findings, &scorer->thresholds, symptom);
+        lt_stance stance = lt_findings_stance(&sentence->findings, &finder->thresholds, symptom);
         if (stance == LT_NO_MENTION)
             continue;
         lt_json *mention = lt_json_append_object(mentions);
@@ -36,18 +37,18 @@ static unsigned add_mentions(lt_json *mentions, lt_scorer *scorer, const lt_pass
         }
         add_place(mention, passage, sentence);
         if (explain && !explanation)
-            explanation = lt_explanation_new(scorer, passage, sentence);
+            explanation = lt_explanation_new(finder, passage, sentence);
         if (explain)
             lt_json_set(mention, "words", lt_explanation_words(explanation, symptom, stance));
     }
     return present;
 }
 
-static bool add_suicidal_sentences(lt_json *row, const lt_scorer *scorer, const lt_passage *passage)
+static bool add_suicidal_sentences(lt_json *row, const lt_finder *finder, const lt_passage *passage)
 {
     lt_json *places = NULL;
     for (size_t i = 0; i < passage->n_sentences; i++) {
-        if (!lt_findings_suicidal_language(&passage->sentences[i].findings, &scorer->thresholds))
+        if (!lt_findings_suicidal_language(&passage->sentences[i].findings, &finder->thresholds))
             continue;
         if (!places) {
             lt_json_set_bool(row, "suicidal_language", true);
@@ -58,7 +59,7 @@ static bool add_suicidal_sentences(lt_json *row, const lt_scorer *scorer, const 
     return places != NULL;
 }
 
-lt_verdict lt_row_add_findings(lt_json *row, lt_scorer *scorer, const lt_passage *passage, bool explain)
+lt_verdict lt_row_add_findings(lt_json *row, lt_finder *finder, const lt_passage *passage, bool explain)
 {
     lt_verdict verdict = {0};
     float probabilities[LT_N_SYMPTOMS] = {0};
@@ -66,9 +67,10 @@ lt_verdict lt_row_add_findings(lt_json *row, lt_scorer *scorer, const lt_passage
     for (size_t i = 0; i < passage->n_sentences; i++) {
         const lt_sentence *sentence = &passage->sentences[i];
         verdict.intensity = MAX(verdict.intensity, sentence->findings.intensity);
-        verdict.present |= add_mentions(mentions, scorer, passage, sentence, explain);
+        verdict.present |= add_mentions(mentions, finder, passage, sentence, explain);
         for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
-            probabilities[symptom] = MAX(probabilities[symptom], sentence->findings.stances[symptom][LT_PRESENT]);
+            probabilities[symptom] =
+                MAX(probabilities[symptom], sentence->findings.stances[symptom][LT_PRESENT]);
     }
     lt_json_set_number(row, "intensity", verdict.intensity, 2);
     lt_json_set(row, "labels", lt_symptom_list(verdict.present));
@@ -77,16 +79,16 @@ lt_verdict lt_row_add_findings(lt_json *row, lt_scorer *scorer, const lt_passage
         lt_json_set_number(symptoms, lt_symptom_names[symptom], probabilities[symptom], 4);
     lt_json_set(row, "mentions", mentions);
     lt_json_set_bool(row, "suicidal_language", false);
-    verdict.suicidal_language = add_suicidal_sentences(row, scorer, passage);
+    verdict.suicidal_language = add_suicidal_sentences(row, finder, passage);
     return verdict;
 }
 
-lt_verdict lt_row_add_no_findings(lt_json *row, const lt_scorer *scorer, const lt_passage *passage)
+lt_verdict lt_row_add_no_findings(lt_json *row, const lt_finder *finder, const lt_passage *passage)
 {
     lt_json_set(row, "intensity", NULL);
     lt_json_set_array(row, "labels");
     lt_json_set(row, "symptoms", NULL);
     lt_json_set_array(row, "mentions");
     lt_json_set(row, "suicidal_language", NULL);
-    return (lt_verdict){NAN, 0, add_suicidal_sentences(row, scorer, passage)};
+    return (lt_verdict){NAN, 0, add_suicidal_sentences(row, finder, passage)};
 }

@@ -1,7 +1,7 @@
 /* A passage's findings as the members of an `analyze` row. */
 #pragma once
 
-#include "utterance/scorer.h"
+#include "utterance/finder.h"
 
 /* What a row says, in short. */
 typedef struct {
@@ -10,11 +10,11 @@ typedef struct {
     bool suicidal_language;
 } lt_verdict;
 
-/* Adds intensity, labels, symptoms, mentions, suicidal_language and suicidal_sentences. A text's intensity and
- * probabilities are those of its strongest sentence. */
-lt_verdict lt_row_add_findings(lt_json *row, lt_scorer *scorer, const lt_passage *passage, bool explain);
+/* Adds intensity, labels, symptoms, mentions, suicidal_language and suicidal_sentences. A text's intensity
+ * and probabilities are those of its strongest sentence. */
+lt_verdict lt_row_add_findings(lt_json *row, lt_finder *finder, const lt_passage *passage, bool explain);
 /* Adds the same members as nulls. Suicidal language is still reported where the passage has sentences. */
-lt_verdict lt_row_add_no_findings(lt_json *row, const lt_scorer *scorer, const lt_passage *passage);
+lt_verdict lt_row_add_no_findings(lt_json *row, const lt_finder *finder, const lt_passage *passage);
 
 /* The names of the symptoms whose bits are set. */
 lt_json *lt_symptom_list(unsigned symptoms);

@@ -1,4 +1,4 @@
-#include "utterance/scorer.h"
+#include "utterance/finder.h"
 
 #include "text/language.h"
 #include "text/sentences.h"
@@ -78,28 +78,32 @@ void lt_passages_prepare(lt_passage *passages, size_t count, lt_pool *pool)
     lt_pool_for(pool, lt_divide_up(count, PASSAGES_PER_TASK), prepare_some, &(passage_list){passages, count});
 }
 
-lt_scorer *lt_scorer_new(const lt_predictor *model, lt_pool *pool, GError **error)
+lt_finder *lt_finder_new(const lt_predictor *model, lt_pool *pool, GError **error)
 {
     if (!lt_symptom_heads_match(model->heads)) {
-        lt_fail(error, LT_ERROR_MODEL, "%s: not a symptom model, such as the default or what `lowtide train symptoms` writes", model->name);
+        lt_fail(error, LT_ERROR_MODEL,
+                "%s: not a symptom model, such as the default or what `lowtide train symptoms` writes",
+                model->name);
         return NULL;
     }
-    return g_memdup2(&(lt_scorer){model, lt_thresholds_read(model->config), lt_inference_new(model, pool)}, sizeof(lt_scorer));
+    return g_memdup2(&(lt_finder){model, lt_thresholds_read(model->config), lt_inference_new(model, pool)},
+                     sizeof(lt_finder));
 }
 
-void lt_scorer_free(lt_scorer *scorer)
+void lt_finder_free(lt_finder *finder)
 {
-    lt_inference_free(scorer->inference);
-    g_free(scorer);
+    lt_inference_free(finder->inference);
+    g_free(finder);
 }
 
 lt_text lt_sentence_text(const lt_passage *passage, const lt_sentence *sentence)
 {
     return (lt_text){passage->clean->text + sentence->span.start, sentence->span.end - sentence->span.start,
-                     sentence->answers ? passage->question : NULL, sentence->answers ? strlen(passage->question) : 0};
+                     sentence->answers ? passage->question : NULL,
+                     sentence->answers ? strlen(passage->question) : 0};
 }
 
-void lt_scorer_score(lt_scorer *scorer, lt_passage *passages, size_t count, lt_wants wants)
+void lt_finder_run(lt_finder *finder, lt_passage *passages, size_t count, lt_wants wants)
 {
     g_autoptr(GArray) texts = g_array_new(FALSE, FALSE, sizeof(lt_text));
     g_autoptr(GPtrArray) sentences = g_ptr_array_new();
@@ -112,10 +116,11 @@ void lt_scorer_score(lt_scorer *scorer, lt_passage *passages, size_t count, lt_w
     /* Embeddings live in the results of one run. Without them, a very long text takes several small runs. */
     for (size_t first = 0, step = wants ? texts->len : SENTENCES_PER_RUN; first < texts->len; first += step) {
         size_t n = MIN(step, texts->len - first);
-        const lt_result *results = lt_inference_run(scorer->inference, &g_array_index(texts, lt_text, first), n, wants);
+        const lt_result *results =
+            lt_inference_run(finder->inference, &g_array_index(texts, lt_text, first), n, wants);
         for (size_t i = 0; i < n; i++) {
             lt_sentence *sentence = sentences->pdata[first + i];
-            lt_findings_read(&sentence->findings, scorer->model->heads, results[i].outputs);
+            lt_findings_read(&sentence->findings, finder->model->heads, results[i].outputs);
             sentence->embedding = results[i].embedding;
         }
     }

@@ -7,13 +7,13 @@
 #include "utterance/symptoms.h"
 
 typedef struct {
-    lt_span span;     /* bytes of the passage's clean text; lt_clean_locate gives the user's code points */
-    bool answers;     /* was read together with the passage's question */
+    lt_span span; /* bytes of the passage's clean text; lt_clean_locate gives the user's code points */
+    bool answers; /* was read together with the passage's question */
     lt_findings findings;
-    const float *embedding; /* if wanted; lasts until the scorer's next call */
+    const float *embedding; /* if wanted; lasts until the finder's next call */
 } lt_sentence;
 
-/* A record on its way through the scorer. Start it zeroed, with `record` and perhaps `previous_turn`. */
+/* A record on its way through the finder. Start it zeroed, with `record` and perhaps `previous_turn`. */
 typedef struct {
     const lt_record *record;   /* NULL: passed over */
     const char *previous_turn; /* the other party's words just before it, or NULL */
@@ -39,15 +39,15 @@ typedef struct {
     const lt_predictor *model;
     lt_thresholds thresholds;
     lt_inference *inference;
-} lt_scorer;
+} lt_finder;
 
 /* Fails for a model that is no symptom model. */
-lt_scorer *lt_scorer_new(const lt_predictor *model, lt_pool *pool, GError **error);
-void lt_scorer_free(lt_scorer *scorer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_scorer, lt_scorer_free)
+lt_finder *lt_finder_new(const lt_predictor *model, lt_pool *pool, GError **error);
+void lt_finder_free(lt_finder *finder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_finder, lt_finder_free)
 
 /* Fills the findings of prepared passages, foreign ones too. `wants` is 0 or LT_WANT_EMBEDDING. */
-void lt_scorer_score(lt_scorer *scorer, lt_passage *passages, size_t count, lt_wants wants);
+void lt_finder_run(lt_finder *finder, lt_passage *passages, size_t count, lt_wants wants);
 
 /* A sentence as the model reads it. */
 lt_text lt_sentence_text(const lt_passage *passage, const lt_sentence *sentence);
