@@ -15,12 +15,16 @@ add_project_link_arguments('-Wl,--gc-sections', language: ['c', 'cpp'])
 
 libraries = [cc.find_library('m'), cc.find_library('dl'), dependency('threads')]
 foreach name : ['glib-2.0', 'json-c', 'libxxhash', 'libxml-2.0', 'libarchive', 'libzstd', 'zlib', 'libcurl',
-                'libmicrohttpd', 'sqlite3', 'sndfile', 'soxr', 'kissfft-float', 'lapacke']
+                'libmicrohttpd', 'sqlite3', 'sndfile', 'soxr', 'kissfft-float']
   libraries += dependency(name, include_type: 'system')
 endforeach
-foreach name : ['cld2', 'linear', 'svm', 'lbfgs']
+foreach name : ['cld2', 'svm', 'lbfgs']
   libraries += cc.find_library(name)
 endforeach
+# The reference LAPACK, linked statically. The shared one is often OpenBLAS, which starts threads in every run
+# of the command, and whose results depend on the CPU.
+libraries += declare_dependency(link_args: ['-l:liblapacke.a', '-l:lapack/liblapack.a', '-l:blas/libblas.a',
+                                            '-l:libgfortran.so.5'])
 includes = include_directories('src', '.')
 
 # Each folder adds its files to `sources`. A folder may use only those before it.

@@ -1,5 +1,5 @@
-/* Rows that belong together, such as one person's. Throughout src/eval, `groups` numbers each row's group
- * from 0, and NULL makes each row a group of its own. */
+/* Rows that belong together, such as one person's. Throughout src/eval, `groups` holds any number for each
+ * row's group, and NULL makes each row a group of its own. */
 #pragma once
 
 #include "base/error.h"
@@ -8,6 +8,8 @@
 
 /* Owned: numbers the names in order of first appearance. A NULL name is a group of its own. */
 size_t *lt_groups_from_names(const char *const *names, size_t n_rows);
+/* Owned: the same groups, numbered from 0 without gaps. */
+size_t *lt_groups_renumber(const size_t *groups, size_t n_rows, size_t *n_groups);
 size_t lt_groups_count(const size_t *groups, size_t n_rows);
 
 typedef struct {

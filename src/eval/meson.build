@@ -1,0 +1,7 @@
+sources += files(
+  'bootstrap.c',
+  'groups.c',
+  'metrics.c',
+  'summary.c',
+  'validation.c',
+)

@@ -56,6 +56,8 @@ const char *lt_class_metric_name(lt_class_metric metric);
 bool lt_metric_is_loss(lt_metric metric);
 
 double lt_metric_value(const lt_predictions *predictions, lt_metric metric);
+/* Owned: LT_N_METRICS values, then LT_N_CLASS_METRICS for each class. */
+double *lt_metric_values(const lt_predictions *predictions);
 /* Owned: counts [true class, chosen class]. */
 size_t *lt_confusion_matrix(const lt_predictions *predictions);
 /* The index of the first largest value. */
@@ -68,6 +70,6 @@ lt_scorer *lt_scorer_new(const lt_predictions *predictions);
 void lt_scorer_free(lt_scorer *scorer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_scorer, lt_scorer_free)
 
-/* Fills LT_N_METRICS values, then LT_N_CLASS_METRICS for each class. `weights` (may be NULL) says how many
- * times each row counts. This is an lt_statistic. */
+size_t lt_scorer_n_values(const lt_scorer *scorer);
+/* An lt_statistic that fills what lt_metric_values gives. `weights` may be NULL. */
 void lt_scorer_measure(const void *scorer, const float *weights, double *values);

@@ -34,6 +34,9 @@ lt_matrix *lt_matrix_to_dense(const lt_matrix *matrix);
 lt_matrix *lt_matrix_to_sparse(const lt_matrix *matrix);
 /* Gives each row that is not all zeros a length of 1. */
 void lt_matrix_normalize_rows(lt_matrix *matrix);
+/* Owned: the mean of each column. `weights` may be NULL. */
+double *lt_matrix_means(const lt_matrix *matrix, const float *weights);
+void lt_matrix_subtract(lt_matrix *dense, const double *row);
 /* Refuses NaN and infinity, naming the row and column. */
 bool lt_matrix_check(const lt_matrix *matrix, GError **error);
 
@@ -55,6 +58,7 @@ static inline size_t lt_row_column(lt_row row, size_t entry)
     return row.columns ? row.columns[entry] : entry;
 }
 
+double lt_row_squared_length(lt_row row);
 /* The product with a dense vector, and vector += scale * row. */
 double lt_row_dot(lt_row row, const double *vector);
 void lt_row_add_to(lt_row row, double scale, double *vector);

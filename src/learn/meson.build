@@ -1,0 +1,18 @@
+sources += files(
+  'bins.c',
+  'distances.c',
+  'forest.c',
+  'gaussian_process.c',
+  'learner.c',
+  'linear.c',
+  'logistic.c',
+  'matrix.c',
+  'neighbours.c',
+  'order.c',
+  'scaler.c',
+  'storage.c',
+  'svm.c',
+  'tree.c',
+  'vectorizer.c',
+  'vocabulary.c',
+)

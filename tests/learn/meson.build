@@ -1,0 +1,4 @@
+test_sources += files(
+  'reference.c',
+  'test_learners.c',
+)

@@ -1,0 +1,66 @@
+#include "eval/bootstrap.h"
+
+#include "base/random.h"
+
+typedef struct {
+    const lt_resampling *resampling;
+    lt_statistic statistic;
+    const void *data;
+    size_t n_values, n_groups;
+    const size_t *groups;
+    double *values; /* [1 + n_resamples, n_values], the first being the data as it is */
+} bootstrap;
+
+static void resample(void *data, size_t index, G_GNUC_UNUSED size_t worker)
+{
+    const bootstrap *job = data;
+    lt_random random = lt_random_new(job->resampling->seed, index);
+    g_autofree float *times = g_new0(float, job->n_groups), *weights = g_new(float, job->resampling->n_rows);
+    for (size_t draw = 0; draw < job->n_groups; draw++)
+        times[index == 0 ? draw : lt_random_below(&random, job->n_groups)]++;
+    for (size_t i = 0; i < job->resampling->n_rows; i++)
+        weights[i] = times[job->groups[i]];
+    job->statistic(job->data, weights, job->values + index * job->n_values);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static double quantile(const double *sorted, size_t count, double share)
+{
+    double place = share * (count - 1);
+    size_t below = (size_t)place;
+    return sorted[below] + (place - below) * (sorted[MIN(below + 1, count - 1)] - sorted[below]);
+}
+
+static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t value)
+{
+    g_autofree double *defined = g_new(double, n_resamples);
+    size_t count = 0;
+    for (size_t index = 1; index <= n_resamples; index++)
+        if (isfinite(job->values[index * job->n_values + value]))
+            defined[count++] = job->values[index * job->n_values + value];
+    if (job->n_groups < 2 || 2 * count < n_resamples)
+        return (lt_estimate){job->values[value], NAN, NAN};
+    qsort(defined, count, sizeof(double), compare_values);
+    double tail = (1 - (job->resampling->level > 0 ? job->resampling->level : 0.95)) / 2;
+    return (lt_estimate){job->values[value], quantile(defined, count, tail),
+                         quantile(defined, count, 1 - tail)};
+}
+
+lt_estimate *lt_bootstrap(const lt_resampling *resampling, lt_statistic statistic, const void *data,
+                          size_t n_values, lt_pool *pool)
+{
+    size_t n_resamples = resampling->n_resamples ? resampling->n_resamples : 1000, n_groups;
+    g_autofree size_t *groups = lt_groups_renumber(resampling->groups, resampling->n_rows, &n_groups);
+    g_autofree double *values = g_malloc0_n(1 + n_resamples, n_values * sizeof(double));
+    bootstrap job = {resampling, statistic, data, n_values, n_groups, groups, values};
+    lt_pool_for(pool, 1 + n_resamples, resample, &job);
+    lt_estimate *estimates = g_new(lt_estimate, n_values);
+    for (size_t value = 0; value < n_values; value++)
+        estimates[value] = estimate(&job, n_resamples, value);
+    return estimates;
+}

@@ -1,0 +1,365 @@
+/* The table of learners, and all that they have in common: settings, checks, weights, scaling and storage. */
+#include "learn/learner.h"
+
+#include "learn/methods.h"
+#include "learn/scaler.h"
+#include "learn/storage.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CLASSES = 1, VALUES = 2, MAX_SETTINGS = 6, MAX_CLASSES = 10000 };
+
+typedef struct {
+    const char *name;
+    int tasks;
+    bool (*fit)(lt_fitted *model, const lt_fit_job *job, GError **error);
+    const lt_predictor *predictor;
+    const char *settings[MAX_SETTINGS + 1];
+    const char *grid;
+} method;
+
+#define COMMON "standardize", "balanced"
+#define FOREST COMMON, "trees", "max_depth", "min_leaf", "feature_share"
+#define C_GRID "{\"c\": [0.01, 0.1, 1, 10, 100]}"
+#define FOREST_GRID "{\"min_leaf\": [1, 3, 10]}"
+
+/* clang-format off */
+static const method methods[] = {
+    {"constant", CLASSES | VALUES, lt_fit_constant, &lt_constant_predictor, {COMMON}, "{}"},
+    {"ridge", VALUES, lt_fit_ridge, &lt_softmax_predictor, {COMMON, "alpha"},
+     "{\"alpha\": [1000, 100, 10, 1, 0.1]}"},
+    {"logistic", CLASSES, lt_fit_logistic, &lt_softmax_predictor, {COMMON, "c"}, C_GRID},
+    {"logistic_l1", CLASSES, lt_fit_logistic_l1, &lt_softmax_predictor, {COMMON, "c"}, C_GRID},
+    {"naive_bayes", CLASSES, lt_fit_naive_bayes, &lt_softmax_predictor, {COMMON, "alpha"},
+     "{\"alpha\": [1, 0.1, 0.01]}"},
+    {"knn", CLASSES | VALUES, lt_fit_knn, &lt_knn_predictor, {COMMON, "neighbours", "by_distance"},
+     "{\"neighbours\": [25, 11, 5, 1]}"},
+    {"svm", CLASSES | VALUES, lt_fit_svm, &lt_svm_predictor, {COMMON, "c", "gamma", "epsilon"},
+     "{\"c\": [0.1, 1, 10]}"},
+    {"linear_svm", CLASSES | VALUES, lt_fit_linear_svm, &lt_one_against_rest_predictor,
+     {COMMON, "c", "epsilon"}, "{\"c\": [0.01, 0.1, 1, 10]}"},
+    {"gaussian_process", CLASSES, lt_fit_gaussian_process, &lt_gaussian_process_predictor,
+     {COMMON, "gamma", "amplitude"}, "{\"amplitude\": [1, 4, 16]}"},
+    {"random_forest", CLASSES | VALUES, lt_fit_random_forest, &lt_forest_predictor, {FOREST}, FOREST_GRID},
+    {"extra_trees", CLASSES | VALUES, lt_fit_extra_trees, &lt_forest_predictor, {FOREST}, FOREST_GRID},
+};
+/* clang-format on */
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    double fallback, min, max;
+    bool whole;
+} setting;
+
+#define FIELD(name) #name, offsetof(lt_learner_settings, name)
+static const setting known_settings[] = {
+    {FIELD(standardize), 0, 0, 1, true}, {FIELD(balanced), 0, 0, 1, true},
+    {FIELD(alpha), 1, 1e-9, 1e9},        {FIELD(c), 1, 1e-9, 1e9},
+    {FIELD(epsilon), 0.1, 0, 1e9},       {FIELD(gamma), 0, 0, 1e9},
+    {FIELD(amplitude), 1, 1e-3, 1e3},    {FIELD(neighbours), 5, 1, 10000, true},
+    {FIELD(by_distance), 0, 0, 1, true}, {FIELD(trees), 100, 1, 10000, true},
+    {FIELD(max_depth), 0, 0, 1e6, true}, {FIELD(min_leaf), 1, 1, 1e6, true},
+    {FIELD(feature_share), 0, 0, 1},
+};
+
+struct lt_learner {
+    const method *method;
+    size_t n_classes;
+    int32_t *classes; /* the caller's number for each of the model's classes: those that had rows */
+    lt_scaler *scaler;
+    lt_fitted model;
+};
+
+const char *lt_learner_name_at(size_t index)
+{
+    return index < G_N_ELEMENTS(methods) ? methods[index].name : NULL;
+}
+
+static const method *find_method(const char *name, int task, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        if (!(methods[i].tasks & task))
+            continue;
+        if (strcmp(methods[i].name, name) == 0)
+            return &methods[i];
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", methods[i].name);
+    }
+    lt_fail(error, LT_ERROR_USAGE, "there is no learner '%s' for %s; choose from %s", name,
+            task == VALUES ? "regression" : "classification", names->str);
+    return NULL;
+}
+
+static bool read_setting(const setting *known, const lt_json *given, double *value, GError **error)
+{
+    lt_json *member = NULL;
+    if (!json_object_object_get_ex(given, known->name, &member))
+        *value = known->fallback;
+    else if (json_object_is_type(member, json_type_boolean))
+        *value = json_object_get_boolean(member);
+    else
+        *value = lt_json_get_number(given, known->name, NAN);
+    if (*value >= known->min && *value <= known->max && (!known->whole || *value == floor(*value)))
+        return true;
+    return lt_fail(error, LT_ERROR_USAGE, "the setting '%s' must be a %snumber from %g to %g", known->name,
+                   known->whole ? "whole " : "", known->min, known->max);
+}
+
+static bool read_settings(const method *chosen, const lt_json *given, lt_learner_settings *settings,
+                          GError **error)
+{
+    if (given && !json_object_is_type(given, json_type_object))
+        return lt_fail(error, LT_ERROR_USAGE, "a learner's settings must be an object of numbers");
+    for (struct lh_entry *entry = given ? lh_table_head(json_object_get_object(given)) : NULL; entry;
+         entry = lh_entry_next(entry)) {
+        if (g_strv_contains(chosen->settings, lh_entry_k(entry)))
+            continue;
+        g_autofree char *names = g_strjoinv(", ", (char **)chosen->settings);
+        return lt_fail(error, LT_ERROR_USAGE, "%s has no setting '%s'; it has %s", chosen->name,
+                       (const char *)lh_entry_k(entry), names);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(known_settings); i++)
+        if (!read_setting(&known_settings[i], given, G_STRUCT_MEMBER_P(settings, known_settings[i].offset),
+                          error))
+            return false;
+    return true;
+}
+
+bool lt_learner_check(const char *name, bool classifies, const lt_json *settings, GError **error)
+{
+    const method *chosen = find_method(name, classifies ? CLASSES : VALUES, error);
+    return chosen && read_settings(chosen, settings, &(lt_learner_settings){0}, error);
+}
+
+lt_json *lt_learner_grid(const char *name)
+{
+    const method *chosen = find_method(name, CLASSES | VALUES, NULL);
+    return chosen ? lt_json_parse(chosen->grid, strlen(chosen->grid), NULL) : NULL;
+}
+
+static bool check_examples(const lt_examples *examples, GError **error)
+{
+    if (examples->n_classes > MAX_CLASSES)
+        return lt_fail(error, LT_ERROR_INPUT, "there are %zu classes, and the limit is %d; check the labels",
+                       examples->n_classes, MAX_CLASSES);
+    double total = 0;
+    for (size_t i = 0; i < examples->features->n_rows; i++) {
+        float target = examples->targets[i], weight = examples->weights ? examples->weights[i] : 1;
+        bool is_class = target >= 0 && target < examples->n_classes && target == floorf(target);
+        if (examples->n_classes ? !is_class : !isfinite(target))
+            return lt_fail(error, LT_ERROR_INPUT, "row %zu: the label is not %s; mend or drop the row", i + 1,
+                           examples->n_classes ? "one of the classes" : "a finite number");
+        if (!isfinite(weight) || weight < 0)
+            return lt_fail(error, LT_ERROR_INPUT, "row %zu: the weight must be a number, 0 or more", i + 1);
+        total += weight;
+    }
+    return (total > 0 && examples->features->n_columns > 0) ||
+           lt_fail(error, LT_ERROR_INPUT,
+                   "there is nothing to learn from; give rows with features and weight");
+}
+
+/* Renumbers the targets to leave out classes without rows. */
+static void compact_classes(lt_learner *learner, float *targets, float *weights, size_t n_rows, bool balanced)
+{
+    g_autofree double *totals = g_new0(double, learner->n_classes);
+    g_autofree size_t *numbers = g_new0(size_t, learner->n_classes);
+    for (size_t i = 0; i < n_rows; i++)
+        totals[(size_t)targets[i]] += weights[i];
+    learner->classes = g_new(int32_t, learner->n_classes);
+    for (size_t c = 0; c < learner->n_classes; c++)
+        if (totals[c] > 0) {
+            numbers[c] = learner->model.n_classes++;
+            learner->classes[numbers[c]] = c;
+        }
+    for (size_t i = 0; i < n_rows; i++) {
+        weights[i] /= balanced ? totals[(size_t)targets[i]] : 1;
+        targets[i] = numbers[(size_t)targets[i]];
+    }
+}
+
+static void scale_to_mean_one(float *weights, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += weights[i];
+    for (size_t i = 0; i < count; i++)
+        weights[i] *= count / total;
+}
+
+/* With a single class there is nothing to tell apart. */
+static const method *method_in_use(const lt_learner *learner)
+{
+    return learner->model.n_classes == 1 ? &methods[0] : learner->method;
+}
+
+static bool fit_weighted_rows(lt_learner *learner, const lt_examples *examples, lt_fit_job job,
+                              GError **error)
+{
+    size_t n_given = examples->features->n_rows, n_rows = 0;
+    g_autofree size_t *rows = g_new(size_t, n_given);
+    g_autofree float *targets = g_new(float, n_given), *weights = g_new(float, n_given);
+    for (size_t i = 0; i < n_given; i++) {
+        rows[n_rows] = i;
+        targets[n_rows] = examples->targets[i];
+        weights[n_rows] = examples->weights ? examples->weights[i] : 1;
+        n_rows += weights[n_rows] > 0;
+    }
+    if (learner->n_classes > 0)
+        compact_classes(learner, targets, weights, n_rows, job.settings.balanced);
+    scale_to_mean_one(weights, n_rows);
+
+    g_autoptr(lt_matrix) kept = n_rows < n_given ? lt_matrix_select(examples->features, rows, n_rows) : NULL;
+    g_autoptr(lt_matrix) scaled = NULL;
+    job.examples =
+        (lt_examples){kept ? kept : examples->features, targets, learner->model.n_classes, weights};
+    if (job.settings.standardize) {
+        learner->scaler = lt_scaler_fit(job.examples.features);
+        job.examples.features = scaled = lt_scaler_apply(learner->scaler, job.examples.features);
+    }
+    return method_in_use(learner)->fit(&learner->model, &job, error);
+}
+
+lt_learner *lt_learner_fit(const char *name, const lt_json *settings, const lt_examples *examples,
+                           uint64_t seed, lt_pool *pool, GError **error)
+{
+    lt_fit_job job = {.seed = seed, .pool = pool};
+    const method *chosen = find_method(name, examples->n_classes ? CLASSES : VALUES, error);
+    if (!chosen || !read_settings(chosen, settings, &job.settings, error) ||
+        !check_examples(examples, error) ||
+        (!job.settings.standardize && !lt_matrix_check(examples->features, error)))
+        return NULL;
+    g_autoptr(lt_learner) learner = g_new(lt_learner, 1);
+    *learner = (lt_learner){chosen, examples->n_classes, .model.n_features = examples->features->n_columns};
+    if (!fit_weighted_rows(learner, examples, job, error))
+        return NULL;
+    if (!lt_matrix_check(&(lt_matrix){1, learner->model.n_parameters, learner->model.parameters}, NULL)) {
+        lt_fail(error, LT_ERROR_INPUT, "%s overflowed on these numbers; set 'standardize' to 1", name);
+        return NULL;
+    }
+    return g_steal_pointer(&learner);
+}
+
+void lt_learner_free(lt_learner *learner)
+{
+    if (!learner)
+        return;
+    g_free(learner->classes);
+    lt_scaler_free(learner->scaler);
+    g_free(learner->model.parameters);
+    g_free(learner->model.links);
+    lt_matrix_free(learner->model.rows);
+    g_free(learner);
+}
+
+const char *lt_learner_name(const lt_learner *learner)
+{
+    return learner->method->name;
+}
+
+size_t lt_learner_n_features(const lt_learner *learner)
+{
+    return learner->model.n_features;
+}
+
+size_t lt_learner_n_classes(const lt_learner *learner)
+{
+    return learner->n_classes;
+}
+
+float *lt_learner_predict(const lt_learner *learner, const lt_matrix *features, lt_pool *pool)
+{
+    const lt_fitted *model = &learner->model;
+    g_assert(features->n_columns == model->n_features);
+    g_autoptr(lt_matrix) scaled = learner->scaler ? lt_scaler_apply(learner->scaler, features) : NULL;
+    g_autofree float *outputs = g_malloc0_n(features->n_rows, lt_fitted_n_outputs(model) * sizeof(float));
+    method_in_use(learner)->predictor->predict(model, scaled ? scaled : features, outputs, pool);
+    if (model->n_classes == learner->n_classes)
+        return g_steal_pointer(&outputs);
+    float *all = g_malloc0_n(features->n_rows, learner->n_classes * sizeof(float));
+    for (size_t i = 0; i < features->n_rows; i++)
+        for (size_t c = 0; c < model->n_classes; c++)
+            all[i * learner->n_classes + learner->classes[c]] = outputs[i * model->n_classes + c];
+    return all;
+}
+
+float *lt_learner_coefficients(const lt_learner *learner, size_t class_index)
+{
+    const lt_predictor *predictor = learner->method->predictor;
+    if (predictor != &lt_softmax_predictor && predictor != &lt_one_against_rest_predictor)
+        return NULL;
+    const lt_fitted *model = &learner->model;
+    float *coefficients = g_new0(float, model->n_features);
+    for (size_t c = 0; c < lt_fitted_n_outputs(model) && model->n_classes != 1; c++) {
+        if (model->n_classes > 0 && (size_t)learner->classes[c] != class_index)
+            continue;
+        const float *row = model->parameters + (model->n_classes > 2 ? c : 0) * (model->n_features + 1);
+        for (size_t j = 0; j < model->n_features; j++)
+            coefficients[j] = model->n_classes == 2 && c == 0 ? -row[j] : row[j];
+    }
+    return coefficients;
+}
+
+lt_json *lt_learner_save(const lt_learner *learner, lt_tensors *tensors, const char *prefix)
+{
+    const lt_fitted *model = &learner->model;
+    lt_json *saved = json_object_new_object();
+    lt_json_set_string(saved, "learner", learner->method->name);
+    lt_json_set_int(saved, "features", model->n_features);
+    lt_json_set_int(saved, "classes", learner->n_classes);
+    lt_json_set_int(saved, "seen_classes", model->n_classes);
+    lt_json_set_int(saved, "parameters", model->n_parameters);
+    lt_json_set_int(saved, "links", model->n_links);
+    lt_stored_add(tensors, prefix, "classes", LT_I32, model->n_classes, learner->classes);
+    lt_stored_add(tensors, prefix, "parameters", LT_F32, model->n_parameters, model->parameters);
+    lt_stored_add(tensors, prefix, "links", LT_I32, model->n_links, model->links);
+    if (model->rows)
+        lt_json_set(saved, "rows", lt_matrix_save(model->rows, tensors, prefix));
+    if (learner->scaler)
+        lt_json_set(saved, "scaler", lt_scaler_save(learner->scaler, tensors, prefix));
+    return saved;
+}
+
+static bool load_arrays(lt_learner *learner, const lt_json *saved, const lt_tensors *tensors,
+                        const char *prefix, GError **error)
+{
+    lt_fitted *model = &learner->model;
+    const lt_json *rows = lt_json_get(saved, "rows", json_type_object);
+    const lt_json *scaler = lt_json_get(saved, "scaler", json_type_object);
+    return lt_stored_size(saved, "features", &model->n_features, error) &&
+           lt_stored_size(saved, "classes", &learner->n_classes, error) &&
+           lt_stored_size(saved, "seen_classes", &model->n_classes, error) &&
+           lt_stored_size(saved, "parameters", &model->n_parameters, error) &&
+           lt_stored_size(saved, "links", &model->n_links, error) &&
+           (learner->classes = lt_stored_copy(tensors, prefix, "classes", LT_I32, model->n_classes, error)) &&
+           (model->parameters =
+                lt_stored_copy(tensors, prefix, "parameters", LT_F32, model->n_parameters, error)) &&
+           (model->links = lt_stored_copy(tensors, prefix, "links", LT_I32, model->n_links, error)) &&
+           (!rows || (model->rows = lt_matrix_load(rows, tensors, prefix, error))) &&
+           (!scaler || (learner->scaler = lt_scaler_load(scaler, tensors, prefix, error)));
+}
+
+static bool is_sound(const lt_learner *learner)
+{
+    const lt_fitted *model = &learner->model;
+    for (size_t c = 0; c < model->n_classes; c++)
+        if ((size_t)learner->classes[c] >= learner->n_classes)
+            return false;
+    return learner->method && model->n_features > 0 && learner->n_classes <= MAX_CLASSES &&
+           model->n_classes <= learner->n_classes && (model->n_classes > 0) == (learner->n_classes > 0) &&
+           (!model->rows || (model->rows->n_columns == model->n_features && model->rows->n_rows > 0)) &&
+           (!learner->scaler || lt_scaler_n_features(learner->scaler) == model->n_features) &&
+           method_in_use(learner)->predictor->is_sound(model);
+}
+
+lt_learner *lt_learner_load(const lt_json *saved, const lt_tensors *tensors, const char *prefix,
+                            GError **error)
+{
+    g_autoptr(lt_learner) learner = g_new0(lt_learner, 1);
+    if (!load_arrays(learner, saved, tensors, prefix, error))
+        return NULL;
+    learner->method =
+        find_method(lt_json_get_string(saved, "learner", ""), learner->n_classes ? CLASSES : VALUES, NULL);
+    return is_sound(learner) || lt_stored_damaged(error, "learner") ? g_steal_pointer(&learner) : NULL;
+}

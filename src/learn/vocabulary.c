@@ -1,0 +1,161 @@
+#include "learn/vocabulary.h"
+
+#include "learn/order.h"
+#include "learn/storage.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *word;
+    size_t count;
+} entry;
+
+struct lt_vocabulary {
+    GStringChunk *storage;
+    GHashTable *numbers; /* word to its number + 1 */
+    GArray *entries;
+};
+
+static bool starts_word(gunichar c)
+{
+    return c < 0x80 ? g_ascii_isalnum(c) : g_unichar_isalnum(c);
+}
+
+static bool is_apostrophe(gunichar c)
+{
+    return c == '\'' || c == 0x2019 || c == 0x02BC;
+}
+
+/* Accents belong to their letter, but an emoji's variation selector does not. */
+static bool is_accent(gunichar c)
+{
+    return c >= 0x80 && g_unichar_ismark(c) && (c < 0xFE00 || c > 0xFE0F);
+}
+
+static void fold(GString *word)
+{
+    g_autofree char *plain = g_utf8_normalize(word->str, -1, G_NORMALIZE_NFKC);
+    g_autofree char *lower = g_utf8_strdown(plain, -1);
+    g_string_assign(word, lower);
+}
+
+bool lt_word_next(const char **text, GString *word)
+{
+    const char *at = *text;
+    bool ascii = true;
+    for (g_string_truncate(word, 0); *at; at = g_utf8_next_char(at)) {
+        gunichar c = (guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char(at);
+        if (is_apostrophe(c) || c == '_') {
+            if (word->len > 0 && !starts_word(g_utf8_get_char(g_utf8_next_char(at))))
+                break;
+            if (word->len > 0)
+                g_string_append_c(word, c == '_' ? '_' : '\'');
+        } else if (c < 0x80 && starts_word(c)) {
+            g_string_append_c(word, g_ascii_tolower(*at));
+        } else if (starts_word(c) || (word->len > 0 && is_accent(c))) {
+            g_string_append_unichar(word, c);
+            ascii = false;
+        } else if (word->len > 0 && g_unichar_type(c) != G_UNICODE_FORMAT) {
+            break;
+        }
+    }
+    if (!ascii)
+        fold(word);
+    *text = at;
+    return word->len > 0;
+}
+
+lt_vocabulary *lt_vocabulary_new(void)
+{
+    lt_vocabulary *vocabulary = g_new(lt_vocabulary, 1);
+    *vocabulary = (lt_vocabulary){g_string_chunk_new(4096), g_hash_table_new(g_str_hash, g_str_equal),
+                                  g_array_new(FALSE, FALSE, sizeof(entry))};
+    return vocabulary;
+}
+
+void lt_vocabulary_free(lt_vocabulary *vocabulary)
+{
+    if (!vocabulary)
+        return;
+    g_string_chunk_free(vocabulary->storage);
+    g_hash_table_unref(vocabulary->numbers);
+    g_array_unref(vocabulary->entries);
+    g_free(vocabulary);
+}
+
+static size_t append(lt_vocabulary *vocabulary, const char *word, size_t count)
+{
+    char *kept = g_string_chunk_insert(vocabulary->storage, word);
+    g_array_append_vals(vocabulary->entries, &(entry){kept, count}, 1);
+    g_hash_table_insert(vocabulary->numbers, kept, GSIZE_TO_POINTER(vocabulary->entries->len));
+    return vocabulary->entries->len - 1;
+}
+
+size_t lt_vocabulary_add(lt_vocabulary *vocabulary, const char *word)
+{
+    gssize index = lt_vocabulary_find(vocabulary, word);
+    if (index < 0)
+        return append(vocabulary, word, 1);
+    g_array_index(vocabulary->entries, entry, index).count++;
+    return index;
+}
+
+gssize lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *word)
+{
+    return (gssize)GPOINTER_TO_SIZE(g_hash_table_lookup(vocabulary->numbers, word)) - 1;
+}
+
+size_t lt_vocabulary_size(const lt_vocabulary *vocabulary)
+{
+    return vocabulary->entries->len;
+}
+
+const char *lt_vocabulary_word(const lt_vocabulary *vocabulary, size_t index)
+{
+    return g_array_index(vocabulary->entries, entry, index).word;
+}
+
+size_t lt_vocabulary_count(const lt_vocabulary *vocabulary, size_t index)
+{
+    return g_array_index(vocabulary->entries, entry, index).count;
+}
+
+lt_vocabulary *lt_vocabulary_prune(const lt_vocabulary *vocabulary, size_t min_count, size_t max_size)
+{
+    size_t size = lt_vocabulary_size(vocabulary);
+    g_autofree float *rarity = g_new(float, size);
+    for (size_t i = 0; i < size; i++)
+        rarity[i] = -(float)lt_vocabulary_count(vocabulary, i);
+    g_autofree uint32_t *order = lt_order(rarity, size);
+    lt_vocabulary *pruned = lt_vocabulary_new();
+    for (size_t i = 0; i < size && (max_size == 0 || i < max_size); i++)
+        if (lt_vocabulary_count(vocabulary, order[i]) >= min_count)
+            append(pruned, lt_vocabulary_word(vocabulary, order[i]),
+                   lt_vocabulary_count(vocabulary, order[i]));
+    return pruned;
+}
+
+/* One string with a word a line, which is far smaller in an indented file than an array. */
+lt_json *lt_vocabulary_save(const lt_vocabulary *vocabulary)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t i = 0; i < lt_vocabulary_size(vocabulary); i++)
+        g_string_append_c(g_string_append(lines, lt_vocabulary_word(vocabulary, i)), '\n');
+    return json_object_new_string(lines->str);
+}
+
+lt_vocabulary *lt_vocabulary_load(const lt_json *saved, GError **error)
+{
+    g_autofree char *lines = g_strdup(
+        json_object_is_type(saved, json_type_string) ? json_object_get_string((lt_json *)saved) : "");
+    g_autoptr(lt_vocabulary) vocabulary = lt_vocabulary_new();
+    size_t n_lines = 0;
+    for (char *line = lines, *end; (end = strchr(line, '\n')); line = end + 1, n_lines++) {
+        *end = '\0';
+        lt_vocabulary_add(vocabulary, line);
+    }
+    if (n_lines > 0 && n_lines == lt_vocabulary_size(vocabulary))
+        return g_steal_pointer(&vocabulary);
+    lt_stored_damaged(error, "vocabulary");
+    return NULL;
+}
