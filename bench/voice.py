@@ -47,7 +47,7 @@ def nearest(times: Floats, values: Floats, wanted: Floats) -> Floats:
 
 
 def halves(paths: list[Path]) -> dict[str, slice]:
-    """Constants were chosen on the first, third, ... files; the others had no say."""
+    """Constants were tuned on the first, third, ... files."""
     return {
         f"all {len(paths)}": slice(None),
         "tuning half": slice(0, None, 2),
@@ -72,7 +72,10 @@ def pitch(paths: list[Path]) -> None:
     praat = [parselmouth.Sound(str(path)).to_pitch(0.01, 60, 500) for path in paths]
     tracks["Praat"] = [(track.xs(), track.selected_array["frequency"]) for track in praat]
     for name, own in tracks.items():
-        found = [nearest(*track, np.arange(len(t)) * 0.015) for track, t in zip(own, truths, strict=True)]
+        found = [
+            nearest(*track, np.arange(len(t), dtype=np.float64) * 0.015)
+            for track, t in zip(own, truths, strict=True)
+        ]
         for label, part in halves(paths).items():
             print(
                 f"{name:8}{label:12}", pitch_errors(np.concatenate(truths[part]), np.concatenate(found[part]))
@@ -107,8 +110,9 @@ def closures(paths: list[Path]) -> None:
         one, none, several, close, outside = group.sum(axis=0)
         total = one + none + several
         print(
-            f"{label:12} identified {one / total:.1%}, missed {none / total:.1%}, doubled {several / total:.1%};"
-            f" within 0.25 ms {close / one:.1%}; outside any cycle {outside / total:.1%}"
+            f"{label:12} identified {one / total:.1%}, missed {none / total:.1%},"
+            f" doubled {several / total:.1%}; within 0.25 ms {close / one:.1%};"
+            f" outside any cycle {outside / total:.1%}"
         )
 
 

@@ -32,6 +32,8 @@ typedef struct {
         return isnan(value) ? g_strdup("-") : g_strdup_printf("%.*f", decimals, value); \
     }
 ROUNDED(speech_s, 1)
+ROUNDED(start_s, 2)
+ROUNDED(latency_s, 2)
 ROUNDED(f0_hz_median, 0)
 ROUNDED(f0_sd_semitones, 1)
 ROUNDED(speaking_rate, 1)
@@ -42,7 +44,8 @@ ROUNDED(hnr_db_mean, 1)
 static const lt_column table_choices[] = {
     {"file", NULL, 0},
     {"channel", "ch", 2},
-    {"start_s", "start s", 7},
+    {"start_s", "start s", 7, show_start_s},
+    {"latency_s", "wait s", 6, show_latency_s},
     {"time_s", "time s", 10},
     {"f0_hz", "F0 Hz", 7},
     {"f1_hz", "F1 Hz", 6},
@@ -102,12 +105,16 @@ static bool choose(lt_voice_job *job, const choices *c, GError **error)
     return choose_channel(job, c->channel, error) && choose_families(job, c->features, error);
 }
 
-static GArray *list_table_columns(lt_json *blank)
+static GArray *list_table_columns(lt_json *blank, const lt_voice_job *job, size_t n_files)
 {
     GArray *columns = g_array_new(TRUE, FALSE, sizeof(lt_column));
-    for (size_t i = 0; i < G_N_ELEMENTS(table_choices); i++)
-        if (json_object_object_get_ex(blank, table_choices[i].key, NULL))
+    bool by_file = job->unit == LT_VOICE_BY_FILE;
+    for (size_t i = 0; i < G_N_ELEMENTS(table_choices); i++) {
+        const char *key = table_choices[i].key;
+        bool wastes_room = by_file ? g_str_equal(key, "latency_s") : n_files == 1 && g_str_equal(key, "file");
+        if (!wastes_room && json_object_object_get_ex(blank, key, NULL))
             g_array_append_val(columns, table_choices[i]);
+    }
     return columns;
 }
 
@@ -127,9 +134,9 @@ static GArray *list_csv_columns(lt_json *blank, lt_voice_unit unit)
 static bool put_row(void *data, lt_json *row, GError **error)
 {
     output *out = data;
+    cli_progress_clear();
     if (out->job->unit > LT_VOICE_BY_RESPONSE)
         return lt_writer_put(out->writer, row, error);
-    cli_progress_clear();
     if (!lt_writer_put(out->writer, row, error) || !lt_writer_flush(out->writer, error))
         return false;
     lt_json *missing = lt_json_get(row, "missing", json_type_object);
@@ -145,7 +152,7 @@ static bool put_row(void *data, lt_json *row, GError **error)
 static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
 {
     g_autoptr(lt_json) blank = lt_voice_blank_row(job);
-    g_autoptr(GArray) table = list_table_columns(blank);
+    g_autoptr(GArray) table = list_table_columns(blank, job, call->n_arguments);
     g_autoptr(GArray) csv = list_csv_columns(blank, job->unit);
     g_autoptr(lt_writer) writer =
         cli_open_writer(call, (lt_column *)table->data, (lt_column *)csv->data, error);

@@ -3,8 +3,8 @@
  * closest to a period apart. */
 #include "voice/block.h"
 
-enum { SMOOTHING_TAPS = 7, PEAK_REACH = 4, EDGE = LT_HOP };
-static const float RHYTHM_COST = 3;
+enum { SMOOTHING_TAPS = 7, PEAK_REACH = 4, EDGE_FRAMES = 3 };
+static const float RHYTHM_COST = 3, EDGE_SHARE = 0.1F, FAINTEST_EDGE = 0.01F;
 
 typedef struct {
     int at, previous;
@@ -45,16 +45,39 @@ static void turn_upright(lt_block *block)
     }
 }
 
-static void list_peaks(const lt_block *block, int first_frame, int last_frame, GArray *peaks)
+static float low_power(const lt_block *block, int frame)
+{
+    const float *samples = block->low + frame * LT_LOW_HOP - LT_LOW_HOP / 2;
+    return lt_dot(samples, samples, LT_LOW_HOP) / LT_LOW_HOP;
+}
+
+/* The folds often close a few more times, irregularly, where no pitch can be measured. So a voiced stretch
+ * lends its pitch to the frames beside it, while they stay about as loud. */
+static void widen_voicing(const lt_block *block, float *f0_hz)
+{
+    memcpy(f0_hz, block->f0_hz, block->n_frames * sizeof(float));
+    for (int edge = 0; edge < block->n_frames; edge++)
+        for (int step = -1; step <= 1 && block->f0_hz[edge] > 0; step += 2)
+            for (int f = edge + step; abs(f - edge) <= EDGE_FRAMES && f > 1 && f < block->n_frames - 2;
+                 f += step) {
+                if (f0_hz[f] > 0 ||
+                    low_power(block, f) < fmaxf(EDGE_SHARE * low_power(block, edge), FAINTEST_EDGE))
+                    break;
+                f0_hz[f] = f0_hz[edge];
+            }
+}
+
+static void list_peaks(const lt_block *block, const float *f0_hz, int first_frame, int last_frame,
+                       GArray *peaks)
 {
     const float *smooth = block->spare;
     g_array_set_size(peaks, 0);
-    for (int at = first_frame * LT_HOP - EDGE; at < last_frame * LT_HOP + EDGE; at++) {
+    for (int at = first_frame * LT_HOP - LT_HOP / 2; at < last_frame * LT_HOP + LT_HOP / 2; at++) {
         if (smooth[at] <= 0 || smooth[at] <= smooth[at - 1] || smooth[at] < smooth[at + 1] ||
             lt_peak_position(smooth + at - PEAK_REACH, 2 * PEAK_REACH + 1) != PEAK_REACH)
             continue;
         int frame = CLAMP((at + LT_HOP / 2) / LT_HOP, first_frame, last_frame);
-        peak found = {.at = at, .height = smooth[at], .period = LT_VOICE_RATE_HZ / block->f0_hz[frame]};
+        peak found = {.at = at, .height = smooth[at], .period = LT_VOICE_RATE_HZ / f0_hz[frame]};
         g_array_append_val(peaks, found);
     }
 }
@@ -113,18 +136,19 @@ static void append_chain(lt_block *block, const peak *peaks, int last)
 void lt_find_closures(lt_block *block)
 {
     turn_upright(block);
-    float taps[SMOOTHING_TAPS];
+    float taps[SMOOTHING_TAPS], f0_hz[LT_BLOCK_FRAMES];
+    widen_voicing(block, f0_hz);
     lt_hann(taps, SMOOTHING_TAPS);
     lt_fir(block->spare, block->residual - SMOOTHING_TAPS / 2, block->n_frames * LT_HOP, taps,
            SMOOTHING_TAPS);
     g_autoptr(GArray) peaks = g_array_new(FALSE, FALSE, sizeof(peak));
     for (int first = 0, last; first < block->n_frames; first = last + 1) {
         last = first;
-        if (block->f0_hz[first] == 0)
+        if (f0_hz[first] == 0)
             continue;
-        while (block->f0_hz[last + 1] > 0)
+        while (f0_hz[last + 1] > 0)
             last++;
-        list_peaks(block, first, last, peaks);
+        list_peaks(block, f0_hz, first, last, peaks);
         if (peaks->len > 0)
             append_chain(block, (peak *)peaks->data, link_peaks((peak *)peaks->data, (int)peaks->len));
     }

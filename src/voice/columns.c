@@ -84,7 +84,7 @@ const char *lt_voice_reason_text(lt_voice_reason reason)
         [LT_MISSING_FRAMES] = "no frames in this time",
         [LT_MISSING_SPEECH] = "no speech",
         [LT_MISSING_SPREAD] = "constant, so without skew or kurtosis",
-        [LT_MISSING_PAUSES] = "no pauses",
+
         [LT_MISSING_PROMPT] = "no prompt by another speaker",
     };
     return texts[reason];
@@ -175,12 +175,20 @@ static bool is_stable(size_t feature, lt_voice_statistic statistic)
            (statistic == LT_VOICE_MEDIAN && feature == LT_VOICE_F0);
 }
 
-static void add_description(const lt_voice_description *description, unsigned families, bool stable_only,
-                            lt_json *row)
+static bool is_shown(lt_voice_measure measure, lt_voice_selection selection)
 {
+    return measure != LT_VOICE_LATENCY_S || !selection.without_latency;
+}
+
+void lt_voice_selection_to_json(const lt_voice_description *description, lt_voice_selection selection,
+                                lt_json *row)
+{
+    unsigned families = selection.families;
+    bool stable_only = selection.stable_only;
     for (int i = 0; i < LT_VOICE_N_MEASURES; i++)
-        lt_json_set_number(row, lt_voice_measure_name(i), description->measures[i],
-                           i == LT_VOICE_SYLLABLES || i == LT_VOICE_PAUSES ? 0 : MEASURE_DECIMALS);
+        if (is_shown(i, selection))
+            lt_json_set_number(row, lt_voice_measure_name(i), description->measures[i],
+                               i == LT_VOICE_SYLLABLES || i == LT_VOICE_PAUSES ? 0 : MEASURE_DECIMALS);
     guint8 reasons[LT_VOICE_N_FEATURES] = {0};
     for (size_t i = 0; i < LT_VOICE_N_FEATURES; i++) {
         if (description->feature_reasons[i] != LT_MISSING_SPREAD || !stable_only)
@@ -197,19 +205,13 @@ static void add_description(const lt_voice_description *description, unsigned fa
         memset(reasons + LT_VOICE_HMPDM, reasons[LT_VOICE_HMPDD], LT_VOICE_HMPDD - LT_VOICE_HMPDM);
     lt_json *missing = set_missing(row, reasons, families);
     for (int i = 0; i < LT_VOICE_N_MEASURES; i++)
-        if (description->measure_reasons[i])
+        if (description->measure_reasons[i] && is_shown(i, selection))
             note_missing(missing, description->measure_reasons[i], lt_voice_measure_name(i));
 }
 
 void lt_voice_description_to_json(const lt_voice_description *description, unsigned families, lt_json *row)
 {
-    add_description(description, families, false, row);
-}
-
-void lt_voice_description_to_brief_json(const lt_voice_description *description, unsigned families,
-                                        lt_json *row)
-{
-    add_description(description, families, true, row);
+    lt_voice_selection_to_json(description, (lt_voice_selection){families}, row);
 }
 
 char *lt_voice_missing_text(const lt_json *row)

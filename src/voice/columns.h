@@ -12,8 +12,16 @@ void lt_voice_frame_set(lt_voice_frame *frame, size_t feature, float value, lt_v
 
 /* Adds "time_s", the features, "speech" and "missing". */
 void lt_voice_frame_to_json(const lt_voice_frame *frame, unsigned families, lt_json *row);
-/* Like lt_voice_description_to_json, with only the statistics that are stable: mostly mean and deviation. */
-void lt_voice_description_to_brief_json(const lt_voice_description *description, unsigned families,
-                                        lt_json *row);
+
+typedef struct {
+    unsigned families;
+    bool stable_only; /* mostly the mean and the deviation */
+    bool without_latency;
+} lt_voice_selection;
+
+/* Like lt_voice_description_to_json, for a part of the description. */
+void lt_voice_selection_to_json(const lt_voice_description *description, lt_voice_selection selection,
+                                lt_json *row);
+
 /* A row's "missing" as one line: "unvoiced: glottal, hnr_db; ...". */
 char *lt_voice_missing_text(const lt_json *row);

@@ -63,10 +63,11 @@ static lt_json *file_row(const source *s, double duration_s, const lt_voice_desc
 {
     lt_json *row = start_row(s);
     lt_json_set_number(row, "duration_s", duration_s, 3);
-    if (s->job->all_statistics)
-        lt_voice_description_to_json(d, s->job->options.families, row);
-    else
-        lt_voice_description_to_brief_json(d, s->job->options.families, row);
+    const lt_voice_job *job = s->job;
+    /* Latency needs a second speaker to be told apart. */
+    bool one_speaker = !job->turns && !job->each_channel && job->options.channel <= 0;
+    lt_voice_selection_to_json(
+        d, (lt_voice_selection){job->options.families, !job->all_statistics, one_speaker}, row);
     return row;
 }
 

@@ -35,7 +35,7 @@ static size_t supply_resampler(void *data, soxr_in_t *samples, size_t count)
 
 static bool start_resampler(lt_audio_stream *stream, const lt_audio *audio, GError **error)
 {
-    /* soxr fills shared FFT tables as it makes its first resampler, without a lock of its own. */
+    /* soxr does not promise that two threads can make resamplers at once. */
     G_LOCK_DEFINE_STATIC(creation);
     soxr_error_t fault = NULL;
     soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, 0);

@@ -109,8 +109,7 @@ static void describe_timing(const account *a, double latency_s, lt_voice_descrip
     set_measure(d, LT_VOICE_SPEAKING_RATE, n_syllables / (talking_s + pausing_s), untimed);
     set_measure(d, LT_VOICE_ARTICULATION_RATE, n_syllables / talking_s, untimed);
     set_measure(d, LT_VOICE_PAUSE_SHARE, pausing_s / (talking_s + pausing_s), untimed);
-    set_measure(d, LT_VOICE_PAUSE_MEAN_S, pausing_s / n_pauses,
-                untimed || n_pauses > 0 ? untimed : LT_MISSING_PAUSES);
+    set_measure(d, LT_VOICE_PAUSE_MEAN_S, pausing_s / fmax(n_pauses, 1), untimed);
     set_measure(d, LT_VOICE_LATENCY_S, latency_s,
                 untimed || isfinite(latency_s) ? untimed : LT_MISSING_PROMPT);
 }

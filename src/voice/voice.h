@@ -109,7 +109,7 @@ typedef enum {
     LT_MISSING_FRAMES,
     LT_MISSING_SPEECH,
     LT_MISSING_SPREAD,
-    LT_MISSING_PAUSES,
+
     LT_MISSING_PROMPT,
     LT_N_VOICE_REASONS,
 } lt_voice_reason;
@@ -176,7 +176,7 @@ typedef enum {
     LT_VOICE_SPEAKING_RATE,     /* syllables a second, pauses included */
     LT_VOICE_ARTICULATION_RATE, /* syllables a second, pauses left out */
     LT_VOICE_PAUSES,            /* silences of 0.25 s or more inside a response */
-    LT_VOICE_PAUSE_MEAN_S,
+    LT_VOICE_PAUSE_MEAN_S,      /* 0 without pauses */
     LT_VOICE_PAUSE_SHARE,
     LT_VOICE_LATENCY_S, /* from the prompt's end to the first speech; the median, for a whole recording */
     LT_VOICE_F0_SD_SEMITONES,

@@ -89,6 +89,7 @@ TEST(audio, reads_pipes_and_what_ffmpeg_decodes)
     assert_like_clean("cat clean.wav | lowtide voice -", 1e-3);
     g_free(test_output("ffmpeg -v error -i clean.wav -b:a 96k memo.m4a"));
     assert_like_clean("lowtide voice memo.m4a 2>&1", 3);
+    assert_like_clean("cat memo.m4a | lowtide voice -", 3);
     test_refused(1, "install ffmpeg", "PATH=/nowhere '%s' voice memo.m4a", test_build_path("lowtide"));
 }
 
