@@ -95,8 +95,8 @@ def read_paragraphs(path: Path) -> list[list[str]]:
 
 def check_sentences(paths: list[Path]) -> None:
     paragraphs = [paragraph for path in paths for paragraph in read_paragraphs(path)]
-    for name, recase in [("as written", str), ("lower case", str.lower)]:
-        texts = [recase(" ".join(paragraph)) for paragraph in paragraphs]
+    written = [" ".join(paragraph) for paragraph in paragraphs]
+    for name, texts in [("as written", written), ("lower case", [text.lower() for text in written])]:
         lines, _, pass_s = run_stage("sentences", texts)
         n_right = n_found = n_true = 0
         for paragraph, line in zip(paragraphs, lines, strict=True):

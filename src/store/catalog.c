@@ -1,14 +1,8 @@
 #include "store/catalog.h"
 
 #include "base/file.h"
-#include "base/paths.h"
 #include "store/folder.h"
 #include "store/hub.h"
-
-static char *path_of(const char *name)
-{
-    return !name || g_str_equal(name, "default") ? lt_data_path("models/default") : g_strdup(name);
-}
 
 static lt_json *new_row(const char *name, const char *kind, const char *folder, const char *weights_name)
 {
@@ -58,7 +52,7 @@ lt_json *lt_catalog_list(void)
     lt_hub_list(add_snapshot, snapshots);
     json_object_array_sort(snapshots, compare_paths);
     lt_json *rows = json_object_new_array();
-    g_autofree char *path = path_of(NULL);
+    g_autofree char *path = lt_folder_locate(NULL);
     g_autoptr(lt_json) config = lt_folder_read_config(path, NULL);
     if (config)
         json_object_array_add(rows, folder_row(NULL, path, config));
@@ -96,7 +90,7 @@ static bool is_model_folder(const char *name, const char *path)
 
 lt_json *lt_catalog_info(const char *name, GError **error)
 {
-    g_autofree char *path = path_of(name);
+    g_autofree char *path = lt_folder_locate(name);
     if (!is_model_folder(name, path))
         return describe_checkpoint(&(lt_hub_model){name, .use = LT_HUB_CACHE_ONLY}, NULL, error);
     g_autoptr(lt_folder) folder = lt_folder_open(path, NULL, error);
@@ -121,7 +115,7 @@ static lt_json *pull_checkpoint(const lt_hub_model *model, const lt_observer *ob
 
 lt_json *lt_catalog_pull(const char *name, const char *revision, const lt_observer *observer, GError **error)
 {
-    g_autofree char *path = path_of(name);
+    g_autofree char *path = lt_folder_locate(name);
     if (!is_model_folder(name, path))
         return pull_checkpoint(&(lt_hub_model){name, revision, .use = LT_HUB_REFRESH}, observer, error);
     if (revision) {

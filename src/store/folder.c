@@ -4,6 +4,7 @@
 #include "store/folder.h"
 
 #include "base/file.h"
+#include "base/paths.h"
 #include "store/checksum.h"
 
 #include <sys/stat.h>
@@ -13,6 +14,11 @@
 #define WEIGHTS "weights.safetensors"
 #define STAGING ".lowtide-saving"
 #define STAGED ".lowtide-saved"
+
+char *lt_folder_locate(const char *name)
+{
+    return !name || g_str_equal(name, "default") ? lt_data_path("models/default") : g_strdup(name);
+}
 
 bool lt_folder_exists(const char *path)
 {

@@ -14,6 +14,9 @@ typedef struct {
     lt_tensors *weights;
 } lt_folder;
 
+/* The default model's folder for NULL or "default"; else a copy of the name. */
+char *lt_folder_locate(const char *name);
+
 /* Whether the path holds a lowtide.json. */
 bool lt_folder_exists(const char *path);
 

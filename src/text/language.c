@@ -100,7 +100,8 @@ const char *lt_language_foreign(const char *text, size_t size)
     if (guess.english_percent >= ENOUGH_ENGLISH_PERCENT || g_strcmp0(guess.code, "en") == 0)
         return NULL;
     census counts = take_census(words, size);
-    bool other_script = counts.n_other_letters > counts.n_latin_letters && counts.n_english_subjects == 0;
+    /* An English "I" shows that a good deal of another script is only quoted. */
+    bool other_script = counts.n_other_letters > counts.n_latin_letters * (counts.n_english_subjects ? 4 : 1);
     bool foreign = other_script || (guess.code && is_foreign_latin(words, size, counts, guess));
     return foreign ? standard_code(guess.code, counts) : NULL;
 }

@@ -1,6 +1,6 @@
 sources += files(
   'bpe.c',
-  'cld2.cpp',
+  'cld2.cc',
   'clean.c',
   'language.c',
   'pieces.c',

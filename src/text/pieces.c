@@ -45,7 +45,8 @@ bool lt_pieces_read_lines(lt_pieces *vocabulary, const char *path, GError **erro
     for (size_t start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0, next; start < size; start = next) {
         size_t end = strchrnul(text + start, '\n') - text;
         next = end + 1;
-        end -= end > start && text[end - 1] == '\r';
+        while (end > start && g_ascii_isspace(text[end - 1]))
+            end--;
         text[end] = '\0';
         g_array_append_vals(vocabulary->by_id, &(lt_piece){start, end - start}, 1);
     }

@@ -119,6 +119,13 @@ static bool ends_dotted_letters(const splitter *self, size_t word)
            self->text[self->words[word - 1].end] == '.';
 }
 
+/* A word that is a sentence by itself, as each is in "I. Don't. Want. To." */
+static bool stands_alone(const splitter *self, size_t word)
+{
+    return (word == 0 || read_gap(self, word).n_stops == 1) &&
+           (word + 1 == self->n_words || read_gap(self, word + 1).n_stops == 1);
+}
+
 static bool stop_ends_sentence(const splitter *self, size_t word)
 {
     size_t last = word - 1;
@@ -132,6 +139,8 @@ static bool stop_ends_sentence(const splitter *self, size_t word)
     } else if (size_of(self, last) == 1 && g_unichar_isupper(initial) && initial != 'I') {
         roles = LT_ROLE_TITLE;
     }
+    if (stands_alone(self, last) && stands_alone(self, word))
+        return false;
     if (roles & LT_ROLE_TITLE)
         return opens_clause(self, word);
     if (roles & LT_ROLE_ABBREVIATION)
@@ -161,7 +170,9 @@ static bool starts_sentence(const splitter *self, size_t word, gap between)
         return !line_runs_on(self, word, between);
     if (self->words[word].start < self->address_end || lt_is_emoji(initial_of(self, word)))
         return false;
-    if (between.closes && g_unichar_islower(initial_of(self, word)) && between.exclaims)
+    /* As in: "Why?" he asked. A lone "i" says nothing about capitals. */
+    if (between.closes && between.exclaims && g_unichar_islower(initial_of(self, word)) &&
+        size_of(self, word) > 1)
         return false;
     if (between.n_stops > 1 && !between.exclaims)
         return starts_afresh(self, word);

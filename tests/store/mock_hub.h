@@ -1,0 +1,28 @@
+/* A model hub on loopback with one model, acme/tiny, also known as "tiny". As on the real hub, the weights
+ * come from another origin by a redirect. Starting it points the environment at it and at an empty cache. */
+#pragma once
+
+#include <glib.h>
+#include <microhttpd.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#define MOCK_COMMIT "1111111111111111111111111111111111111111"
+#define MOCK_REPOSITORY "home/hub/models--acme--tiny"
+#define MOCK_SNAPSHOT MOCK_REPOSITORY "/snapshots/" MOCK_COMMIT
+
+typedef struct {
+    /* What a test may change between commands. */
+    const char *_Atomic token; /* that the hub demands */
+    atomic_bool only_main, corrupt, ignore_range, no_weights;
+    atomic_int n_cuts; /* how many more transfers of the weights break off */
+    /* What it saw. */
+    atomic_int n_requests, n_transfers, n_resumed, n_leaked_tokens;
+
+    char *weights, *sha256;
+    struct MHD_Daemon *hub, *storage;
+} mock_hub;
+
+mock_hub *mock_hub_start(void);
+void mock_hub_free(mock_hub *mock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mock_hub, mock_hub_free)
