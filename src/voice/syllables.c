@@ -2,7 +2,7 @@
  * level is that of the low formants, so that nasals and fricatives make dips rather than peaks. */
 #include "voice/block.h"
 
-enum { WINDOW = 5 * LT_HOP, REACH_FRAMES = LT_MARGIN - 4, VOWEL_TAPS = 65 };
+enum { WINDOW = 5 * LT_HOP, REACH_FRAMES = LT_MARGIN - 4, TAPS = 33 };
 static const float DIP_DB = 2, QUIETEST_DB = -35, VOWEL_CENTRE_HZ = 900;
 
 /* Whether the level falls by a dip, in this direction, before it rises above the peak. */
@@ -19,20 +19,23 @@ static bool falls_away(const float *levels_db, int peak, int step)
     return step > 0;
 }
 
-void lt_find_syllables(lt_block *block)
+/* A broad band about VOWEL_CENTRE_HZ, with no gain at 0 Hz. */
+static void make_vowel_filter(float taps[TAPS])
 {
-    enum { TAPS = 33 };
-    float taps[TAPS], window[WINDOW], weighted[WINDOW], levels_db[LT_BLOCK_FRAMES];
-    lt_hann(taps, TAPS);
-    float mean = 0, hann[TAPS];
+    float hann[TAPS], mean = 0, step = 2 * (float)G_PI * VOWEL_CENTRE_HZ / LT_VOICE_RATE_HZ;
+    lt_hann(hann, TAPS);
     for (int i = 0, distance = -TAPS / 2; i < TAPS; i++, distance++) {
-        hann[i] = taps[i];
-        taps[i] *=
-            cosf(2 * (float)G_PI * VOWEL_CENTRE_HZ * (float)distance / LT_VOICE_RATE_HZ) * 4 / (TAPS + 1);
+        taps[i] = hann[i] * cosf(step * (float)distance) * 4 / (TAPS + 1);
         mean += taps[i] * 2 / (TAPS + 1);
     }
     for (int i = 0; i < TAPS; i++)
         taps[i] -= mean * hann[i];
+}
+
+void lt_find_syllables(lt_block *block)
+{
+    float taps[TAPS], window[WINDOW], weighted[WINDOW], levels_db[LT_BLOCK_FRAMES];
+    make_vowel_filter(taps);
     lt_fir(block->spare, block->speech - TAPS / 2, block->n_frames * LT_HOP + WINDOW, taps, TAPS);
     lt_hann(window, WINDOW);
     for (int f = 0; f < block->n_frames; f++) {
