@@ -1,2 +1,3 @@
 executable('read-records', 'read_records.c', dependencies: core, build_by_default: false)
 executable('text-stages', 'text_stages.c', dependencies: core, build_by_default: false)
+executable('learn-jobs', 'learn_jobs.c', dependencies: core, build_by_default: false)

@@ -35,6 +35,7 @@ LT_INLINE float lt_lanes_sum(const lt_lanes *x)
 LT_INLINE float lt_lanes_dot(const lt_lanes *a, const lt_lanes *b, size_t count)
 {
     lt_lanes sum = a[0] * b[0];
+#pragma GCC unroll 8
     for (size_t i = 1; i < count; i++)
         sum += a[i] * b[i];
     return lt_lanes_sum(&sum);
@@ -43,6 +44,7 @@ LT_INLINE float lt_lanes_dot(const lt_lanes *a, const lt_lanes *b, size_t count)
 /* y += scale * x */
 LT_INLINE void lt_lanes_add_scaled(lt_lanes *y, float scale, const lt_lanes *x, size_t count)
 {
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         y[i] += scale * x[i];
 }

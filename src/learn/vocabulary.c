@@ -105,6 +105,21 @@ gssize lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *word)
     return (gssize)GPOINTER_TO_SIZE(g_hash_table_lookup(vocabulary->numbers, word)) - 1;
 }
 
+GArray *lt_vocabulary_find_all(const lt_vocabulary *vocabulary, const char *text, bool *all_known)
+{
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GString) word = g_string_new(NULL);
+    size_t n_words = 0;
+    for (; lt_word_next(&text, word); n_words++) {
+        gssize index = lt_vocabulary_find(vocabulary, word->str);
+        if (index >= 0)
+            g_array_append_vals(numbers, &(uint32_t){index}, 1);
+    }
+    if (all_known)
+        *all_known = numbers->len == n_words;
+    return numbers;
+}
+
 size_t lt_vocabulary_size(const lt_vocabulary *vocabulary)
 {
     return vocabulary->entries->len;

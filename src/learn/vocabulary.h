@@ -17,6 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_vocabulary, lt_vocabulary_free)
 size_t lt_vocabulary_add(lt_vocabulary *vocabulary, const char *word);
 /* -1 when it is not there. */
 gssize lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *word);
+/* The numbers (uint32_t) of a text's known words. `all_known` may be NULL. */
+GArray *lt_vocabulary_find_all(const lt_vocabulary *vocabulary, const char *text, bool *all_known);
 size_t lt_vocabulary_size(const lt_vocabulary *vocabulary);
 const char *lt_vocabulary_word(const lt_vocabulary *vocabulary, size_t index);
 size_t lt_vocabulary_count(const lt_vocabulary *vocabulary, size_t index);

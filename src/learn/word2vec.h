@@ -13,6 +13,8 @@ void lt_documents_add(lt_documents *documents, const char *text);
 void lt_documents_free(lt_documents *documents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_documents, lt_documents_free)
 
+enum { LT_WORD2VEC_MAX_DIM = 1024 };
+
 /* Zeroed options are the defaults. */
 typedef struct {
     size_t dim;       /* 100 */

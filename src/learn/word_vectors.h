@@ -10,7 +10,7 @@ typedef struct {
 } lt_word_vectors;
 
 /* Reads the text form of word2vec, GloVe and fastText: a word and its numbers a line, with or without a first
- * line of sizes. Words are put in lower case, and the first of each spelling is kept. */
+ * line of sizes. Words are as for lt_word_next: the first of each is kept, and other entries are not. */
 lt_word_vectors *lt_word_vectors_read(const char *path, GError **error);
 /* Writes word2vec's text form. */
 bool lt_word_vectors_write(const lt_word_vectors *vectors, const char *path, GError **error);

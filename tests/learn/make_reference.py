@@ -34,11 +34,16 @@ def case(name, classes, settings, model, tolerance=1e-3, weighted=False):
 
 def class_metrics(truth, probabilities):
     chosen, one_hot = probabilities.argmax(1), np.eye(3)[truth]
-    found = {"accuracy": metrics.accuracy_score(truth, chosen), "log_loss": metrics.log_loss(truth, probabilities)}
+    found = {
+        "accuracy": metrics.accuracy_score(truth, chosen),
+        "log_loss": metrics.log_loss(truth, probabilities),
+    }
     for kind in ("macro", "weighted"):
         scores = metrics.precision_recall_fscore_support(truth, chosen, average=kind)
         found |= {f"{name}_{kind}": scores[i] for i, name in enumerate(("precision", "recall", "f1"))}
-        found[f"average_precision_{kind}"] = metrics.average_precision_score(one_hot, probabilities, average=kind)
+        found[f"average_precision_{kind}"] = metrics.average_precision_score(
+            one_hot, probabilities, average=kind
+        )
         found[f"roc_auc_{kind}"] = metrics.roc_auc_score(one_hot, probabilities, average=kind)
     found["specificity_macro"] = np.mean([np.mean(chosen[truth != c] != c) for c in range(3)])
     return found
@@ -59,7 +64,13 @@ cases = [
     case("ridge", 0, {"alpha": 3}, linear_model.Ridge(3), weighted=True),
     case("logistic", 2, {"c": 0.5}, Logistic(C=0.5, **tight), weighted=True),
     case("logistic", 3, {"balanced": 1}, Logistic(class_weight="balanced", **tight)),
-    case("logistic_l1", 2, {"c": 0.3}, Logistic(C=0.3, l1_ratio=1, solver="saga", random_state=1, **tight), 3e-3),
+    case(
+        "logistic_l1",
+        2,
+        {"c": 0.3},
+        Logistic(C=0.3, l1_ratio=1, solver="saga", random_state=1, **tight),
+        3e-3,
+    ),
     case("naive_bayes", 2, {}, naive_bayes.MultinomialNB()),
     case("naive_bayes", 3, {"alpha": 0.5}, naive_bayes.MultinomialNB(alpha=0.5), weighted=True),
     case("knn", 3, {}, neighbors.KNeighborsClassifier()),
@@ -72,7 +83,9 @@ cases = [
 ]
 texts = ["the cat sat on the mat", "the cat ate", "a dog sat on the cat", "dogs bark"]
 vectorizer = TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+").fit(texts)
-tf_idf = dict(zip(vectorizer.get_feature_names_out(), flat(vectorizer.transform(texts[:1]).toarray()), strict=True))
+tf_idf = dict(
+    zip(vectorizer.get_feature_names_out(), flat(vectorizer.transform(texts[:1]).toarray()), strict=True)
+)
 guesses = (values + random.normal(0, 1, 60)).round()
 probabilities = np.array([random.multinomial(7, 0.2 + 0.4 * np.eye(3)[c]) + 1 for c in targets[3]]) / 10
 reference = {

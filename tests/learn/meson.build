@@ -1,4 +1,5 @@
 test_sources += files(
   'reference.c',
   'test_learners.c',
+  'test_unsupervised.c',
 )
