@@ -252,6 +252,7 @@ bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t li
     record->id = is_missing(own[LT_COLUMN_ID].value) ? NULL : json_object_get(own[LT_COLUMN_ID].value);
     record->person = choose_label(own, shared, LT_COLUMN_PERSON);
     record->conversation = choose_label(own, shared, LT_COLUMN_CONVERSATION);
+    record->conversation_is_whole = !own[LT_COLUMN_CONVERSATION].key && lt_json_get_bool(chat, LT_CHAT_IS_WHOLE, false);
     record->speaker = label_of(own[LT_COLUMN_SPEAKER].value);
     if (!record->speaker && !reddit && (chat || record->conversation))
         record->speaker = label_of(own[LT_COLUMN_PERSON].value);

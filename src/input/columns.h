@@ -3,6 +3,9 @@
 
 #include "input/intake.h"
 
+/* Marks, among what the turns of a chat share, that no later row can belong to it. */
+#define LT_CHAT_IS_WHOLE "(whole)"
+
 typedef enum {
     LT_COLUMN_OTHER,
     LT_COLUMN_TEXT,

@@ -75,6 +75,7 @@ static lt_json *new_chat(lt_intake *intake, lt_json *around)
         lt_json *id = json_object_object_get(chat, "id");
         g_autofree char *name = id ? lt_member_text(id) : lt_intake_name_conversation(intake);
         lt_json_set_string(chat, "conversation", name);
+        lt_json_set_bool(chat, LT_CHAT_IS_WHOLE, true);
     }
     return chat;
 }

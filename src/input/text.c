@@ -51,6 +51,7 @@ static bool feed_dailydialog(void *intake, const char *text, size_t size, size_t
         const char *mark = memmem(text, line_end - text, end_of_turn, strlen(end_of_turn));
         lt_record *record = lt_record_new(join_punctuation(text, mark ? mark : line_end), line);
         record->conversation = g_strdup(conversation);
+        record->conversation_is_whole = true;
         record->speaker = g_strdup(turn % 2 ? "B" : "A");
         if (!lt_intake_put(intake, record, NULL, error))
             return false;
