@@ -3,8 +3,8 @@
     ninja -C build bench/learn-jobs
     python bench/learn.py JOB... [--table TABLE] [--rows N] [--only lowtide|peer]
 
-extra_trees, random_forest and tsne make up their data. The other jobs read a tab-separated table, gzipped or not,
-of text and then label. Both sides use every CPU.
+extra_trees, random_forest and tsne make up their data. The other jobs read a tab-separated table, gzipped
+or not, of text and then label. Both sides use every CPU.
 """
 
 import argparse
@@ -97,7 +97,13 @@ def lda(_job: str, table: Path | None, rows: int | None) -> Contest:
     counts = CountVectorizer(min_df=3, stop_words="english").fit_transform(read_table(table, rows)[0])
     train, test = model_selection.train_test_split(counts, test_size=0.1, random_state=1)
     corpus, held_out = (list(matutils.Sparse2Corpus(part, documents_columns=False)) for part in (train, test))
-    settings = {"num_topics": 25, "id2word": {i: str(i) for i in range(counts.shape[1])}, "random_state": 1}
+    # In float32, its default, gensim never learns a word that its first batch lacks.
+    settings = {
+        "dtype": np.float64,
+        "num_topics": 25,
+        "id2word": {i: str(i) for i in range(counts.shape[1])},
+        "random_state": 1,
+    }
 
     def perplexity(topics: Any) -> float:
         """gensim scores both sides: the bound of the held-out documents, without the topics' own term."""
@@ -140,10 +146,8 @@ def doc2vec(_job: str, table: Path | None, rows: int | None) -> Contest:
         return np.array([model.infer_vector(document.words) for document in documents])
 
     def accuracy(vectors: Any) -> float:
-        classifier = linear_model.RidgeClassifier()
-        return float(
-            model_selection.cross_val_score(classifier, preprocessing.scale(vectors), classes).mean()
-        )
+        classifier, scaled = linear_model.RidgeClassifier(), preprocessing.scale(vectors.astype(float))
+        return float(model_selection.cross_val_score(classifier, scaled, classes).mean())
 
     return Contest(texts, peer, "accuracy of a linear classifier", accuracy)
 

@@ -136,6 +136,9 @@ bool lt_learner_run_fold(void *learner_method, const lt_fold *fold, float *outpu
 {
     const lt_learner_method *method = learner_method;
     const lt_examples *all = &method->examples;
+    /* Checked whole, so that a message numbers the rows as the caller does. */
+    if (fold->index == 0 && !lt_learner_check_examples(method->name, fold->settings, all, error))
+        return false;
     g_autoptr(lt_matrix) train = lt_matrix_select(all->features, fold->train, fold->n_train);
     g_autofree float *targets = select_values(all->targets, fold->train, fold->n_train);
     g_autofree float *weights = select_values(all->weights, fold->train, fold->n_train);

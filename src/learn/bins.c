@@ -34,6 +34,7 @@ static void bin_column(void *data, size_t feature, G_GNUC_UNUSED size_t worker)
         }
         column->ranges[bin].high = value;
         column->bins[order[i]] = bin;
+        column->n_bins = bin + 1;
         if (value == 0)
             column->zero_bin = bin;
     }

@@ -17,6 +17,7 @@ typedef struct {
     const uint32_t *rows; /* of each entry; NULL when dense */
     lt_bin_range *ranges; /* the values in each bin */
     uint8_t zero_bin;     /* that of the rows without an entry */
+    size_t n_bins;
 } lt_binned_column;
 
 typedef struct {

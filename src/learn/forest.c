@@ -92,6 +92,27 @@ typedef struct {
     size_t block_rows;
 } voting;
 
+/* All rows take one step at a time, so that their waits for memory overlap. */
+static void find_leaves(const forest *f, size_t tree, const float *parameters, const lt_matrix *rows,
+                        const lt_tree_node **nodes)
+{
+    size_t moving[BLOCK_ROWS], n_moving = f->nodes[f->roots[tree]].feature >= 0 ? rows->n_rows : 0;
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        nodes[i] = &f->nodes[f->roots[tree]];
+        moving[i] = i;
+    }
+    while (n_moving > 0) {
+        size_t n_left = 0;
+        for (size_t m = 0; m < n_moving; m++) {
+            size_t i = moving[n_left] = moving[m];
+            float value = rows->values[i * rows->n_columns + nodes[i]->feature];
+            nodes[i] = &f->nodes[nodes[i]->left + (value > parameters[nodes[i]->parameter])];
+            n_left += nodes[i]->feature >= 0;
+        }
+        n_moving = n_left;
+    }
+}
+
 /* A block of rows goes down one tree after another, which keeps the tree in cache. */
 static void vote_on_block(void *data, size_t block, G_GNUC_UNUSED size_t worker)
 {
@@ -104,15 +125,13 @@ static void vote_on_block(void *data, size_t block, G_GNUC_UNUSED size_t worker)
         lt_row_expand(lt_matrix_row(job->features, first + i), width, rows->values + i * width);
     g_autofree double *votes = g_malloc0_n(count, n_outputs * sizeof(double));
     forest f = forest_of(job->model);
-    for (size_t t = 0; t < f.n_trees; t++)
-        for (size_t i = 0; i < count; i++) {
-            const float *row = rows->values + i * width;
-            const lt_tree_node *node = &f.nodes[f.roots[t]];
-            while (node->feature >= 0)
-                node = &f.nodes[node->left + (row[node->feature] > parameters[node->parameter])];
+    const lt_tree_node *leaves[BLOCK_ROWS];
+    for (size_t t = 0; t < f.n_trees; t++) {
+        find_leaves(&f, t, parameters, rows, leaves);
+        for (size_t i = 0; i < count; i++)
             for (size_t c = 0; c < n_outputs; c++)
-                votes[i * n_outputs + c] += parameters[node->parameter + c];
-        }
+                votes[i * n_outputs + c] += parameters[leaves[i]->parameter + c];
+    }
     for (size_t i = 0; i < count * n_outputs; i++)
         job->outputs[first * n_outputs + i] = votes[i] / f.n_trees;
 }

@@ -160,6 +160,22 @@ static bool check_examples(const lt_examples *examples, GError **error)
                    "there is nothing to learn from; give rows with features and weight");
 }
 
+static const method *accept_request(const char *name, const lt_json *given, const lt_examples *examples,
+                                    lt_learner_settings *settings, GError **error)
+{
+    const method *chosen = find_method(name, examples->n_classes ? CLASSES : VALUES, error);
+    bool usable = chosen && read_settings(chosen, given, settings, error) &&
+                  check_examples(examples, error) &&
+                  (settings->standardize || lt_matrix_check(examples->features, error));
+    return usable ? chosen : NULL;
+}
+
+bool lt_learner_check_examples(const char *name, const lt_json *settings, const lt_examples *examples,
+                               GError **error)
+{
+    return accept_request(name, settings, examples, &(lt_learner_settings){0}, error);
+}
+
 /* Renumbers the targets to leave out classes without rows. */
 static void compact_classes(lt_learner *learner, float *targets, float *weights, size_t n_rows, bool balanced)
 {
@@ -225,10 +241,8 @@ lt_learner *lt_learner_fit(const char *name, const lt_json *settings, const lt_e
                            uint64_t seed, lt_pool *pool, GError **error)
 {
     lt_fit_job job = {.seed = seed, .pool = pool};
-    const method *chosen = find_method(name, examples->n_classes ? CLASSES : VALUES, error);
-    if (!chosen || !read_settings(chosen, settings, &job.settings, error) ||
-        !check_examples(examples, error) ||
-        (!job.settings.standardize && !lt_matrix_check(examples->features, error)))
+    const method *chosen = accept_request(name, settings, examples, &job.settings, error);
+    if (!chosen)
         return NULL;
     g_autoptr(lt_learner) learner = g_new(lt_learner, 1);
     *learner = (lt_learner){chosen, examples->n_classes, .model.n_features = examples->features->n_columns};

@@ -32,6 +32,9 @@ typedef struct lt_learner lt_learner;
 const char *lt_learner_name_at(size_t index);
 /* Whether there is such a learner for this task, with such settings: ask before preparing data. */
 bool lt_learner_check(const char *name, bool classifies, const lt_json *settings, GError **error);
+/* The same, and whether the examples can be learnt from. A fit checks this too. */
+bool lt_learner_check_examples(const char *name, const lt_json *settings, const lt_examples *examples,
+                               GError **error);
 /* Values worth trying, as {"setting": [values]}, for lt_tune. Owned; NULL for an unknown name. */
 lt_json *lt_learner_grid(const char *name);
 

@@ -158,9 +158,15 @@ static void run_solver(void *data, size_t index, G_GNUC_UNUSED size_t worker)
     svm_free_and_destroy_model(&solved);
 }
 
+/* The log-odds of a class are slope * score + offset. */
+typedef struct {
+    double slope, offset;
+} sigmoid;
+
 /* A logistic regression on the held-out score. Its slope is kept positive, so that noise in a small sample
- * can flatten the probabilities but never reverse them. */
-static void calibrate(svm_job *svm, size_t score)
+ * can flatten the probabilities but never reverse them. A side with too few rows to hold out gets its share
+ * of the data at the other side's margin, where most rows lie. */
+static sigmoid calibrate(const svm_job *svm, size_t score)
 {
     size_t n_rows = svm->job->examples.features->n_rows;
     g_autoptr(lt_matrix) scores = lt_matrix_new(n_rows, 1);
@@ -169,16 +175,23 @@ static void calibrate(svm_job *svm, size_t score)
     for (size_t i = 0; i < n_rows; i++) {
         scores->values[i] = svm->held_out[score * n_rows + i];
         sides[i] = label_of(svm, i, score) > 0;
-        *(sides[i] ? &positive : &negative) += svm->job->examples.weights[i];
+        *(sides[i] > 0 ? &positive : &negative) += svm->job->examples.weights[i];
     }
+    const double prior = log(positive / negative), least_slope = 0.01;
+    if (!can_calibrate(svm, score))
+        return (sigmoid){MAX(fabs(prior), 1), 0};
     lt_fitted line = {.n_features = 1, .n_classes = 2};
     lt_fit_logistic(&line, &(lt_fit_job){{scores, sides, 2, svm->job->examples.weights}, {.c = 10}}, NULL);
     g_autofree float *fitted = line.parameters;
-    const double least_slope = 0.01;
-    double *coefficients = svm->coefficients + score * (n_rows + 1);
+    return fitted && fitted[0] > least_slope ? (sigmoid){fitted[0], fitted[1]}
+                                             : (sigmoid){least_slope, prior};
+}
+
+static void fold_in(sigmoid calibration, double *coefficients, size_t n_rows)
+{
     for (size_t i = 0; i <= n_rows; i++)
-        coefficients[i] *= MAX(fitted[0], least_slope);
-    coefficients[n_rows] += fitted[0] > least_slope ? fitted[1] : log(positive / negative);
+        coefficients[i] *= calibration.slope;
+    coefficients[n_rows] += calibration.offset;
 }
 
 /* Owned: [n_scores, n_rows + 1]. */
@@ -208,9 +221,8 @@ static double *find_coefficients(const lt_fitted *model, const lt_fit_job *job, 
     svm.coefficients = g_malloc0_n(n_scores, (n_rows + 1) * sizeof(double));
     draw_rows(&svm);
     lt_pool_for(job->pool, n_scores * (N_FOLDS + 1), run_solver, &svm);
-    for (size_t score = 0; score < n_scores; score++)
-        if (can_calibrate(&svm, score))
-            calibrate(&svm, score);
+    for (size_t score = 0; score < n_scores && model->n_classes > 0; score++)
+        fold_in(calibrate(&svm, score), svm.coefficients + score * (n_rows + 1), n_rows);
     g_free(nodes[0]);
     return svm.coefficients;
 }

@@ -3,9 +3,12 @@
  * with the weight after them, is a "tally". */
 #include "learn/tree.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <string.h>
+
+enum { RUN = 16 };
 
 typedef struct {
     uint32_t row, slot;
@@ -48,37 +51,47 @@ typedef struct {
     lt_tree tree;
 } grower;
 
+/* Pads the bins to whole runs, so that the loop vectorises. */
+static void find_range(view *v, uint8_t *bins)
+{
+    uint8_t filler = v->has_zeros ? v->zero_bin : bins[0], lowest = filler, highest = filler;
+    if (v->count < RUN) {
+        for (size_t i = 0; i < v->count; i++) {
+            lowest = MIN(lowest, bins[i]);
+            highest = MAX(highest, bins[i]);
+        }
+    } else {
+        memset(bins + v->count, filler, RUN);
+        for (size_t i = 0; i < lt_divide_up(v->count, RUN) * RUN; i++) {
+            lowest = MIN(lowest, bins[i]);
+            highest = MAX(highest, bins[i]);
+        }
+    }
+    v->lowest = lowest;
+    v->highest = highest;
+}
+
 static view view_feature(grower *g, const branch *at, size_t feature)
 {
     const lt_binned_column *column = &g->bins->columns[feature];
-    const uint8_t *restrict bins = column->bins;
-    uint8_t *restrict out = g->node_bins;
-    size_t size = at->end - at->start;
-    view v = {g->samples + at->start, out, size, false, column->zero_bin, LT_MAX_BINS, 0};
-    if (!column->rows) {
-        for (size_t i = 0; i < size; i++) {
-            unsigned bin = out[i] = bins[v.samples[i].row];
-            v.lowest = MIN(v.lowest, bin);
-            v.highest = MAX(v.highest, bin);
+    const uint8_t *bins = column->bins;
+    uint8_t *out = g->node_bins;
+    const sample *samples = g->samples + at->start;
+    size_t size = at->end - at->start, count = 0;
+    if (column->rows) {
+        for (size_t entry = 0; entry < column->count; entry++) {
+            size_t place = g->places[column->rows[entry]] - at->start;
+            if (place < size) {
+                g->spare[count] = samples[place];
+                out[count++] = bins[entry];
+            }
         }
-        return v;
+    } else {
+        for (; count < size; count++)
+            out[count] = bins[samples[count].row];
     }
-    v.samples = g->spare;
-    v.count = 0;
-    for (size_t entry = 0; entry < column->count; entry++) {
-        size_t place = g->places[column->rows[entry]];
-        if (place - at->start >= size)
-            continue;
-        g->spare[v.count] = g->samples[place];
-        out[v.count++] = bins[entry];
-        v.lowest = MIN(v.lowest, bins[entry]);
-        v.highest = MAX(v.highest, bins[entry]);
-    }
-    v.has_zeros = v.count < size;
-    if (v.has_zeros) {
-        v.lowest = MIN(v.lowest, v.zero_bin);
-        v.highest = MAX(v.highest, v.zero_bin);
-    }
+    view v = {column->rows ? g->spare : samples, out, count, count < size, column->zero_bin};
+    find_range(&v, out);
     return v;
 }
 
@@ -166,27 +179,33 @@ static void try_random_threshold(grower *g, const view *v, size_t feature, split
     const lt_bin_range *ranges = g->bins->columns[feature].ranges;
     double low = ranges[v->lowest].high, high = ranges[v->highest].low;
     float threshold = low + lt_random_uniform(&g->random) * (high - low);
-    unsigned last = v->lowest;
-    for (unsigned span = v->highest - v->lowest; span > 1; span -= span / 2)
-        last += ranges[last + span / 2].low <= threshold ? span / 2 : 0;
-    if (threshold < ranges[last].high || threshold >= ranges[last + 1].low)
-        threshold = threshold_between(ranges[last], ranges[last + 1]);
+    threshold = threshold < high ? threshold : low;
 
-    /* Four tallies for each side in turn, so that an addition seldom waits for the one before it. */
-    size_t n_slots = g->n_slots, n_ways = v->count < 32 ? 1 : 4;
+    /* A sample on the right adds zero: a branch here could not be predicted. */
+    static const float shares[] = {1, 0};
+    double *left = g->left, weight = 0;
     for (size_t i = 0; i < v->count; i++) {
-        size_t tally = 2 * (i & (n_ways - 1)) + (v->bins[i] > last);
-        add_sample(g->histogram + tally * (n_slots + 1), n_slots, &v->samples[i]);
+        float share = shares[ranges[v->bins[i]].low > threshold];
+        left[v->samples[i].slot] += share * v->samples[i].amount;
+        weight += share * v->samples[i].weight;
     }
-    if (v->has_zeros && v->zero_bin <= last)
-        add_zeros(g, v, g->left);
-    for (size_t way = 0; way < n_ways; way++)
-        move_left(g, 2 * way);
+    left[g->n_slots] = weight;
+    if (v->has_zeros && ranges[v->zero_bin].low <= threshold)
+        add_zeros(g, v, left);
     double score = score_split(g);
-    for (size_t way = 0; way < n_ways; way++)
-        move_left(g, 2 * way + 1);
     if (score > best->score)
-        *best = (split){score, feature, last, threshold};
+        *best = (split){score, feature, v->lowest, threshold};
+}
+
+/* Finds the bin of a random threshold, and moves the threshold out of it. Only the winner pays for this. */
+static void settle_threshold(const lt_binned_column *column, split *chosen)
+{
+    const lt_bin_range *last = column->ranges + chosen->last_left_bin;
+    for (size_t span = column->n_bins - 1 - chosen->last_left_bin; span > 1; span -= span / 2)
+        last += last[span / 2].low <= chosen->threshold ? span / 2 : 0;
+    chosen->last_left_bin = last - column->ranges;
+    if (chosen->threshold < last->high)
+        chosen->threshold = threshold_between(last[0], last[1]);
 }
 
 /* Draws its share of the features, and goes on until one of them varies in the node. */
@@ -207,6 +226,8 @@ static split find_split(grower *g, const branch *at)
         memset(g->left, 0, (g->n_slots + 1) * sizeof(double));
         (g->extra ? try_random_threshold : try_every_threshold)(g, &v, feature, &best);
     }
+    if (g->extra && best.score > -INFINITY)
+        settle_threshold(&g->bins->columns[best.feature], &best);
     return best;
 }
 
@@ -309,7 +330,7 @@ lt_tree lt_tree_grow(const lt_fit_job *job, const lt_bins *bins, bool extra, siz
     g_autofree sample *samples = g.samples = g_new(sample, 2 * n_rows);
     g.spare = samples + n_rows;
     g_autofree uint32_t *places = g.places = g_new(uint32_t, n_rows);
-    g_autofree uint8_t *node_bins = g.node_bins = g_new(uint8_t, n_rows);
+    g_autofree uint8_t *node_bins = g.node_bins = g_new(uint8_t, n_rows + RUN);
     g_autofree double *tallies = g.total = g_new0(double, (2 + LT_MAX_BINS) * (n_slots + 1));
     g.left = tallies + n_slots + 1;
     g.histogram = g.left + n_slots + 1;

@@ -149,4 +149,9 @@ TEST(eval, tuning_tries_the_whole_grid_and_keeps_the_best)
     g_autoptr(lt_json) usual = lt_learner_grid("ridge");
     g_autoptr(lt_json) tuned = lt_tune(&validation, usual, NULL);
     g_assert_cmpfloat(test_number(tuned, "settings.alpha"), <, 100);
+
+    features->values[3 * 41] = NAN;
+    g_autoptr(GError) error = NULL;
+    g_assert_null(lt_tune(&validation, usual, &error));
+    assert_contains(error->message, "row 42: feature 1");
 }

@@ -125,6 +125,19 @@ TEST(learn, weights_decide_between_contradicting_rows)
     }
 }
 
+TEST(learn, an_svm_gives_a_class_with_one_row_little_probability)
+{
+    enum { N = 61 };
+    float classes[N];
+    g_autoptr(lt_matrix) features = make_blobs(N, 4, 1, 1, classes);
+    for (size_t i = 0; i < N; i++)
+        classes[i] = i == 0 ? 4 : i % 4;
+    g_autoptr(lt_matrix) test = make_blobs(N, 4, 1, 2, NULL);
+    g_autofree float *outputs = fit_predict("svm", "{}", (lt_examples){features, classes, 5}, test);
+    for (size_t i = 0; i < N; i++)
+        g_assert_cmpfloat(outputs[5 * i + 4], <, 0.1);
+}
+
 TEST(learn, a_tree_splits_halfway_and_heeds_its_limits)
 {
     float values[] = {1, 2, 3, 7, 8, 9}, targets[] = {0, 0, 3, 10, 10, 16}, probes[] = {-5, 50};
