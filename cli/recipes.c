@@ -1,10 +1,16 @@
 #include "cli/recipes.h"
 
+#include "train/text_recipe.h"
+#include "utterance/aud.h"
 #include "utterance/recipe.h"
 
 // clang-format off
 const lt_recipe *const cli_recipes[] = {
+    &lt_text_recipe,
     &lt_symptoms_recipe,
+    &lt_aud_bws_recipe,
+    &lt_aud_binary_recipe,
+    &lt_aud_dsm5_recipe,
     NULL,
 };
 // clang-format on

@@ -4,4 +4,5 @@ sources += files(
   'metrics.c',
   'summary.c',
   'validation.c',
+  'label_summary.c',
 )

@@ -34,9 +34,19 @@ static double *measure_best_constant(const lt_predictions *p)
     return values;
 }
 
-static void add_measure(lt_json *measures, const char *name, lt_estimate estimate, double constant)
+lt_json *lt_summary_new(size_t n_rows, const size_t *groups)
 {
-    lt_json *measure = lt_json_append_object(measures);
+    lt_json *summary = json_object_new_object();
+    lt_json_set_int(summary, "rows", n_rows);
+    lt_json_set_int(summary, "groups", lt_groups_count(groups, n_rows));
+    lt_json_set_array(summary, "measures");
+    return summary;
+}
+
+void lt_summary_add(lt_json *summary, const char *name, lt_estimate estimate, double constant)
+{
+    lt_json *measures = lt_json_get(summary, "measures", json_type_array);
+    lt_json *measure = lt_json_append_object(measures ? measures : lt_json_set_array(summary, "measures"));
     lt_json_set_string(measure, "measure", name);
     lt_json_set_number(measure, "value", estimate.value, DECIMALS);
     lt_json_set_number(measure, "low", estimate.low, DECIMALS);
@@ -61,9 +71,8 @@ static void add_classes(lt_json *summary, const lt_predictions *predictions, con
         g_autofree char *number = g_strdup_printf("%zu", c);
         lt_json_set_string(entry, "class", names ? names[c] : number);
         lt_json_set_int(entry, "rows", n_rows);
-        lt_json *measures = lt_json_set_array(entry, "measures");
         for (size_t m = 0, at = LT_N_METRICS + c * LT_N_CLASS_METRICS; m < LT_N_CLASS_METRICS; m++, at++)
-            add_measure(measures, lt_class_metric_name(m), estimates[at], constants[at]);
+            lt_summary_add(entry, lt_class_metric_name(m), estimates[at], constants[at]);
     }
 }
 
@@ -75,13 +84,10 @@ lt_json *lt_summarize(const lt_predictions *predictions, const lt_summary_option
                      scorer, lt_scorer_n_values(scorer), pool);
     g_autofree double *constants = options->constant ? measure_constant(predictions, options->constant)
                                                      : measure_best_constant(predictions);
-    lt_json *summary = json_object_new_object();
-    lt_json_set_int(summary, "rows", predictions->n_rows);
-    lt_json_set_int(summary, "groups", lt_groups_count(options->groups, predictions->n_rows));
-    lt_json *measures = lt_json_set_array(summary, "measures");
+    lt_json *summary = lt_summary_new(predictions->n_rows, options->groups);
     for (size_t m = 0; m < LT_N_METRICS; m++)
         if ((m >= LT_ACCURACY) == (predictions->n_classes > 0))
-            add_measure(measures, lt_metric_name(m), estimates[m], constants[m]);
+            lt_summary_add(summary, lt_metric_name(m), estimates[m], constants[m]);
     if (predictions->n_classes > 0)
         add_classes(summary, predictions, options->class_names, estimates, constants);
     return summary;

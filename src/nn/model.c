@@ -3,6 +3,7 @@
 
 #include "base/paths.h"
 #include "nn/packing.h"
+#include "text/clean.h"
 
 bool lt_precision_parse(const char *name, lt_precision *precision, GError **error)
 {
@@ -82,6 +83,7 @@ static bool read_folder(lt_model *model, const lt_observer *observer, GError **e
     if (!lt_model_read_base(model, lt_json_get_bool(config, "needs_base", true) ? &base : NULL, &heads,
                             observer, error))
         return false;
+    model->lower_case = lt_json_get_bool(config, "lower_case", false);
     lt_readout *readout = &model->network->readout;
     readout->pooling =
         g_str_equal(lt_json_get_string(config, "pooling", ""), "mean") ? LT_POOL_MEAN : LT_POOL_FIRST;
@@ -158,7 +160,10 @@ lt_model *lt_model_open(const char *name, lt_precision precision, const lt_obser
 GArray *lt_model_tokenize(const lt_model *model, const char *text, size_t size)
 {
     GArray *tokens = g_array_sized_new(FALSE, FALSE, sizeof(lt_token), size / 4 + 4);
-    lt_tokenizer_encode(model->tokenizer, text, size, tokens);
+    g_autofree char *lower = model->lower_case ? g_strndup(text, size) : NULL;
+    if (lower)
+        lt_text_lower(lower);
+    lt_tokenizer_encode(model->tokenizer, lower ? lower : text, size, tokens);
     return tokens;
 }
 

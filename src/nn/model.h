@@ -21,6 +21,7 @@ typedef struct {
     lt_json *base_config;
     const lt_family *family;
     lt_tokenizer *tokenizer;
+    bool lower_case; /* it was trained on lower case, whatever its tokenizer does */
     lt_network *network;
     lt_tensors *packed; /* the int8 weights, mapped from the cache */
     GPtrArray *buffers; /* or in memory, in the run that packs them */

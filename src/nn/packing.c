@@ -30,10 +30,12 @@ static char *cache_file(const lt_model *model)
     g_autofree char *weights = lt_model_base_weights(model), *real = realpath(weights, NULL);
     GStatBuf status = {0};
     g_stat(weights, &status);
-    g_autofree char *identity = g_strdup_printf("%d %s %jd %jd.%ld %s %s", PACKING_VERSION, real ? real : "",
-                                                (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
-                                                status.st_mtim.tv_nsec, lt_json_text(model->base_config),
-                                                model->folder ? lt_json_text(model->folder->config) : "");
+    const lt_json *config = model->folder ? model->folder->config : NULL;
+    g_autofree char *identity =
+        g_strdup_printf("%d %s %jd %jd.%ld %s %s %s", PACKING_VERSION, real ? real : "",
+                        (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                        lt_json_text(model->base_config), lt_json_get_string(config, "weights_checksum", ""),
+                        lt_json_get_string(lt_json_get(config, "base", json_type_object), "sha256", ""));
     g_autofree char *name =
         g_strdup_printf("packed/%016jx.safetensors", (uintmax_t)XXH3_64bits(identity, strlen(identity)));
     return lt_cache_path(name);

@@ -178,6 +178,13 @@ static bool stage_files(const char *staging, lt_json *config, GHashTable *files,
     return true;
 }
 
+static bool write_config(const char *folder, lt_json *config, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, CONFIG, NULL);
+    g_autofree char *text = g_strconcat(lt_json_pretty(config), "\n", NULL);
+    return lt_file_save(path, text, strlen(text), error);
+}
+
 static bool stage(const char *staging, lt_json *config, const lt_tensors *weights, GHashTable *files,
                   GError **error)
 {
@@ -190,9 +197,7 @@ static bool stage(const char *staging, lt_json *config, const lt_tensors *weight
     if (!checksum)
         return false;
     lt_json_set_string(config, "weights_checksum", checksum);
-    g_autofree char *config_path = g_build_filename(staging, CONFIG, NULL);
-    g_autofree char *text = g_strconcat(lt_json_pretty(config), "\n", NULL);
-    return lt_file_save(config_path, text, strlen(text), error);
+    return write_config(staging, config, error);
 }
 
 bool lt_folder_save(const char *path, const char *kind, lt_json *config, const lt_tensors *weights,
@@ -214,4 +219,16 @@ bool lt_folder_save(const char *path, const char *kind, lt_json *config, const l
                     (rename(staging, staged) == 0 || lt_fail_errno(error, staged));
     lt_file_remove_tree(staging);
     return complete && finish_save(path, error);
+}
+
+bool lt_folder_save_config(const char *path, lt_json *config, GError **error)
+{
+    g_auto(lt_lock) lock = lt_lock_take(path, false);
+    g_autoptr(lt_json) saved = finish_save(path, error) ? lt_folder_read_config(path, error) : NULL;
+    if (!saved)
+        return false;
+    if (!g_str_equal(lt_json_get_string(saved, "weights_checksum", ""),
+                     lt_json_get_string(config, "weights_checksum", "")))
+        return lt_fail(error, LT_ERROR_IO, "%s: another run has replaced the model", path);
+    return write_config(path, config, error);
 }

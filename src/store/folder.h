@@ -37,3 +37,6 @@ bool lt_folder_check_target(const char *path, GError **error);
  * other files that the user keeps in the folder stay. */
 bool lt_folder_save(const char *path, const char *kind, lt_json *config, const lt_tensors *weights,
                     GHashTable *files, GError **error);
+
+/* Replaces the config of a folder that was just saved with it, once there is more to say, such as scores. */
+bool lt_folder_save_config(const char *path, lt_json *config, GError **error);

@@ -178,3 +178,12 @@ lt_span lt_clean_locate(const lt_clean *clean, lt_span span)
     size_t start = clean->origin[span.start];
     return (lt_span){start, span.end > span.start ? clean->origin[span.end - 1] + 1 : start};
 }
+
+void lt_text_lower(char *text)
+{
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar lower = g_unichar_tolower(g_utf8_get_char(text));
+        if (g_unichar_to_utf8(lower, NULL) == g_utf8_next_char(text) - text)
+            g_unichar_to_utf8(lower, text);
+    }
+}

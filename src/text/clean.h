@@ -20,3 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_clean, lt_clean_free)
 
 /* Bytes of the clean text as code points of the original. */
 lt_span lt_clean_locate(const lt_clean *clean, lt_span span);
+
+/* Lower-cases valid UTF-8 in place. The few letters that would change their size stay, so offsets hold. */
+void lt_text_lower(char *text);

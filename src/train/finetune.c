@@ -107,7 +107,8 @@ lt_model *lt_finetune(const lt_train_request *request, const lt_finetune_job *jo
                       GError **error)
 {
     const lt_json *settings = request->settings;
-    lt_json *data = lt_json_set_object(record, "data");
+    lt_json *data = lt_json_get(record, "data", json_type_object);
+    data = data ? data : lt_json_set_object(record, "data");
     lt_json_set(data, "train", lt_dataset_describe(job->train));
     if (job->validation)
         lt_json_set(data, "validation", lt_dataset_describe(job->validation));

@@ -8,4 +8,9 @@ sources += files(
   'recipe.c',
   'schedule.c',
   'outputs.c',
+  'targets.c',
+  'labels.c',
+  'splits.c',
+  'scores.c',
+  'text_recipe.c',
 )

@@ -11,4 +11,5 @@ sources += files(
   'finder.c',
   'symptoms.c',
   'variation.c',
+  'aud.c',
 )

@@ -1,0 +1,25 @@
+/* How well a text model's answers agree with a dataset's labels, head by head. */
+#pragma once
+
+#include "train/dataset.h"
+#include "train/predictor.h"
+
+/* Values and probabilities, laid out as the dataset's targets. NAN is no answer: the row is not scored. */
+typedef struct {
+    float *values;      /* [n_examples, n_outputs] */
+    float *choices;     /* the same shape, where the classes chosen are not just the likeliest; or NULL */
+    float *word_values; /* [words of all examples, n_token_outputs] */
+} lt_answers;
+
+void lt_answers_clear(lt_answers *answers);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_answers, lt_answers_clear)
+
+/* The model has a head for each of the dataset's, by name. The dataset's may have further classes at its end,
+ * which the model never chooses. */
+lt_answers lt_dataset_answer(const lt_dataset *dataset, const lt_predictor *model, lt_pool *pool,
+                             const lt_observer *observer);
+
+/* Adds to `scores`, under each head's name, what lt_summarize or lt_summarize_labels gives. Intervals
+ * resample people. A soft label counts as its likeliest class. */
+void lt_dataset_score(const lt_dataset *dataset, const lt_answers *answers, uint64_t seed, lt_pool *pool,
+                      lt_json *scores);
