@@ -1,6 +1,7 @@
 command_sources += files(
   'main.c',
   'model.c',
+  'listen.c',
   'options.c',
   'progress.c',
   'voice.c',

@@ -1,0 +1,7 @@
+http_sources = files(
+  'http.c',
+  'http_guard.c',
+  'http_listen.c',
+  'http_request.c',
+)
+command_sources += http_sources

@@ -1,0 +1,73 @@
+/* The HTTP layer under Lowtide's servers. A request reaches a handler only when its Host, Origin, token and
+ * size have passed, and with its whole body. Each connection has a thread of its own, so handlers run at the
+ * same time, and one may wait for its work without holding up any other. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct lt_http_request lt_http_request;
+
+typedef struct {
+    const char *method; /* a GET route answers HEAD too */
+    const char *path;   /* exact, or a prefix that ends with `*` */
+    /* Calls one of the lt_http_reply functions, once. */
+    void (*handle)(lt_http_request *request, void *data);
+    bool open; /* needs no token: pages, their assets, a health check */
+} lt_http_route;
+
+/* Zeroed members are the defaults. Everything here must outlive the server. */
+typedef struct {
+    const lt_http_route *routes; /* ends with a NULL method; the first match wins */
+    void *data;
+    char *host; /* an address or a name; NULL: 127.0.0.1 */
+    int port;   /* 0: any free port */
+    /* Names that clients may call the server by, besides addresses, localhost and `host`. Ends with NULL. */
+    char **allowed_hosts;
+    const char *token;    /* asked for as `Authorization: Bearer TOKEN` */
+    bool own_credentials; /* the handlers check who calls, so an address beyond loopback needs no `token` */
+    size_t max_body_size; /* 0: 1 MiB */
+    double timeout_s;     /* for a client to send its headers, its body, or to take the reply; 0: 30 */
+    /* Optional: told of every reply, on the connection's thread. `route` is NULL where none matched. */
+    void (*replied)(void *data, const lt_http_route *route, unsigned status, double duration_s);
+} lt_http_options;
+
+typedef struct lt_http_server lt_http_server;
+
+/* Listens and answers from now on, and takes over SIGINT and SIGTERM. One server to a process. */
+lt_http_server *lt_http_start(const lt_http_options *options, GError **error);
+/* Such as "http://127.0.0.1:8080", with the port that was chosen. */
+const char *lt_http_url(const lt_http_server *server);
+bool lt_http_is_loopback(const lt_http_server *server);
+/* Enforces the time-outs until a signal comes, then refuses new work and returns when all that was accepted
+ * has been answered. A second signal ends the process at once. */
+void lt_http_run(lt_http_server *server);
+/* Free it before whatever its handlers use. */
+void lt_http_free(lt_http_server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_http_server, lt_http_free)
+
+/* Parts of a request, borrowed. Those that it lacks are NULL. */
+const char *lt_http_path(const lt_http_request *request);
+const char *lt_http_header(const lt_http_request *request, const char *name);
+const char *lt_http_query(const lt_http_request *request, const char *name);
+const char *lt_http_bearer(const lt_http_request *request);
+/* Never NULL, and followed by a zero byte. */
+const char *lt_http_body(const lt_http_request *request, size_t *size);
+/* The body as an owned JSON object. Anything else is answered with 400, and gives NULL. */
+lt_json *lt_http_body_json(lt_http_request *request);
+
+/* Each copies what it is given. */
+void lt_http_reply(lt_http_request *request, unsigned status, const char *type, const char *body,
+                   size_t size);
+void lt_http_reply_json(lt_http_request *request, unsigned status, lt_json *json);
+/* {"error": {"message", "type", "status"}} */
+void lt_http_reply_error(lt_http_request *request, unsigned status, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* 400 for LT_ERROR_USAGE, 422 for LT_ERROR_INPUT, else 500. */
+void lt_http_reply_failure(lt_http_request *request, const GError *error);
+/* A file of web/, or 404. Pages may load scripts and styles from their own server only. */
+void lt_http_reply_asset(lt_http_request *request, const char *name);
+/* After a reply: adds a header to it, or replaces one, such as Content-Security-Policy. */
+void lt_http_set_header(lt_http_request *request, const char *name, const char *value);
+
+/* A handler for a route such as "/style.css": the file of web/ that the path ends with. */
+void lt_http_serve_asset(lt_http_request *request, void *data);

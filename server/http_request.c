@@ -1,0 +1,127 @@
+/* Reading a request, and building its reply. */
+#include "server/http_request.h"
+
+#include "report/assets.h"
+
+static const struct {
+    const char *name, *value;
+} security_headers[] = {
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
+     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Referrer-Policy", "same-origin"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Cache-Control", "no-store"},
+};
+
+const char *lt_http_path(const lt_http_request *request)
+{
+    return request->path;
+}
+
+const char *lt_http_header(const lt_http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *lt_http_query(const lt_http_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+const char *lt_http_bearer(const lt_http_request *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *value = lt_http_header(request, "Authorization");
+    if (!value || g_ascii_strncasecmp(value, scheme, strlen(scheme)) != 0)
+        return NULL;
+    value += strlen(scheme);
+    return value + strspn(value, " ");
+}
+
+const char *lt_http_body(const lt_http_request *request, size_t *size)
+{
+    *size = request->body->len;
+    return request->body->str;
+}
+
+lt_json *lt_http_body_json(lt_http_request *request)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(lt_json) json = NULL;
+    if (!g_utf8_validate_len(request->body->str, request->body->len, NULL))
+        lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body is not UTF-8");
+    else if (!(json = lt_json_parse(request->body->str, request->body->len, &error)))
+        lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body: %s", error->message);
+    else if (!json_object_is_type(json, json_type_object))
+        lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body must be a JSON object");
+    else
+        return g_steal_pointer(&json);
+    return NULL;
+}
+
+void lt_http_reply(lt_http_request *request, unsigned status, const char *type, const char *body, size_t size)
+{
+    g_assert(!request->response);
+    request->status = status;
+    request->response = MHD_create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY);
+    MHD_add_response_header(request->response, "Content-Type", type);
+    for (size_t i = 0; i < G_N_ELEMENTS(security_headers); i++)
+        MHD_add_response_header(request->response, security_headers[i].name, security_headers[i].value);
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(request->response, "WWW-Authenticate", "Bearer");
+}
+
+void lt_http_set_header(lt_http_request *request, const char *name, const char *value)
+{
+    g_autofree char *former = g_strdup(MHD_get_response_header(request->response, name));
+    if (former)
+        MHD_del_response_header(request->response, name, former);
+    MHD_add_response_header(request->response, name, value);
+}
+
+void lt_http_reply_json(lt_http_request *request, unsigned status, lt_json *json)
+{
+    const char *text = lt_json_text(json);
+    lt_http_reply(request, status, "application/json", text, strlen(text));
+}
+
+void lt_http_reply_error(lt_http_request *request, unsigned status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(lt_json) reply = json_object_new_object();
+    lt_json *error = lt_json_set_object(reply, "error");
+    lt_json_set_string(error, "message", message);
+    lt_json_set_string(error, "type",
+                       status < MHD_HTTP_INTERNAL_SERVER_ERROR ? "invalid_request_error" : "server_error");
+    lt_json_set_int(error, "status", status);
+    lt_http_reply_json(request, status, reply);
+}
+
+void lt_http_reply_failure(lt_http_request *request, const GError *error)
+{
+    unsigned status = MHD_HTTP_INTERNAL_SERVER_ERROR;
+    if (g_error_matches(error, LT_ERROR, LT_ERROR_USAGE))
+        status = MHD_HTTP_BAD_REQUEST;
+    else if (g_error_matches(error, LT_ERROR, LT_ERROR_INPUT))
+        status = MHD_HTTP_UNPROCESSABLE_CONTENT;
+    lt_http_reply_error(request, status, "%s", error->message);
+}
+
+void lt_http_reply_asset(lt_http_request *request, const char *name)
+{
+    const char *text = lt_asset(name);
+    if (text)
+        lt_http_reply(request, MHD_HTTP_OK, lt_asset_type(name), text, strlen(text));
+    else
+        lt_http_reply_error(request, MHD_HTTP_NOT_FOUND, "there is no such file");
+}
+
+void lt_http_serve_asset(lt_http_request *request, G_GNUC_UNUSED void *data)
+{
+    lt_http_reply_asset(request, strrchr(request->path, '/') + 1);
+}
