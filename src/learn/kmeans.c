@@ -72,9 +72,9 @@ static double move_centres(lt_matrix *centres, const lt_matrix *points, lt_pool 
         counts[nearest[i].index]++;
         inertia += nearest[i].square;
     }
-    for (size_t at = 0; at < lt_matrix_size(centres); at++)
-        if (counts[at / width] > 0)
-            centres->values[at] = sums[at] / (double)counts[at / width];
+    for (size_t k = 0; k < centres->n_rows; k++)
+        for (size_t j = 0; j < width && counts[k] > 0; j++)
+            centres->values[k * width + j] = sums[k * width + j] / counts[k];
     return inertia;
 }
 

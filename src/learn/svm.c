@@ -87,8 +87,10 @@ static void draw_rows(svm_job *svm)
     for (size_t i = 0; i < n_rows; i++) {
         size_t c = class_of(svm, i);
         owed[c] += examples->weights[i] * (double)svm->class_draws[c] / svm->class_totals[c];
-        for (; owed[c] > 0.5 && svm->n_draws < n_rows; owed[c]--)
+        while (owed[c] > 0.5 && svm->n_draws < n_rows) {
             svm->draws[svm->n_draws++] = i;
+            owed[c]--;
+        }
     }
 }
 

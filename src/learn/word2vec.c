@@ -61,6 +61,11 @@ static bool complete_options(lt_word2vec_options *options, GError **error)
                    LT_WORD2VEC_MAX_DIM, MAX_WINDOW, MAX_EPOCHS);
 }
 
+static size_t count_weights(size_t n_words, size_t dim)
+{
+    return 2 * n_words * lt_round_up(dim, LT_LANES);
+}
+
 /* Trains on the documents without their rare words. */
 static void train_on_kept_words(lt_doc2vec *model, const lt_documents *documents, bool by_document,
                                 lt_pool *pool)
@@ -101,6 +106,11 @@ static lt_doc2vec *train(const lt_documents *documents, lt_word2vec_options opti
         counts[word] = lt_vocabulary_count(model->words, word);
     model->network = lt_word_network_new(&options, counts, n_words);
     train_on_kept_words(model, documents, by_document, pool);
+    lt_matrix weights = {1, count_weights(n_words, options.dim), (float *)model->network->inputs};
+    if (!lt_matrix_check(&weights, NULL)) {
+        lt_fail(error, LT_ERROR_INPUT, "the word vectors overflowed on this text; use a smaller window");
+        return NULL;
+    }
     return g_steal_pointer(&model);
 }
 
@@ -167,11 +177,6 @@ lt_matrix *lt_doc2vec_infer(const lt_doc2vec *model, const char *const *texts, s
     embedding job = {model, texts, lt_matrix_new(n_texts, lt_doc2vec_dim(model))};
     lt_pool_for(pool, n_texts, infer_text, &job);
     return job.vectors;
-}
-
-static size_t count_weights(size_t n_words, size_t dim)
-{
-    return 2 * n_words * lt_round_up(dim, LT_LANES);
 }
 
 lt_json *lt_doc2vec_save(const lt_doc2vec *model, lt_tensors *tensors, const char *prefix)

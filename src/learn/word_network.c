@@ -11,7 +11,8 @@ enum {
     STEPS_PER_PLAN = 16384,
     MAX_VECTORS = LT_WORD2VEC_MAX_DIM / LT_LANES
 };
-static const double first_rate = 0.025, last_rate = 1e-4, common_share = 1e-3, negative_power = 0.75;
+static const double first_word_rate = 0.05, first_document_rate = 0.025;
+static const double last_rate = 1e-4, common_share = 1e-3, negative_power = 0.75;
 
 /* Vose's method. `stay` starts as each word's chance times the number of words. */
 static void build_aliases(lt_word_odds *odds, size_t n_words)
@@ -109,6 +110,7 @@ static void plan_piece(trainer *t, plan *p, size_t end)
         uint32_t word = p->words[p->n_words] = t->text->words[t->position];
         p->n_words += lt_random_uniform(&t->random) < t->network->odds[word].keep;
     }
+    double first_rate = t->documents ? first_document_rate : first_word_rate;
     float rate = first_rate + (last_rate - first_rate) * p->progress;
     for (size_t centre = first; centre < p->n_words; centre++) {
         size_t reach = 1 + lt_random_below(&t->random, options->window);
