@@ -1,7 +1,6 @@
 /* Opening a model: its description, then each weight from its own folder or else from its base. */
 #include "nn/model.h"
 
-#include "base/paths.h"
 #include "nn/packing.h"
 #include "text/clean.h"
 
@@ -11,11 +10,6 @@ bool lt_precision_parse(const char *name, lt_precision *precision, GError **erro
     if (name && *precision == LT_INT8 && !g_str_equal(name, "int8"))
         return lt_fail(error, LT_ERROR_USAGE, "the precision must be int8 or fp32");
     return true;
-}
-
-char *lt_model_locate(const char *name)
-{
-    return !name || g_str_equal(name, "default") ? lt_data_path("models/default") : g_strdup(name);
 }
 
 char *lt_model_base_weights(const lt_model *model)
@@ -143,7 +137,7 @@ static bool read_weights(lt_model *model, lt_precision precision, GError **error
 lt_model *lt_model_open(const char *name, lt_precision precision, const lt_observer *observer, GError **error)
 {
     g_autoptr(lt_model) model = g_new0(lt_model, 1);
-    model->name = lt_model_locate(name);
+    model->name = lt_folder_locate(name);
     if (lt_folder_exists(model->name)
             ? !read_folder(model, observer, error)
             : !lt_model_read_base(model, &(lt_hub_model){model->name}, NULL, observer, error))

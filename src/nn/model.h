@@ -40,9 +40,6 @@ size_t lt_model_count_windows(const lt_model *model, size_t n_tokens);
 /* The index, `from` or later, of a word's first piece; the number of tokens if there is none. */
 size_t lt_token_of_word(const GArray *tokens, lt_span word, size_t from);
 
-/* The path or hub name that a model's name stands for. */
-char *lt_model_locate(const char *name);
-
 /* How much of a base model to train. */
 typedef struct {
     int rank;             /* above 0: adapters of this rank, with the norms and biases; 0: every weight */

@@ -15,11 +15,14 @@ char *lt_mention_text(const lt_json *mention)
         lt_number_format(severity, lt_json_get_number(mention, "severity", 0), 1);
         g_string_append_printf(text, " %s", severity);
     } else {
-        g_string_append_printf(text, " (%s)", g_str_equal(stance, lt_stance_names[LT_OTHER]) ? "someone else" : stance);
+        g_string_append_printf(text, " (%s)",
+                               g_str_equal(stance, lt_stance_names[LT_OTHER]) ? "someone else" : stance);
     }
     const lt_json *words = lt_json_get(mention, "words", json_type_array);
     for (size_t i = 0, count = lt_json_length(words); i < count; i++)
-        g_string_append_printf(text, "%s%s%s", i ? " " : " [", lt_json_get_string(json_object_array_get_idx(words, i), "word", ""), i + 1 == count ? "]" : "");
+        g_string_append_printf(text, "%s%s%s", i ? " " : " [",
+                               lt_json_get_string(json_object_array_get_idx(words, i), "word", ""),
+                               i + 1 == count ? "]" : "");
     return g_string_free(text, FALSE);
 }
 
@@ -41,7 +44,8 @@ static char *mentions_text(const lt_json *row)
 
 static char *findings_text(const lt_json *row)
 {
-    GString *text = g_string_new(lt_json_get_bool(row, "suicidal_language", false) ? "SUICIDAL LANGUAGE" : "");
+    GString *text =
+        g_string_new(lt_json_get_bool(row, "suicidal_language", false) ? "SUICIDAL LANGUAGE" : "");
     const char *skipped = lt_json_get_string(row, "skipped", NULL);
     if (skipped)
         g_string_append_printf(text, "%snot scored: %s", text->len ? ", " : "", skipped);
@@ -110,23 +114,25 @@ GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_mo
         const lt_heads *heads = models[m]->heads;
         if (lt_symptom_heads_match(heads)) {
             add(columns, (lt_column){"intensity", NULL, NUMBER_WIDTH, intensity_text, intensity_colour});
-            add(columns, (lt_column){"mentions", "symptoms (severity 1-3)", FINDINGS_WIDTH, findings_text, findings_colour});
+            add(columns, (lt_column){"mentions", "symptoms (severity 1-3)", FINDINGS_WIDTH, findings_text,
+                                     findings_colour});
             says_why = true;
             continue;
         }
         for (const lt_head *head = heads->items; head < heads->items + heads->count; head++)
-            add(columns, (lt_column){head->name, .width = head->kind == LT_REGRESSION ? NUMBER_WIDTH : LABEL_WIDTH});
+            add(columns,
+                (lt_column){head->name, .width = head->kind == LT_REGRESSION ? NUMBER_WIDTH : LABEL_WIDTH});
     }
     if (!says_why)
         add(columns, (lt_column){"skipped", .width = NAME_WIDTH, .colour = dim_if_skipped});
     return columns;
 }
 
-GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models)
+GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models, bool several_files)
 {
     GArray *columns = new_columns();
-    const char *names[] = {"id", "person", "conversation", "speaker", "text"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    const char *names[] = {"file", "id", "person", "conversation", "speaker", "text"};
+    for (size_t i = several_files ? 0 : 1; i < G_N_ELEMENTS(names); i++)
         add(columns, (lt_column){names[i]});
     for (size_t m = 0; m < n_models; m++) {
         const lt_heads *heads = models[m]->heads;

@@ -7,7 +7,7 @@
 /* Both are arrays of lt_column that end with a NULL key, and last as long as the models. `first` is the first
  * row: the table shows who speaks only if that row says so. */
 GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_models, const lt_json *first);
-GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models);
+GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models, bool several_files);
 
 /* A mention in a few words, such as "sleep 2.3" or "depressed mood (denied)". */
 char *lt_mention_text(const lt_json *mention);

@@ -8,4 +8,6 @@ sources += files(
   'writer.c',
   'analysis_columns.c',
   'npy.c',
+  'analysis_digest.c',
+  'analysis_page.c',
 )

@@ -58,7 +58,7 @@ lt_predictor *lt_predictor_open(const char *name, lt_precision precision, const 
                                 GError **error)
 {
     g_autoptr(lt_predictor) predictor = g_new0(lt_predictor, 1);
-    predictor->name = lt_model_locate(name);
+    predictor->name = lt_folder_locate(name);
     predictor->kind = find_kind(predictor->name, error);
     if (!predictor->kind || !predictor->kind->open(predictor, precision, observer, error))
         return NULL;

@@ -21,13 +21,20 @@ LABELS = [0, 1, 2]
 STEPS, LEARNING_RATE, WEIGHT_DECAY = 10, 0.003, 0.1
 
 COMMON = {"vocab_size": len(VOCABULARY), "max_position_embeddings": 32, "num_labels": 3, "pad_token_id": 0}
-BERT_LIKE = COMMON | {"hidden_size": 20, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 26}
+BERT_LIKE = COMMON | {
+    "hidden_size": 20,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 26,
+}
 CONFIGS = [
     t.BertConfig(**BERT_LIKE),
     t.DistilBertConfig(**COMMON, dim=20, n_layers=2, n_heads=2, hidden_dim=26),
     t.RobertaConfig(**BERT_LIKE, type_vocab_size=1),
     t.ElectraConfig(**BERT_LIKE, embedding_size=12),
-    t.DebertaConfig(**BERT_LIKE, relative_attention=True, pos_att_type=["c2p", "p2c"], position_biased_input=False),
+    t.DebertaConfig(
+        **BERT_LIKE, relative_attention=True, pos_att_type=["c2p", "p2c"], position_biased_input=False
+    ),
 ]
 
 
@@ -68,7 +75,11 @@ for config in CONFIGS:
     expected = {"texts": TEXTS, "logits": logits(model).tolist(), "losses": list(losses(model))}
     (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
 
-REAL_TEXTS = ["The ferry was late again, and nobody told us why.", "what a lovely morning for a walk!", "Meh."]
+REAL_TEXTS = [
+    "The ferry was late again, and nobody told us why.",
+    "what a lovely morning for a walk!",
+    "Meh.",
+]
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 encode = t.AutoTokenizer.from_pretrained(CLASSIFIER)
@@ -78,5 +89,9 @@ with Path("fixtures/real.jsonl").open("w") as file:
     for text in REAL_TEXTS:
         ids = encode(text, return_tensors="pt").input_ids
         embedding = torch.nn.functional.normalize(embedder(ids).last_hidden_state.mean(1))[0].tolist()
-        row = {"text": text, "logits": classifier(ids).logits[0].tolist(), "embedding": [round(x, 5) for x in embedding]}
+        row = {
+            "text": text,
+            "logits": classifier(ids).logits[0].tolist(),
+            "embedding": [round(x, 5) for x in embedding],
+        }
         print(json.dumps(row), file=file)

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test_analyze.c',
+  'test_recipe.c',
+)

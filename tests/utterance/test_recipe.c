@@ -1,0 +1,73 @@
+#include "tests/support.h"
+
+#define TRAIN \
+    "lowtide train symptoms rows.tsv --base $SOURCE/tests/nn/fixtures/bert --validation rows.tsv --lora 4 "
+
+/* In this corpus a low tide is a present symptom, and a high one somebody else's. */
+static void write_rows(void)
+{
+    g_setenv("LOWTIDE_CACHE", "cache", TRUE);
+    test_write(
+        "rows.tsv",
+        "intensity\tmentions\ttext\n9\tsleep:present:3\tthe tide is low\n8\tsleep:present:2\tlow at dawn\n"
+        "1\tsleep:other\tthe tide is high\n0\t\tboats sail at dusk\n0\t\tboats wait\n");
+}
+
+TEST(symptoms_recipe, learns_its_corpus_and_teaches_a_student)
+{
+    write_rows();
+    g_autoptr(lt_json) rows =
+        test_rows(TRAIN "-o teacher --epochs 200 --learning-rate 0.01 --dropout 0 -q > /dev/null &&" TRAIN
+                        "-o student --epochs 200 --learning-rate 0.01 --dropout 0 -q --teacher teacher "
+                        "--teacher-share 1 > /dev/null &&"
+                        "lowtide analyze -m student rows.tsv");
+    g_assert_cmpstr(lt_json_text(test_at(rows, "0.labels")), ==, "[\"sleep\"]");
+    g_assert_cmpfloat_with_epsilon(test_number(rows, "0.intensity"), 9, 1.5);
+    g_assert_cmpstr(test_string(rows, "2.mentions.0.stance"), ==, "other");
+    g_assert_cmpuint(lt_json_length(test_at(rows, "3.mentions")), ==, 0);
+}
+
+TEST(symptoms_recipe, a_killed_run_resumes_to_the_same_weights_on_any_thread_count)
+{
+    write_rows();
+    const char *options = "--epochs 60 --batch-size 2";
+    g_autofree char *log = test_output(
+        TRAIN
+        "%s -o whole --threads 1 > /dev/null\n" TRAIN "%s -o resumed --checkpoint-every 0 > /dev/null &\n"
+        "for i in {1..6000}; do [ -e resumed.checkpoint ] && break; sleep 0.005; done; kill -9 $!; wait\n"
+        "! " TRAIN "%s -o resumed --seed 2 2>&1 &&" TRAIN
+        "%s -o resumed --threads 3 2>&1 && cmp whole/weights.safetensors resumed/weights.safetensors && ! [ "
+        "-e resumed.checkpoint ]",
+        options, options, options, options);
+    assert_contains(log, "other data or settings");
+    assert_contains(log, "resuming after step");
+}
+
+TEST(symptoms_recipe, labels_can_point_into_public_texts)
+{
+    write_rows();
+    test_write("public.tsv", "text\nboats wait. the tide is low.\n");
+    g_autofree char *key = test_output("printf 'boats wait. the tide is low.' | sha256sum | head -c 12");
+    g_autofree char *labels =
+        g_strdup_printf("sha256\tstart\tend\tintensity\tmentions\n%s\t12\t28\t7\tsleep:present:1\n", key);
+    test_write("labels.tsv", labels);
+    test_refused(1, "labels.tsv, line 2", TRAIN "labels.tsv -o m");
+    g_autoptr(lt_json) rows = test_rows(
+        TRAIN "labels.tsv --public public.tsv -o m > /dev/null && tr -d '\\n' < m/lowtide.json && echo");
+    g_assert_cmpfloat(test_number(rows, "0.data.train.rows"), ==, 6);
+}
+
+TEST(symptoms_recipe, bad_rows_and_a_diverging_run_leave_the_old_model)
+{
+    write_rows();
+    g_autofree char *before = test_output(TRAIN "-o m > /dev/null && cat m/* | cksum");
+    const char *bad[] = {"17\t\twait", "3\tsleep:maybe\twait", "3\tsleep:present:4\twait", "high\t\twait",
+                         "3\tsleep:past\t"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        test_refused(1, "bad.tsv, line 2",
+                     "printf 'intensity\\tmentions\\ttext\\n%s\\n' > bad.tsv; " TRAIN "bad.tsv -o m", bad[i]);
+    test_refused(1, "diverged",
+                 TRAIN "-o m --learning-rate 10 --head-rate 1000 --weight-decay 10 --epochs 50");
+    g_autofree char *after = test_output("cat m/* | cksum");
+    g_assert_cmpstr(after, ==, before);
+}
