@@ -35,6 +35,11 @@ float *lt_buffer_floats(lt_buffer *buffer, size_t count)
     return lt_buffer_reserve(buffer, count * sizeof(float));
 }
 
+float *lt_buffer_zeros(lt_buffer *buffer, size_t count)
+{
+    return memset(lt_buffer_floats(buffer, count), 0, count * sizeof(float));
+}
+
 void lt_buffer_clear(lt_buffer *buffer)
 {
     g_free(buffer->data);

@@ -16,6 +16,7 @@ typedef struct {
 
 void *lt_buffer_reserve(lt_buffer *buffer, size_t size);
 float *lt_buffer_floats(lt_buffer *buffer, size_t count);
+float *lt_buffer_zeros(lt_buffer *buffer, size_t count);
 void lt_buffer_clear(lt_buffer *buffer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_buffer, lt_buffer_clear)
 

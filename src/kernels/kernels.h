@@ -8,8 +8,8 @@
 #include <stdint.h>
 
 enum {
-    /* Matrices are packed into panels of this many columns. A panel is [depth / per word][LT_PANEL] words of 32
-     * bits, and a word holds one float, two bfloat16 or four int8 of consecutive depth. */
+    /* Matrices are packed into panels of this many columns. A panel is [depth / per word][LT_PANEL] words of
+     * 32 bits, and a word holds one float, two bfloat16 or four int8 of consecutive depth. */
     LT_PANEL = 48,
     LT_WIDEST_VECTOR = 16, /* floats */
     LT_MAX_HEAD_SIZE = 256,
@@ -71,6 +71,13 @@ typedef struct {
     float keep;       /* 1 - learning rate x weight decay */
 } lt_adamw_step;
 
+/* An LSTM of n units, at one step of one sequence. */
+typedef struct {
+    float *gates;              /* [4, n]: input, forget, candidate, output */
+    float *state;              /* [n] */
+    const float *state_before; /* NULL at the first step */
+} lt_cell;
+
 typedef struct {
     const char *name;
     const lt_float_kernels *fp32, *bf16; /* bf16 is fp32 where the CPU lacks it */
@@ -85,8 +92,8 @@ typedef struct {
     /* Softmax down each column of a result of `cross`. */
     void (*softmax_columns)(float *matrix, size_t stride, size_t n_rows);
     /* out[i] = sum over j of weights[i * i_step + j * j_step] x rows[j]. */
-    void (*mix)(float *out, size_t out_stride, size_t n_out, const float *weights, size_t i_step, size_t j_step,
-                lt_rows rows, size_t dim);
+    void (*mix)(float *out, size_t out_stride, size_t n_out, const float *weights, size_t i_step,
+                size_t j_step, lt_rows rows, size_t dim);
 
     /* Layer normalisation of x + residual (may be NULL). Leaves x at mean 0 and variance 1, and returns one
      * over the deviation. */
@@ -102,9 +109,16 @@ typedef struct {
     void (*dropout)(float *out, const float *x, size_t n, float rate, uint32_t key);
     void (*add_scaled)(float *out, const float *x, float scale, size_t n);
     void (*add_product)(float *out, const float *x, const float *y, size_t n);
+    void (*set_product)(float *out, const float *x, const float *y, size_t n); /* `out` may be `x` */
     float (*sum_squares)(const float *x, size_t n);
     void (*adamw)(float *values, float *first_moment, float *second_moment, const float *gradient, size_t n,
                   const lt_adamw_step *step);
+
+    /* Activates the gates in place, and sets the state and the output. */
+    void (*lstm_cell)(const lt_cell *cell, float *hidden, size_t n);
+    /* Sets the gradient of the gates' inputs, and turns that of the state into that of the state before. */
+    void (*lstm_cell_backward)(const lt_cell *cell, float *gate_gradient, float *state_gradient,
+                               const float *hidden_gradient, size_t n);
 } lt_kernels;
 
 /* The set that LOWTIDE_KERNELS names, or else the best. NULL if the named one cannot run here. */

@@ -2,6 +2,7 @@ sources += files(
   'dispatch.c',
   'gemm.c',
   'linear_i8.c',
+  'panels.c',
 )
 
 # The operations in isa/ are written once, over the vectors of isa/vector.h, and compiled for each of these.
@@ -16,7 +17,8 @@ elif host_machine.cpu_family() == 'aarch64'
 endif
 foreach name, flags : instruction_sets
   kernel_objects += static_library('kernels-' + name,
-    'isa/attention.c', 'isa/elementwise.c', 'isa/gemm_float.c', 'isa/gemm_i8.c', 'isa/normalize.c', 'isa/table.c',
+    'isa/attention.c', 'isa/elementwise.c', 'isa/gemm_float.c', 'isa/gemm_i8.c', 'isa/lstm.c',
+    'isa/normalize.c', 'isa/table.c',
     c_args: flags + ['-DLT_ISA=' + name, '-DLT_ISA_' + name.to_upper()],
     override_options: ['optimization=3'],
     include_directories: includes, gnu_symbol_visibility: 'hidden', pic: true).extract_all_objects(recursive: false)

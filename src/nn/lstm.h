@@ -24,14 +24,23 @@ typedef struct {
     float input_dropout, recurrent_dropout;
 } lt_lstm_shape;
 
-typedef struct lt_lstm lt_lstm;
+enum { LT_DIRECTIONS = 2, LT_GATES = 4 };
+
+typedef struct {
+    size_t n_inputs;
+    lt_parameter *weights[LT_DIRECTIONS], *biases[LT_DIRECTIONS];
+} lt_lstm_layer;
+
+typedef struct {
+    lt_lstm_shape shape;
+    lt_lstm_layer layers[];
+} lt_lstm;
 
 /* Adds, without values, NAME.LAYER.forward.weight [4 x units, inputs + units] and .bias, and the same for
  * `backward`. The gates are in the order input, forget, candidate, output. */
 lt_lstm *lt_lstm_new(size_t n_inputs, const lt_lstm_shape *shape, lt_parameters *parameters,
                      const char *name);
-void lt_lstm_free(lt_lstm *lstm);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_lstm, lt_lstm_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_lstm, g_free)
 
 /* Gives random weights, with the forget gates open, and unfreezes them. */
 void lt_lstm_start(lt_lstm *lstm, lt_random *random);

@@ -7,6 +7,9 @@ sources += files(
   'family.c',
   'heads.c',
   'linear.c',
+  'lockstep.c',
+  'lstm.c',
+  'lstm_pass.c',
   'model.c',
   'network.c',
   'norm.c',
@@ -14,4 +17,6 @@ sources += files(
   'packing.c',
   'parameters.c',
   'runner.c',
+  'sequence_network.c',
+  'sequence_pass.c',
 )

@@ -7,6 +7,7 @@ sources += files(
   'predictor.c',
   'recipe.c',
   'schedule.c',
+  'sequences.c',
   'outputs.c',
   'targets.c',
   'labels.c',

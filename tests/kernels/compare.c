@@ -49,7 +49,8 @@ static void run_int8(const lt_kernels *kernels, const inputs *in, float *out)
     lt_quantum quanta[MAX_ROWS];
     size_t n_words = (in->depth + 3) / 4;
     for (size_t row = 0; row < in->n_rows; row++)
-        quanta[row] = kernels->quantize(rows + row * n_words * 4, in->x + row * in->depth, in->ones, in->depth);
+        quanta[row] =
+            kernels->quantize(rows + row * n_words * 4, in->x + row * in->depth, in->ones, in->depth);
     for (size_t gelu = 0; gelu < 2; gelu++)
         kernels->multiply_i8(&(lt_block_i8){rows, quanta, in->n_rows, n_words, in->panel, in->n_columns,
                                             out + gelu * MAX_ROWS * LT_PANEL, LT_PANEL, gelu});
@@ -60,7 +61,8 @@ static void run_fp32(const lt_kernels *kernels, const inputs *in, float *out)
     static uint32_t rows[SIZE], columns[SIZE];
     kernels->fp32->pack_along(rows, in->x, in->depth, in->n_rows, in->depth);
     kernels->fp32->pack_across(columns, in->y, in->n_columns, in->n_columns, in->depth);
-    kernels->fp32->multiply(&(lt_block_float){rows, columns, in->n_rows, in->n_columns, in->depth, out, LT_PANEL, in->y});
+    kernels->fp32->multiply(
+        &(lt_block_float){rows, columns, in->n_rows, in->n_columns, in->depth, out, LT_PANEL, in->y});
 }
 
 static void run_attention(const lt_kernels *kernels, const inputs *in, float *out)
@@ -80,13 +82,24 @@ static void run_rows(const lt_kernels *kernels, const inputs *in, float *out)
     kernels->dropout(out + 2 * n, in->y, n, 0.1F, 7);
     kernels->normalize_backward(out + 2 * n, out, in->y, inverse_deviation, n);
     kernels->gelu_backward(out + 2 * n, in->x, n);
-    kernels->adamw(out + 3 * n, out + 4 * n, out + 5 * n, out + 2 * n, n, &(lt_adamw_step){1, 0.9F, 0.999F, 1e-8F, 0.1F, 2, 1});
+    kernels->adamw(out + 3 * n, out + 4 * n, out + 5 * n, out + 2 * n, n,
+                   &(lt_adamw_step){1, 0.9F, 0.999F, 1e-8F, 0.1F, 2, 1});
     out[6 * n] = kernels->sum_squares(out, 6 * n);
+}
+
+static void run_lstm(const lt_kernels *kernels, const inputs *in, float *out)
+{
+    size_t n = in->depth;
+    const lt_cell cell = {out, out + 4 * n, in->y};
+    kernels->set_product(out, in->x, in->y, 4 * n);
+    kernels->lstm_cell(&cell, out + 5 * n, n);
+    kernels->lstm_cell_backward(&cell, out + 6 * n, out + 10 * n, in->x, n);
 }
 
 static bool agrees(const lt_kernels *kernels, const lt_kernels *portable, const inputs *in)
 {
-    void (*const runs[])(const lt_kernels *, const inputs *, float *) = {run_int8, run_fp32, run_attention, run_rows};
+    void (*const runs[])(const lt_kernels *, const inputs *, float *) = {run_int8, run_fp32, run_attention,
+                                                                         run_rows, run_lstm};
     for (size_t run = 0; run < sizeof runs / sizeof *runs; run++) {
         float got[SIZE] = {0}, wanted[SIZE] = {0};
         runs[run](kernels, in, got);

@@ -25,7 +25,8 @@ void ISA(gelu_backward)(float *gradient, const float *x, size_t n)
         vf value = vf_load_at(x, at, n);
         vf density = 0.39894228F * vf_exp2(value * value * (-0.5F * LOG2_E));
         vf from_middle = (vf)((vi)(0.5F - normal_tail(vf_abs(value))) ^ ((vi)value & INT32_MIN));
-        vf_store_at(gradient, at, n, vf_load_at(gradient, at, n) * vf_fma(value, density, 0.5F + from_middle));
+        vf_store_at(gradient, at, n,
+                    vf_load_at(gradient, at, n) * vf_fma(value, density, 0.5F + from_middle));
     }
 }
 
@@ -51,6 +52,12 @@ void ISA(add_product)(float *restrict out, const float *restrict x, const float 
 {
     for (size_t i = 0; i < n; i++)
         out[i] += x[i] * y[i];
+}
+
+void ISA(set_product)(float *out, const float *x, const float *y, size_t n)
+{
+    for (size_t at = 0; at < n; at += LANES)
+        vf_store_at(out, at, n, vf_load_at(x, at, n) * vf_load_at(y, at, n));
 }
 
 float ISA(sum_squares)(const float *x, size_t n)
@@ -79,6 +86,7 @@ void ISA(adamw)(float *restrict values, float *restrict first_moment, float *res
             root[i] = sqrtf(v[i]);
         vf_store_at(first_moment, at, n, m);
         vf_store_at(second_moment, at, n, v);
-        vf_store_at(values, at, n, vf_load_at(values, at, n) * s.keep - s.step_size * m / (root * s.root_scale + s.epsilon));
+        vf_store_at(values, at, n,
+                    vf_load_at(values, at, n) * s.keep - s.step_size * m / (root * s.root_scale + s.epsilon));
     }
 }

@@ -21,7 +21,10 @@ OPERATION(gelu_backward);
 OPERATION(dropout);
 OPERATION(add_scaled);
 OPERATION(add_product);
+OPERATION(set_product);
 OPERATION(sum_squares);
 OPERATION(adamw);
+OPERATION(lstm_cell);
+OPERATION(lstm_cell_backward);
 
 extern const lt_float_kernels ISA(fp32), ISA(bf16);

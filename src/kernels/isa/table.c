@@ -23,6 +23,9 @@ const lt_kernels ISA(table) = {
     .dropout = ISA(dropout),
     .add_scaled = ISA(add_scaled),
     .add_product = ISA(add_product),
+    .set_product = ISA(set_product),
     .sum_squares = ISA(sum_squares),
     .adamw = ISA(adamw),
+    .lstm_cell = ISA(lstm_cell),
+    .lstm_cell_backward = ISA(lstm_cell_backward),
 };
