@@ -147,7 +147,11 @@ def onnxruntime_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) ->
 def openvino_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Run:
     path = cached(name, "xml")
     if not path.exists():
-        model = openvino.convert_model(States(name), example_input=tuple(map(torch.from_numpy, samples[0])))
+        axes = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
+        example = tuple(map(torch.from_numpy, samples[0]))
+        model = openvino.convert_model(
+            torch.export.export(States(name), example, dynamic_shapes=(axes, axes))
+        )
         quantized = nncf.quantize(
             model, nncf.Dataset(samples), subset_size=len(samples), model_type=nncf.ModelType.TRANSFORMER
         )

@@ -98,8 +98,8 @@ static void print_summaries(const lt_digest *digest)
         return;
     g_autoptr(lt_json) summaries = lt_last_summaries(digest->rows);
     json_object_object_foreach (summaries, speaker, summary) {
-        g_autofree char *text = lt_summary_text(speaker, summary), *safe = lt_terminal_text(text);
-        printf("\n%s\n", safe);
+        g_autofree char *name = lt_terminal_text(speaker), *text = lt_summary_text(name, summary);
+        printf("\n%s\n", text);
     }
 }
 

@@ -76,7 +76,7 @@ char *lt_summary_text(const char *speaker, const lt_json *summary)
     if (lt_json_get_int(summary, "scored_turns", 0) == 0) {
         g_string_append(text, "no turn was scored");
     } else {
-        g_string_append(text, lt_json_length(labels) ? "; intensity" : "no symptom found; intensity");
+        g_string_append(text, lt_json_length(labels) ? ".\nIntensity" : "no symptom found.\nIntensity");
         const char *const figures[][2] = {{"intensity_mean", "on average,"},
                                           {"intensity_peak", "at most,"},
                                           {"intensity_recent", "lately"}};

@@ -27,5 +27,5 @@ lt_json *lt_digest_conversations(const lt_digest *digest);
 const char *lt_row_speaker(const lt_json *row);
 /* Each speaker's last `summary` among these rows, as an object by speaker. */
 lt_json *lt_last_summaries(const lt_json *rows);
-/* A summary in one sentence. */
+/* A summary in two lines. */
 char *lt_summary_text(const char *speaker, const lt_json *summary);

@@ -68,6 +68,11 @@ static void write_suicidal_language(lt_page *page, const lt_digest *digest, cons
         const char *author = author_of(at(digest->suicidal, i));
         lt_page_markup(page, "<blockquote><span class=\"muted\">%s%s</span>", author, *author ? ": " : "");
         write_text(page, at(digest->suicidal, i), true);
+        const lt_json *first =
+            at(lt_json_get(at(digest->suicidal, i), "suicidal_sentences", json_type_array), 0);
+        const char *question = lt_json_get_string(first, "in_reply_to", NULL);
+        if (question)
+            lt_page_markup(page, " <span class=\"muted\">in reply to <q>%s</q></span>", question);
         lt_page_markup(page, "</blockquote>");
     }
     if (digest->n_suicidal > LT_DIGEST_MAX_ROWS)

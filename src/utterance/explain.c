@@ -59,6 +59,12 @@ static void add_word(const lt_explanation *explanation, lt_json *list, size_t in
     lt_json_set_number(entry, "effect", effect, 2);
 }
 
+static int by_place(const void *a, const void *b)
+{
+    return (int)(lt_json_get_int(*(lt_json *const *)a, "start", 0) -
+                 lt_json_get_int(*(lt_json *const *)b, "start", 0));
+}
+
 lt_json *lt_explanation_words(const lt_explanation *explanation, size_t symptom, lt_stance stance)
 {
     size_t count = explanation->words->len;
@@ -78,5 +84,6 @@ lt_json *lt_explanation_words(const lt_explanation *explanation, size_t symptom,
         add_word(explanation, list, strongest, effects[strongest]);
         effects[strongest] = 0;
     }
+    json_object_array_sort(list, by_place);
     return list;
 }

@@ -10,5 +10,6 @@ lt_explanation *lt_explanation_new(lt_finder *finder, const lt_passage *passage,
 void lt_explanation_free(lt_explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_explanation, lt_explanation_free)
 
-/* [{"word", "start", "end", "effect"}], strongest first. `effect` is the fall in the stance's log odds. */
+/* [{"word", "start", "end", "effect"}], in the order of the text. `effect` is the fall in the stance's log
+ * odds. */
 lt_json *lt_explanation_words(const lt_explanation *explanation, size_t symptom, lt_stance stance);

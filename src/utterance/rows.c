@@ -16,6 +16,8 @@ static void add_place(lt_json *entry, const lt_passage *passage, const lt_senten
     lt_span place = lt_clean_locate(passage->clean, sentence->span);
     lt_json_set_int(entry, "start", (int64_t)place.start);
     lt_json_set_int(entry, "end", (int64_t)place.end);
+    if (sentence->answers)
+        lt_json_set_string(entry, "in_reply_to", passage->question);
 }
 
 /* Gives the bits of the symptoms that are present. */
