@@ -4,6 +4,7 @@
 #include "report/analysis_page.h"
 #include "report/cells.h"
 #include "utterance/analyzer.h"
+#include "utterance/attention.h"
 
 #include <stdio.h>
 
@@ -40,13 +41,12 @@ static bool open_models(job *j, GError **error)
     lt_precision precision;
     if (!lt_precision_parse(call->precision, &precision, error))
         return false;
-    j->models = g_ptr_array_new_with_free_func((GDestroyNotify)lt_predictor_free);
-    for (char **name = call->models ? call->models : (char *[]){"default", NULL}; *name; name++) {
-        lt_predictor *model = lt_predictor_open(*name, precision, call->observer, error);
-        if (!model)
+    j->models = lt_predictors_open(call->models, precision, call->observer, error);
+    if (!j->models)
+        return false;
+    for (size_t i = 0; j->options.attention && i < j->models->len; i++)
+        if (!lt_attention_check(j->models->pdata[i], error))
             return false;
-        g_ptr_array_add(j->models, model);
-    }
     j->analyzer = lt_analyzer_new(models_of(j), j->models->len, call->pool, error);
     if (j->analyzer && (j->options.explain || call->report) && !lt_analyzer_finds_symptoms(j->analyzer))
         return lt_fail(error, LT_ERROR_USAGE,
@@ -63,6 +63,8 @@ static bool open_writer(job *j, const lt_json *first, GError **error)
 {
     j->table_columns = lt_analysis_table_columns(models_of(j), j->models->len, first);
     j->csv_columns = lt_analysis_csv_columns(models_of(j), j->models->len, j->call->n_arguments > 1);
+    if (j->options.attention)
+        lt_analysis_add_attention_columns(j->table_columns, j->csv_columns);
     j->writer = cli_open_writer(j->call, (lt_column *)j->table_columns->data,
                                 (lt_column *)j->csv_columns->data, error);
     if (j->writer && lt_analyzer_finds_symptoms(j->analyzer) && (j->call->report || shows_table(j)))
@@ -118,18 +120,19 @@ static bool run(cli_call *call, GError **error)
 {
     g_auto(GStrv) texts = NULL;
     g_autofree char *speaker = NULL;
-    gboolean explain = FALSE;
+    gboolean explain = FALSE, attention = FALSE;
     const GOptionEntry entries[] = {
         CLI_TEXT_OPTION(&texts),
         {"speaker", 0, 0, G_OPTION_ARG_STRING, &speaker, "Score only this speaker's turns", "NAME"},
         {"explain", 0, 0, G_OPTION_ARG_NONE, &explain, "Add the words behind each finding", NULL},
+        {"attention", 0, 0, G_OPTION_ARG_NONE, &attention, "Add the words that the model attends to most", NULL},
         {0},
     };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
                    "Give --model more than once to run several models on the same rows.", error) ||
         !cli_check_input(call, texts, error))
         return false;
-    g_auto(job) j = {call, {speaker, explain}};
+    g_auto(job) j = {call, {speaker, explain, attention}};
     if (!open_models(&j, error) || !cli_read_chunks(call, texts, "analyzing", analyze_chunk, &j, error))
         return false;
     if (speaker && !j.speaker_found)

@@ -49,6 +49,9 @@ bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, c
                GError **error);
 void cli_call_clear(cli_call *call);
 
+/* Likewise refuses an --output or --report that is one of these further inputs, which may be NULL. */
+bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error);
+
 /* Refuses fewer than `least` or more than `most` arguments. */
 bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GError **error);
 

@@ -10,11 +10,16 @@ enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 static const cli_command *const commands[] = {
     &cli_voice,
     &cli_train,
+    &cli_evaluate,
+    &cli_evaluate_compare,
     &cli_model_pull,
     &cli_model_list,
     &cli_model_info,
+    &cli_model_export,
     &cli_analyze,
     &cli_embed,
+    &cli_map,
+    &cli_attention,
     NULL,
 };
 // clang-format on

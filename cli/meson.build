@@ -10,4 +10,9 @@ command_sources += files(
   'analyze.c',
   'embed.c',
   'chunks.c',
+  'evaluate.c',
+  'evaluations.c',
+  'settings.c',
+  'attention.c',
+  'map.c',
 )

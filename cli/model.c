@@ -1,6 +1,7 @@
 /* lowtide model pull, list and info: what is installed, and where it came from. */
 #include "cli/commands.h"
 
+#include "nn/model.h"
 #include "store/catalog.h"
 
 static char *show_revision(const lt_json *row)
@@ -64,6 +65,25 @@ static bool run_info(cli_call *call, GError **error)
     return writer && put(writer, row, error);
 }
 
+static bool run_export(cli_call *call, GError **error)
+{
+    if (!cli_parse(call, CLI_OUTPUT, NULL,
+                   "MODEL is an encoder with one head. --output names a new or empty folder.", error) ||
+        !cli_expect_arguments(call, 1, 1, error))
+        return false;
+    if (!call->output)
+        return lt_fail(error, LT_ERROR_USAGE, "--output must name the folder to write");
+    g_autoptr(lt_model) model = lt_model_open(call->arguments[0], LT_FP32, call->observer, error);
+    if (!model || !lt_model_export(model, call->output, error))
+        return false;
+    if (model->lower_case)
+        lt_observer_warn(call->observer,
+                         "the model learnt from lower case: lower-case its input unless its tokenizer does");
+    return true;
+}
+
+const cli_command cli_model_export = {"model export", "MODEL",
+                                      "Write a model as a checkpoint that `transformers` loads", run_export};
 const cli_command cli_model_pull = {"model pull", "[MODEL...]", "fetch a model, for use offline", run_pull};
 const cli_command cli_model_list = {"model list", "", "the models on this machine", run_list};
 const cli_command cli_model_info = {"model info", "[MODEL]", "what a model is, and where it came from",

@@ -1,6 +1,8 @@
 /* The shared options. */
 #include "cli/cli.h"
 
+#include "base/file.h"
+
 #include <sys/stat.h>
 
 static bool same_file(const char *a, const char *b)
@@ -10,16 +12,25 @@ static bool same_file(const char *a, const char *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static bool check_targets(const cli_call *call, GError **error)
+bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error)
 {
-    for (char **path = call->arguments; *path; path++) {
+    for (char *const *path = paths; path && *path; path++) {
         const char *input = g_str_equal(*path, "-") ? "/dev/stdin" : *path;
         if (same_file(input, call->output) || same_file(input, call->report))
             return lt_fail(error, LT_ERROR_USAGE, "%s is an input and would be overwritten", *path);
     }
+    return true;
+}
+
+static bool check_targets(const cli_call *call, GError **error)
+{
+    if (!cli_protect_inputs(call, call->arguments, error))
+        return false;
     if (call->output && g_strcmp0(call->output, call->report) == 0)
         return lt_fail(error, LT_ERROR_USAGE, "--output and --report name the same file");
-    return true;
+    /* A page is written last: find a wrong path before the work. */
+    g_autoptr(lt_draft) trial = call->report ? lt_draft_open(call->report, error) : NULL;
+    return trial || !call->report;
 }
 
 bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, const char *details,

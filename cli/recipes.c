@@ -1,5 +1,6 @@
 #include "cli/recipes.h"
 
+#include "train/classical.h"
 #include "train/text_recipe.h"
 #include "utterance/aud.h"
 #include "utterance/recipe.h"
@@ -7,6 +8,7 @@
 // clang-format off
 const lt_recipe *const cli_recipes[] = {
     &lt_text_recipe,
+    &lt_classical_recipe,
     &lt_symptoms_recipe,
     &lt_aud_bws_recipe,
     &lt_aud_binary_recipe,

@@ -1,55 +1,11 @@
 /* `lowtide train RECIPE DATA...`: the recipe's settings become its options. */
 #include "cli/commands.h"
 #include "cli/recipes.h"
+#include "cli/settings.h"
+#include "report/score_pages.h"
+#include "report/score_tables.h"
 
 #include <stdio.h>
-
-enum { MAX_SETTINGS = 64 };
-
-typedef struct {
-    GOptionEntry entries[MAX_SETTINGS + 1];
-    char *texts[MAX_SETTINGS], *helps[MAX_SETTINGS];
-    gboolean flags[MAX_SETTINGS];
-    size_t count;
-} recipe_options;
-
-static void clear_options(recipe_options *options)
-{
-    for (size_t i = 0; i < options->count; i++) {
-        g_free(options->texts[i]);
-        g_free(options->helps[i]);
-    }
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(recipe_options, clear_options)
-
-static void add_option(recipe_options *options, const lt_recipe *recipe, const lt_setting *setting)
-{
-    size_t i = options->count++;
-    g_assert(i < MAX_SETTINGS);
-    g_autofree char *fallback = lt_recipe_default(recipe, setting);
-    options->helps[i] =
-        fallback ? g_strdup_printf("%s (%s)", setting->help, fallback) : g_strdup(setting->help);
-    if (setting->kind == LT_SETTING_FLAG)
-        options->entries[i] =
-            (GOptionEntry){setting->name, 0, 0, G_OPTION_ARG_NONE, &options->flags[i], options->helps[i]};
-    else
-        options->entries[i] = (GOptionEntry){setting->name,
-                                             0,
-                                             0,
-                                             G_OPTION_ARG_STRING,
-                                             &options->texts[i],
-                                             options->helps[i],
-                                             setting->kind == LT_SETTING_TEXT ? "TEXT" : "N"};
-}
-
-static lt_json *read_settings(const recipe_options *options, const lt_recipe *recipe, GError **error)
-{
-    g_autoptr(lt_json) given = json_object_new_object();
-    for (size_t i = 0; i < options->count; i++)
-        lt_json_set_string(given, options->entries[i].long_name,
-                           options->flags[i] ? "true" : options->texts[i]);
-    return lt_recipe_settings(recipe, given, error);
-}
 
 static bool list_recipes(cli_call *call, GError **error)
 {
@@ -63,34 +19,47 @@ static bool list_recipes(cli_call *call, GError **error)
     return true;
 }
 
-static bool print_result(const cli_call *call, lt_json *record, GError **error)
+static bool print_result(const cli_call *call, lt_writer *writer, lt_json *record, GError **error)
 {
-    g_autoptr(lt_writer) writer = lt_writer_open(&(lt_write_options){.format = call->format}, error);
-    g_autoptr(lt_json) row = json_object_new_object();
-    lt_json_set_string(row, "model", call->output);
-    lt_json_set(row, "scores", json_object_get(json_object_object_get(record, "scores")));
-    return writer && lt_writer_put(writer, row, error) && lt_writer_flush(writer, error);
+    g_autoptr(lt_json) result = json_object_new_object();
+    g_autofree char *model = g_utf8_make_valid(call->output, -1), *title = g_strconcat("Saved ", model, NULL);
+    lt_json_set_string(result, "model", model);
+    lt_json_set(result, "scores", json_object_get(json_object_object_get(record, "scores")));
+    cli_progress_clear();
+    if (g_str_equal(lt_writer_format(writer), "jsonl"))
+        return lt_writer_put(writer, result, error) && lt_writer_flush(writer, error);
+    if (!lt_scores_write(writer, result, error))
+        return false;
+    if (g_str_equal(lt_writer_format(writer), "table"))
+        lt_writer_begin_table(writer, title, NULL);
+    return lt_writer_flush(writer, error);
 }
 
 static bool train(cli_call *call, const lt_recipe *recipe, GError **error)
 {
-    g_auto(recipe_options) options = {0};
-    for (size_t table = 0; table < G_N_ELEMENTS(recipe->settings); table++)
-        for (const lt_setting *setting = recipe->settings[table]; setting && setting->name; setting++)
-            add_option(&options, recipe, setting);
-    cli_groups groups = CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS | CLI_SEED;
+    g_auto(cli_settings) options = {0};
+    cli_settings_add(&options, recipe);
+    cli_groups groups = CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED;
     if (!cli_parse(call, groups, options.entries, NULL, error) ||
         !cli_expect_arguments(call, 1, SIZE_MAX, error))
         return false;
     if (!call->output)
         return lt_fail(error, LT_ERROR_USAGE, "--output must name the model folder to write");
-    g_autoptr(lt_json) settings = read_settings(&options, recipe, error);
-    if (!settings)
+    for (size_t i = 0; i < options.count; i++)
+        if (!cli_protect_inputs(call, (char *[]){options.texts[i], NULL}, error))
+            return false;
+    g_autoptr(lt_json) given = cli_settings_given(&options),
+                       settings = lt_recipe_settings(recipe, given, error);
+    g_autoptr(lt_writer) writer =
+        settings ? lt_writer_open(&(lt_write_options){.format = call->format}, error) : NULL;
+    if (!writer)
         return false;
     lt_train_request request = {recipe,   call->arguments, call->output, call->seed,
                                 settings, call->read,      call->pool,   call->observer};
     g_autoptr(lt_json) record = lt_recipe_run(&request, error);
-    return record && print_result(call, record, error);
+    g_autoptr(lt_page) page = record && call->report ? lt_training_page(record, call->output) : NULL;
+    return record && print_result(call, writer, record, error) &&
+           (!page || lt_page_save(page, call->report, error));
 }
 
 static bool run(cli_call *call, GError **error)

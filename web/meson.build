@@ -1,6 +1,8 @@
 # These files are built into the library, where lt_asset finds them by name.
 assets = files(
   'style.css',
+  'attention.js',
+  'map.js',
 )
 sources += custom_target('assets', input: assets, output: 'assets.c', capture: true,
   command: [find_program('../scripts/embed-assets'), '@INPUT@'])

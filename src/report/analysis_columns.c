@@ -1,6 +1,6 @@
 #include "report/analysis_columns.h"
 
-#include "utterance/symptoms.h"
+#include "utterance/predictions.h"
 
 enum { NAME_WIDTH = 10, NUMBER_WIDTH = 9, FINDINGS_WIDTH = 28, LABEL_WIDTH = 18 };
 static const double MARKED_INTENSITY = 5, STRONG_INTENSITY = 9;
@@ -50,6 +50,17 @@ static char *findings_text(const lt_json *row)
     if (skipped)
         g_string_append_printf(text, "%snot scored: %s", text->len ? ", " : "", skipped);
     append_mentions(text, row);
+    return g_string_free(text, FALSE);
+}
+
+static char *labels_text(const lt_json *row)
+{
+    g_autofree char *findings = findings_text(row);
+    GString *text = g_string_new(findings);
+    const lt_json *labels = lt_json_get(row, "labels", json_type_array);
+    for (size_t i = 0; i < lt_json_length(labels); i++)
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "",
+                               json_object_get_string(json_object_array_get_idx(labels, i)));
     return g_string_free(text, FALSE);
 }
 
@@ -122,6 +133,10 @@ GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_mo
         for (const lt_head *head = heads->items; head < heads->items + heads->count; head++)
             add(columns,
                 (lt_column){head->name, .width = head->kind == LT_REGRESSION ? NUMBER_WIDTH : LABEL_WIDTH});
+        if (lt_predictor_names_symptoms(models[m])) {
+            add(columns, (lt_column){"labels", NULL, LABEL_WIDTH, labels_text, findings_colour});
+            says_why = true;
+        }
     }
     if (!says_why)
         add(columns, (lt_column){"skipped", .width = NAME_WIDTH, .colour = dim_if_skipped});
@@ -150,7 +165,42 @@ GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_mode
             if (head->kind == LT_ONE_LABEL || head->kind == LT_MANY_LABELS)
                 add_members(columns, scores, (const char *const *)head->labels, false);
         }
+        if (lt_predictor_names_symptoms(models[m])) {
+            add(columns, (lt_column){"labels"});
+            add_members(columns, "symptoms", lt_symptom_names, true);
+            add(columns, (lt_column){"suicidal_language"});
+        }
     }
     add(columns, (lt_column){"skipped"});
     return columns;
+}
+
+static char *list_attention(const lt_json *row, size_t most)
+{
+    GString *text = g_string_new(NULL);
+    lt_json *by_model = lt_json_get(row, "attention", json_type_object);
+    json_object_object_foreach (by_model, name, words) {
+        size_t count = MIN(lt_json_length(words), most);
+        if (count > 0 && json_object_object_length(by_model) > 1)
+            g_string_append_printf(text, "%s%s: ", text->len ? "; " : "", name);
+        for (size_t i = 0; i < count; i++)
+            g_string_append_printf(text, "%s%s", i ? " " : "", lt_json_get_string(json_object_array_get_idx(words, i), "word", ""));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *strongest_attention_text(const lt_json *row)
+{
+    return list_attention(row, 3);
+}
+
+static char *attention_text(const lt_json *row)
+{
+    return list_attention(row, SIZE_MAX);
+}
+
+void lt_analysis_add_attention_columns(GArray *table_columns, GArray *csv_columns)
+{
+    add(table_columns, (lt_column){"attention", .text = strongest_attention_text});
+    add(csv_columns, (lt_column){"attention", .text = attention_text});
 }

@@ -9,5 +9,8 @@
 GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_models, const lt_json *first);
 GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models, bool several_files);
 
+/* For rows with `attention`. The table shows each model's three strongest words. */
+void lt_analysis_add_attention_columns(GArray *table_columns, GArray *csv_columns);
+
 /* A mention in a few words, such as "sleep 2.3" or "depressed mood (denied)". */
 char *lt_mention_text(const lt_json *mention);

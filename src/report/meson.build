@@ -10,4 +10,8 @@ sources += files(
   'npy.c',
   'analysis_digest.c',
   'analysis_page.c',
+  'score_tables.c',
+  'comparison.c',
+  'score_pages.c',
+  'model_pages.c',
 )

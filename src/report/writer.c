@@ -246,6 +246,25 @@ bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error)
     return writer->buffer->len < BUFFER_BYTES || lt_writer_flush(writer, error);
 }
 
+bool lt_writer_put_all(lt_writer *writer, const lt_json *rows, GError **error)
+{
+    for (size_t i = 0; i < lt_json_length(rows); i++)
+        if (!lt_writer_put(writer, json_object_array_get_idx(rows, i), error))
+            return false;
+    return lt_writer_flush(writer, error);
+}
+
+void lt_writer_begin_table(lt_writer *writer, const char *title, const lt_column *columns)
+{
+    g_assert(writer->format->measures && writer->first_rows->len == 0);
+    g_autofree char *shown = lt_terminal_text(title);
+    g_string_append_printf(writer->buffer, "%s%s\n", writer->table ? "\n" : "", shown);
+    g_clear_pointer(&writer->table, lt_table_free);
+    g_clear_pointer(&writer->own_columns, g_array_unref);
+    writer->columns = columns;
+    writer->started = false;
+}
+
 bool lt_writer_flush(lt_writer *writer, GError **error)
 {
     if (!writer->started && (writer->first_rows->len > 0 || (writer->columns && !writer->format->measures)))

@@ -28,6 +28,11 @@ lt_writer *lt_writer_open(const lt_write_options *options, GError **error);
 /* "table", "jsonl" or "csv". */
 const char *lt_writer_format(const lt_writer *writer);
 bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error);
+/* Puts the rows of an array, and flushes. */
+bool lt_writer_put_all(lt_writer *writer, const lt_json *rows, GError **error);
+/* For the table format, at the start or after a flush: a title, under which further rows have these columns.
+ */
+void lt_writer_begin_table(lt_writer *writer, const char *title, const lt_column *columns);
 /* Hands on the rows so far. Call it before waiting for input, and at the end. */
 bool lt_writer_flush(lt_writer *writer, GError **error);
 void lt_writer_free(lt_writer *writer);

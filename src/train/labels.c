@@ -249,20 +249,13 @@ static bool learn_classes(lt_target *target, const GPtrArray *records, GError **
            check_classes(target, records, target->classes->len - n_known, last_new, error);
 }
 
-static char *column_of(const lt_target *target, size_t output)
-{
-    g_autofree char *name =
-        g_strconcat(target->column, target->by_class ? target->classes->pdata[output] : NULL, NULL);
-    return lt_column_key(name);
-}
-
 bool lt_targets_learn_classes(lt_targets *targets, const GPtrArray *records, GError **error)
 {
     const char *file = ((lt_record *)records->pdata[0])->file;
     for (size_t i = 0; i < targets->len; i++) {
         lt_target *target = targets->pdata[i];
         for (size_t output = 0; output < (target->by_class ? target->classes->len : 1); output++) {
-            g_autofree char *column = column_of(target, output);
+            g_autofree char *column = lt_target_column(target, output);
             if (!lt_records_have_column(records, column))
                 return lt_fail(error, LT_ERROR_INPUT, "%s: there is no column `%s`", file, column);
         }
@@ -291,7 +284,7 @@ lt_dataset *lt_targets_new_dataset(const lt_targets *targets)
 static bool read_numbers(const lt_target *target, const lt_record *record, float *out, GError **error)
 {
     for (size_t i = 0; i < target->classes->len; i++) {
-        g_autofree char *column = column_of(target, i);
+        g_autofree char *column = lt_target_column(target, i);
         double value;
         if (!read_number(target, record, column, &value, error))
             return false;
@@ -400,13 +393,27 @@ lt_example *lt_targets_read(const lt_targets *targets, const lt_record *record, 
     return example;
 }
 
+/* A spreadsheet's row ends at its last filled cell. A list of labels beyond that is empty, not missing. */
+static void pad_lists(const lt_targets *targets, const lt_record *first_of_file, const lt_record *record)
+{
+    for (size_t i = 0; i < targets->len; i++) {
+        const lt_target *target = targets->pdata[i];
+        if (target->kind == LT_MANY_LABELS &&
+            lt_json_get_string(first_of_file->fields, target->column, NULL) && record->fields &&
+            !json_object_object_get_ex(record->fields, target->column, NULL))
+            lt_json_set_string(record->fields, target->column, "");
+    }
+}
+
 lt_dataset *lt_targets_read_all(const lt_targets *targets, const GPtrArray *records, GPtrArray *kept,
                                 const lt_observer *observer, GError **error)
 {
     g_autoptr(lt_dataset) dataset = lt_targets_new_dataset(targets);
-    const lt_record *first_left_out = NULL;
+    const lt_record *first_left_out = NULL, *first_of_file = records->pdata[0];
     for (size_t i = 0; i < records->len; i++) {
         const lt_record *record = records->pdata[i];
+        first_of_file = g_strcmp0(record->file, first_of_file->file) == 0 ? first_of_file : record;
+        pad_lists(targets, first_of_file, record);
         bool labelled;
         const lt_example *example = lt_targets_read(targets, record, dataset, &labelled, error);
         if (!example)

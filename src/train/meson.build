@@ -14,4 +14,7 @@ sources += files(
   'splits.c',
   'scores.c',
   'text_recipe.c',
+  'classical.c',
+  'evaluation.c',
+  'text_evaluation.c',
 )

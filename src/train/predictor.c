@@ -1,5 +1,7 @@
 #include "train/predictor.h"
 
+#include "train/classical.h"
+
 static bool open_encoder(lt_predictor *predictor, lt_precision precision, const lt_observer *observer,
                          GError **error)
 {
@@ -37,6 +39,7 @@ static const lt_predictor_kind encoder_kind = {LT_ENCODER_KIND, open_encoder, cl
 
 static const lt_predictor_kind *const kinds[] = {
     &encoder_kind,
+    &lt_classical_kind,
 };
 
 static const lt_predictor_kind *find_kind(const char *path, GError **error)
@@ -71,6 +74,19 @@ void lt_predictor_free(lt_predictor *predictor)
         predictor->kind->close(predictor->state);
     g_free(predictor->name);
     g_free(predictor);
+}
+
+GPtrArray *lt_predictors_open(char *const *names, lt_precision precision, const lt_observer *observer,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)lt_predictor_free);
+    for (size_t i = 0; i == 0 || (names && names[i]); i++) {
+        lt_predictor *model = lt_predictor_open(names ? names[i] : NULL, precision, observer, error);
+        if (!model)
+            return NULL;
+        g_ptr_array_add(models, model);
+    }
+    return g_steal_pointer(&models);
 }
 
 lt_inference *lt_inference_new(const lt_predictor *predictor, lt_pool *pool)

@@ -33,6 +33,9 @@ lt_predictor *lt_predictor_open(const char *name, lt_precision precision, const 
                                 GError **error);
 void lt_predictor_free(lt_predictor *predictor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_predictor, lt_predictor_free)
+/* An array that owns them. `names` ends with NULL; without it, the default model is opened. */
+GPtrArray *lt_predictors_open(char *const *names, lt_precision precision, const lt_observer *observer,
+                              GError **error);
 
 /* One caller's use of a predictor. */
 typedef struct {

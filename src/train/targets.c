@@ -14,6 +14,11 @@ const lt_setting lt_target_settings[] = {
     {0},
 };
 
+const char *const lt_target_options[] = {[LT_REGRESSION] = "value",
+                                         [LT_ONE_LABEL] = "label",
+                                         [LT_MANY_LABELS] = "labels",
+                                         [LT_TOKEN_LABELS] = "tags"};
+
 static void free_target(void *data)
 {
     lt_target *target = data;
@@ -53,6 +58,13 @@ void lt_target_move(lt_target *target, const char *column)
     g_free(target->column);
     target->column = key;
     target->by_class = false;
+}
+
+char *lt_target_column(const lt_target *target, size_t output)
+{
+    g_autofree char *name =
+        g_strconcat(target->column, target->by_class ? target->classes->pdata[output] : NULL, NULL);
+    return lt_column_key(name);
 }
 
 static double as_number(const char *name)
@@ -139,13 +151,10 @@ static void add_flags(lt_targets *targets, const char *listed)
 
 lt_targets *lt_targets_from_settings(const lt_json *settings, GError **error)
 {
-    static const char *const options[] = {[LT_REGRESSION] = "value",
-                                          [LT_ONE_LABEL] = "label",
-                                          [LT_MANY_LABELS] = "labels",
-                                          [LT_TOKEN_LABELS] = "tags"};
     g_autoptr(lt_targets) targets = lt_targets_new();
-    for (size_t kind = 0; kind < G_N_ELEMENTS(options); kind++)
-        if (!add_named(targets, options[kind], kind, lt_json_get_string(settings, options[kind], ""), error))
+    for (size_t kind = 0; kind <= LT_TOKEN_LABELS; kind++)
+        if (!add_named(targets, lt_target_options[kind], kind,
+                       lt_json_get_string(settings, lt_target_options[kind], ""), error))
             return NULL;
     if (*lt_json_get_string(settings, "flags", ""))
         add_flags(targets, lt_json_get_string(settings, "flags", ""));

@@ -24,6 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_targets, g_ptr_array_unref)
 
 /* label, value, labels, flags and tags. */
 extern const lt_setting lt_target_settings[];
+/* The setting for each lt_head_kind. */
+extern const char *const lt_target_options[];
 
 lt_targets *lt_targets_new(void);
 lt_target *lt_targets_add(lt_targets *targets, const char *name, lt_head_kind kind, const char *column);
@@ -39,7 +41,9 @@ int lt_target_find_class(const lt_target *target, const char *name);
 void lt_target_add_class(lt_target *target, const char *name);
 /* Numbers by value, and before the other names. */
 void lt_target_sort_classes(lt_target *target);
-/* The target with its cells in another column, which is read as it stands. */
+/* Owned: the column that one of its outputs is read from. */
+char *lt_target_column(const lt_target *target, size_t output);
+/* Reads it from another column, whose numbers are taken as they stand. */
 void lt_target_move(lt_target *target, const char *column);
 
 /* `records` are lt_record with fields, here and below. */

@@ -1,5 +1,6 @@
 #include "utterance/analyzer.h"
 
+#include "utterance/attention.h"
 #include "utterance/conversations.h"
 #include "utterance/predictions.h"
 
@@ -21,6 +22,10 @@ static bool claim_names(GHashTable *taken, const lt_predictor *model, GError **e
         if (!g_hash_table_add(taken, model->heads->items[i].name))
             return lt_fail(error, LT_ERROR_USAGE, "%s: its output `%s` would take the place of another",
                            model->name, model->heads->items[i].name);
+    if ((lt_symptom_heads_match(model->heads) || lt_predictor_names_symptoms(model)) &&
+        !g_hash_table_add(taken, "labels"))
+        return lt_fail(error, LT_ERROR_USAGE, "%s: its output `labels` would take the place of another",
+                       model->name);
     return true;
 }
 
@@ -130,6 +135,18 @@ static void add_predictions(lt_inference *inference, lt_json *rows, const lt_pas
                                skipped[i] ? NULL : result++);
 }
 
+static void add_attention(const lt_analyzer *analyzer, lt_json *row, const lt_passage *passage, bool skipped)
+{
+    lt_json *by_model = lt_json_set_object(row, "attention");
+    if (analyzer->finder)
+        lt_json_set(by_model, "symptoms", skipped ? NULL : lt_attention_words(analyzer->finder->inference, passage));
+    for (size_t i = 0; i < analyzer->others->len; i++) {
+        lt_inference *inference = analyzer->others->pdata[i];
+        if (inference->predictor->encoder)
+            lt_json_set(by_model, inference->predictor->heads->items[0].name, skipped ? NULL : lt_attention_words(inference, passage));
+    }
+}
+
 lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
                          const lt_analyze_options *options)
 {
@@ -157,6 +174,8 @@ lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_
     }
     for (size_t i = 0; i < analyzer->others->len; i++)
         add_predictions(analyzer->others->pdata[i], rows, passages, (char **)skipped->pdata);
+    for (size_t i = 0; options->attention && i < count; i++)
+        add_attention(analyzer, json_object_array_get_idx(rows, i), &passages[i], skipped->pdata[i]);
     for (size_t i = 0; i < count; i++)
         lt_passage_clear(&passages[i]);
     lt_conversations_prune(analyzer->conversations);

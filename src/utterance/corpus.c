@@ -63,7 +63,8 @@ static bool read_mention(const char *text, lt_stance *stances, float *severities
     return stance == LT_PRESENT && !*end && severities[subject] >= 1 && severities[subject] <= 3;
 }
 
-static bool read_labels(const lt_record *record, const lt_heads *heads, lt_example *example, GError **error)
+bool lt_symptom_labels_read(const lt_record *record, const lt_heads *heads, lt_example *example,
+                            GError **error)
 {
     double intensity;
     if (!lt_record_number(record, "intensity", &intensity, error))
@@ -104,7 +105,7 @@ static bool add_record(lt_dataset *dataset, const lt_record *record, GHashTable 
         return lt_fail_at(error, record->file, record->line, "the row has labels but no text");
     lt_example *example = lt_dataset_add(dataset, text);
     example->context = g_strdup(lt_record_field(record, "context"));
-    return read_labels(record, &dataset->heads, example, error);
+    return lt_symptom_labels_read(record, &dataset->heads, example, error);
 }
 
 lt_dataset *lt_symptom_corpus_load(char *const *paths, GHashTable *public_texts,

@@ -11,6 +11,10 @@
 /* The texts of these files, by the first twelve digits of their SHA-256. */
 GHashTable *lt_public_texts_load(char *const *paths, const lt_observer *observer, GError **error);
 
+/* Sets the targets of an example from a row, for the heads of lt_symptom_heads_add. */
+bool lt_symptom_labels_read(const lt_record *record, const lt_heads *heads, lt_example *example,
+                            GError **error);
+
 /* `public_texts` may be NULL. */
 lt_dataset *lt_symptom_corpus_load(char *const *paths, GHashTable *public_texts,
                                    const lt_read_options *options, GError **error);

@@ -12,4 +12,7 @@ sources += files(
   'symptoms.c',
   'variation.c',
   'aud.c',
+  'evaluation.c',
+  'attention.c',
+  'map.c',
 )

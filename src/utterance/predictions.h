@@ -7,3 +7,7 @@
  * NAME_scores and NAME_logits, by label. Without a `result`, NAME is null. */
 void lt_row_add_predictions(lt_json *row, const lt_predictor *model, const lt_passage *passage,
                             const lt_result *result);
+
+/* Whether it is a classifier whose config has `symptom_classes`, the class for each symptom. It then also
+ * gives `labels`, `symptoms` and `suicidal_language`, as a symptom model does. */
+bool lt_predictor_names_symptoms(const lt_predictor *model);

@@ -1,0 +1,54 @@
+#include "cli/chunks.h"
+#include "cli/commands.h"
+#include "report/model_pages.h"
+#include "utterance/attention.h"
+
+/* A browser opens a page of this size without trouble. It holds about a thousand sentences. */
+enum { MOST_PAGE_BYTES = 48 << 20 };
+
+typedef struct {
+    lt_inference *inference;
+    lt_json *views;
+    size_t room_bytes;
+} job;
+
+static bool add_chunk(void *data, lt_record *const *records, size_t count, GError **error)
+{
+    job *j = data;
+    for (size_t i = 0; i < count; i++) {
+        if (records[i]->skipped || records[i]->from_assistant)
+            continue;
+        lt_passage passage = {records[i]};
+        lt_passages_prepare(&passage, 1, NULL);
+        bool fits = lt_attention_add_views(j->views, j->inference, &passage, &j->room_bytes);
+        lt_passage_clear(&passage);
+        if (!fits)
+            return lt_fail(error, LT_ERROR_INPUT, "the page would pass %d MB after %zu sentences; give fewer, or use `lowtide analyze --attention`", MOST_PAGE_BYTES >> 20, lt_json_length(j->views));
+    }
+    return true;
+}
+
+static bool run(cli_call *call, GError **error)
+{
+    g_auto(GStrv) texts = NULL;
+    const GOptionEntry entries[] = {CLI_TEXT_OPTION(&texts), {0}};
+    lt_precision precision;
+    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries, "--output names the page. `lowtide analyze --attention` gives the words alone.", error) ||
+        !cli_check_input(call, texts, error) || !lt_precision_parse(call->precision, &precision, error))
+        return false;
+    if (!call->output)
+        return lt_fail(error, LT_ERROR_USAGE, "--output must name the page to write, such as attention.html");
+    g_autoptr(lt_predictor) model = lt_predictor_open(call->model, precision, call->observer, error);
+    if (!model || !lt_attention_check(model, error))
+        return false;
+    g_autoptr(lt_inference) inference = lt_inference_new(model, call->pool);
+    g_autoptr(lt_json) views = json_object_new_array();
+    if (!cli_read_chunks(call, texts, "reading", add_chunk, &(job){inference, views, MOST_PAGE_BYTES}, error))
+        return false;
+    if (lt_json_length(views) == 0)
+        return lt_fail(error, LT_ERROR_INPUT, "the input has no words of a person's own to show");
+    g_autoptr(lt_page) page = lt_attention_page(views, call->model ? call->model : "The default model");
+    return lt_page_save(page, call->output, error);
+}
+
+const cli_command cli_attention = {"attention", "FILE...", "A page of a model's attention, by layer and head", run};

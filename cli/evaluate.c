@@ -1,0 +1,170 @@
+/* `lowtide evaluate` and `lowtide evaluate compare`. The settings of every kind become their options. */
+#include "cli/commands.h"
+#include "cli/evaluations.h"
+#include "cli/settings.h"
+#include "report/score_pages.h"
+#include "report/score_tables.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    cli_settings options;
+    char *kind_name, **runs;
+    const lt_evaluation_kind *kind;
+    lt_evaluation_request request;
+    lt_writer *writer;
+} job;
+
+static void clear_job(job *j)
+{
+    cli_settings_clear(&j->options);
+    g_free(j->kind_name);
+    g_strfreev(j->runs);
+    json_object_put(j->request.settings);
+    g_clear_pointer(&j->writer, lt_writer_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
+
+static lt_recipe settings_of(const lt_evaluation_kind *kind)
+{
+    return (lt_recipe){.settings = {kind->settings[0], kind->settings[1], kind->settings[2]}};
+}
+
+static bool parse(cli_call *call, job *j, GError **error)
+{
+    GOptionEntry *entries = j->options.entries;
+    entries[j->options.count++] = (GOptionEntry){
+        "run", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &j->runs, "A file of answers, in place of a model", "FILE"};
+    entries[j->options.count++] = (GOptionEntry){
+        "kind", 0, 0, G_OPTION_ARG_STRING, &j->kind_name, "What the truth is, where that is in doubt",
+        "KIND"};
+    g_autoptr(GString) details = g_string_new("Kinds of truth:");
+    for (const lt_evaluation_kind *const *kind = cli_evaluations; *kind; kind++) {
+        lt_recipe recipe = settings_of(*kind);
+        cli_settings_add(&j->options, &recipe);
+        g_string_append_printf(details, "\n  %-12s%s", (*kind)->name, (*kind)->summary);
+    }
+    cli_groups groups =
+        CLI_MODEL | CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED;
+    if (!cli_parse(call, groups, entries, details->str, error) ||
+        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_protect_inputs(call, j->runs, error))
+        return false;
+    const char *truth = call->arguments[0];
+    struct stat status;
+    if (!g_str_equal(truth, "-") && stat(truth, &status) != 0)
+        return lt_fail_errno(error, truth);
+    if (g_str_equal(truth, "-") || S_ISFIFO(status.st_mode))
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "the truth is read more than once, so it must be a file and not a pipe");
+    return true;
+}
+
+/* The first of the options given that is not one of this kind's settings, or NULL. */
+static const char *foreign_option(const lt_evaluation_kind *kind, lt_json *given)
+{
+    json_object_object_foreach (given, name, value) {
+        bool known = !value;
+        for (size_t table = 0; table < G_N_ELEMENTS(kind->settings); table++)
+            for (const lt_setting *setting = kind->settings[table]; setting && setting->name; setting++)
+                known |= g_str_equal(setting->name, name);
+        if (!known)
+            return name;
+    }
+    return NULL;
+}
+
+static bool choose_kind(job *j, GError **error)
+{
+    g_autoptr(lt_json) given = cli_settings_given(&j->options);
+    const lt_evaluation_kind *fitting = NULL;
+    for (const lt_evaluation_kind *const *kind = cli_evaluations; *kind && !j->kind; kind++) {
+        if (j->kind_name ? !g_str_equal((*kind)->name, j->kind_name)
+                         : (*kind)->fits && !(*kind)->fits(&j->request))
+            continue;
+        fitting = fitting ? fitting : *kind;
+        j->kind = foreign_option(*kind, given) ? NULL : *kind;
+    }
+    if (!fitting)
+        return lt_fail(error, LT_ERROR_USAGE, "there is no kind `%s`", j->kind_name);
+    if (!j->kind)
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "--%s does not apply to truth of the kind `%s`; --kind names another",
+                       foreign_option(fitting, given), fitting->name);
+    lt_recipe recipe = settings_of(j->kind);
+    j->request.settings = lt_recipe_settings(&recipe, given, error);
+    return j->request.settings != NULL;
+}
+
+static bool prepare(cli_call *call, job *j, GError **error)
+{
+    static char *default_model[] = {"default", NULL};
+    if (!parse(call, j, error))
+        return false;
+    j->request = (lt_evaluation_request){call->arguments[0],
+                                         call->arguments + 1,
+                                         j->runs        ? NULL
+                                         : call->models ? call->models
+                                                        : default_model,
+                                         j->runs ? j->runs[0] : NULL,
+                                         .seed = call->seed,
+                                         .read = call->read,
+                                         .pool = call->pool,
+                                         .observer = call->observer};
+    return lt_precision_parse(call->precision, &j->request.precision, error) && choose_kind(j, error) &&
+           (j->writer = cli_open_writer(call, NULL, NULL, error)) != NULL;
+}
+
+static lt_json *evaluate(const job *j, char **models, const char *run, GError **error)
+{
+    lt_evaluation_request request = j->request;
+    request.models = models;
+    request.run = run;
+    g_autoptr(lt_json) result = json_object_new_object();
+    g_autofree char *joined = models ? g_strjoinv(" + ", models) : NULL,
+                    *name = g_utf8_make_valid(run ? run : joined, -1);
+    lt_json_set_string(result, "model", name);
+    bool done = j->kind->run(&request, result, error);
+    cli_progress_clear();
+    return done ? g_steal_pointer(&result) : NULL;
+}
+
+static bool run_one(cli_call *call, GError **error)
+{
+    g_auto(job) j = {0};
+    if (!prepare(call, &j, error))
+        return false;
+    if (j.runs && (j.runs[1] || call->models))
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "give models or one run file; `lowtide evaluate compare` takes several");
+    g_autoptr(lt_json) result = evaluate(&j, j.request.models, j.request.run, error);
+    g_autoptr(lt_page) page = result && call->report ? lt_evaluation_page(result, j.request.truth) : NULL;
+    return result && lt_scores_write(j.writer, result, error) &&
+           (!page || lt_page_save(page, call->report, error));
+}
+
+static bool run_compare(cli_call *call, GError **error)
+{
+    g_auto(job) j = {0};
+    if (!prepare(call, &j, error))
+        return false;
+    size_t n_models = call->models ? g_strv_length(call->models) : 0,
+           total = n_models + (j.runs ? g_strv_length(j.runs) : 0);
+    if (total == 0)
+        return lt_fail(error, LT_ERROR_USAGE, "name what to compare, each with --model or --run");
+    g_autoptr(lt_json) results = json_object_new_array();
+    for (size_t i = 0; i < total; i++) {
+        lt_json *result = i < n_models ? evaluate(&j, (char *[]){call->models[i], NULL}, NULL, error)
+                                       : evaluate(&j, NULL, j.runs[i - n_models], error);
+        if (!result)
+            return false;
+        json_object_array_add(results, result);
+    }
+    g_autoptr(lt_page) page = call->report ? lt_comparison_page(results, j.request.truth) : NULL;
+    return lt_comparison_write(j.writer, results, error) &&
+           (!page || lt_page_save(page, call->report, error));
+}
+
+const cli_command cli_evaluate = {"evaluate", "TRUTH [DATA...]",
+                                  "Score a model or a run file against the truth", run_one};
+const cli_command cli_evaluate_compare = {"evaluate compare", "TRUTH [DATA...]",
+                                          "Many models and run files in one table", run_compare};

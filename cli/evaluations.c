@@ -1,0 +1,11 @@
+#include "cli/evaluations.h"
+
+#include "utterance/evaluation.h"
+
+// clang-format off
+const lt_evaluation_kind *const cli_evaluations[] = {
+    &lt_symptom_evaluation,
+    &lt_text_evaluation, /* takes whatever is left */
+    NULL,
+};
+// clang-format on

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "train/evaluation.h"
+
+/* Every kind of evaluation; ends with NULL. The first that fits a request takes it. */
+extern const lt_evaluation_kind *const cli_evaluations[];

@@ -1,0 +1,133 @@
+#include "train/evaluation.h"
+
+#include "input/stream.h"
+#include "train/splits.h"
+
+const lt_setting lt_row_evaluation_settings[] = {
+    {"where", LT_SETTING_TEXT, NULL, "Score only the rows of the truth where COLUMN=VALUE"},
+    {0},
+};
+
+bool lt_evaluation_has_column(const lt_evaluation_request *request, const char *column)
+{
+    lt_read_options options = request->read;
+    options.keep_fields = options.text_optional = true;
+    options.observer = NULL;
+    g_autoptr(lt_reader) reader = lt_reader_open(request->truth, &options, NULL);
+    g_autoptr(lt_record) first = reader ? lt_reader_next(reader, NULL) : NULL;
+    return first && json_object_object_get_ex(first->fields, column, NULL);
+}
+
+void lt_evaluation_set_speed(lt_json *result, size_t n_rows, gint64 started_us)
+{
+    double elapsed_s = (double)MAX(g_get_monotonic_time() - started_us, 1) / G_USEC_PER_SEC;
+    lt_json_set_number(result, "rows_per_s", (double)n_rows / elapsed_s, 1);
+}
+
+void lt_paired_rows_clear(lt_paired_rows *rows)
+{
+    g_clear_pointer(&rows->truth, g_ptr_array_unref);
+    g_clear_pointer(&rows->run, g_ptr_array_unref);
+}
+
+/* The index of each record by its id; NULL unless every record has an id of its own. */
+static GHashTable *index_by_id(const GPtrArray *records)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < records->len; i++) {
+        const char *id = json_object_get_string(((lt_record *)records->pdata[i])->id);
+        if (!id || !*id || !g_hash_table_insert(places, (char *)id, &records->pdata[i]))
+            return NULL;
+    }
+    return g_steal_pointer(&places);
+}
+
+/* CSV guards a text that looks like a formula with an apostrophe. */
+static bool same_text(const char *truth, const char *run)
+{
+    return !*truth || !*run || g_str_equal(truth, run) || (*run == '\'' && g_str_equal(truth, run + 1));
+}
+
+static bool pair(lt_paired_rows *rows, const char *run_path, GError **error)
+{
+    g_autoptr(GPtrArray) given = g_steal_pointer(&rows->run);
+    g_autoptr(GHashTable) truth_ids = index_by_id(rows->truth),
+                          places = truth_ids ? index_by_id(given) : NULL;
+    if (!places && given->len != rows->truth->len)
+        return lt_fail(
+            error, LT_ERROR_INPUT,
+            "%s has %u rows and the truth has %u; give both the same rows, or a unique `id` in each",
+            run_path, given->len, rows->truth->len);
+    rows->run = g_ptr_array_new_with_free_func((GDestroyNotify)lt_record_free);
+    g_ptr_array_set_free_func(given, NULL);
+    bool paired = true;
+    for (size_t i = 0; paired && i < rows->truth->len; i++) {
+        const lt_record *truth = rows->truth->pdata[i];
+        void **place =
+            places ? g_hash_table_lookup(places, json_object_get_string(truth->id)) : &given->pdata[i];
+        if (!place)
+            paired =
+                lt_fail_at(error, truth->file, truth->line, "%s has no row with this row's id", run_path);
+        else if (!places && !same_text(truth->text, ((lt_record *)*place)->text))
+            paired = lt_fail_at(
+                error, run_path, ((lt_record *)*place)->line,
+                "the text is not that of line %zu of the truth; keep the order, or give both files an `id`",
+                truth->line);
+        else
+            g_ptr_array_add(rows->run, g_steal_pointer(place));
+    }
+    for (size_t i = 0; i < given->len; i++)
+        g_clear_pointer((lt_record **)&given->pdata[i], lt_record_free);
+    return paired;
+}
+
+static void keep_chosen(GPtrArray *records, const bool *chosen)
+{
+    size_t count = 0;
+    g_autofree void **all = g_ptr_array_steal(records, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (chosen[i])
+            g_ptr_array_add(records, all[i]);
+        else
+            lt_record_free(all[i]);
+    }
+}
+
+static bool filter(lt_paired_rows *rows, const char *where, const char *path, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit(where, "=", 2);
+    if (g_strv_length(sides) != 2)
+        return lt_fail(error, LT_ERROR_USAGE, "--where takes COLUMN=VALUE");
+    g_autofree bool *chosen = g_new(bool, rows->truth->len);
+    for (size_t i = 0; i < rows->truth->len; i++) {
+        const char *cell = lt_record_field(rows->truth->pdata[i], sides[0]);
+        chosen[i] = g_ascii_strcasecmp(cell ? cell : "", sides[1]) == 0;
+    }
+    keep_chosen(rows->truth, chosen);
+    if (rows->run)
+        keep_chosen(rows->run, chosen);
+    return rows->truth->len > 0 ||
+           lt_fail(error, LT_ERROR_INPUT, "%s: no row is one that --where asks for", path);
+}
+
+bool lt_paired_rows_load(lt_paired_rows *rows, const lt_evaluation_request *request, GError **error)
+{
+    if (request->data[0])
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "%s: one table holds both the texts and the truth; a file of answers goes after --run",
+                       request->data[0]);
+    lt_read_options options = request->read;
+    options.text_optional = request->run != NULL;
+    rows->truth = lt_tables_load((char *[]){(char *)request->truth, NULL}, &options, error);
+    if (!rows->truth)
+        return false;
+    if (request->run) {
+        rows->run =
+            lt_tables_load((char *[]){(char *)request->run, NULL},
+                           &(lt_read_options){.text_optional = true, .observer = request->observer}, error);
+        if (!rows->run || !pair(rows, request->run, error))
+            return false;
+    }
+    const char *where = lt_json_get_string(request->settings, "where", NULL);
+    return !where || filter(rows, where, request->truth, error);
+}
