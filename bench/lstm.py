@@ -5,9 +5,10 @@
 
 A step is the forward pass, the backward pass and an update by SGD with Nesterov momentum. PyTorch runs its
 fused nn.LSTM, in fp32 and bf16, on one thread and on all. That layer has no recurrent dropout, so PyTorch runs
-with no dropout at all, while Lowtide applies both kinds.
+with no dropout at all, while Lowtide applies both kinds. Each figure is the best of three medians.
 """
 
+import math
 import os
 import statistics
 import subprocess
@@ -63,11 +64,13 @@ def time_pytorch(size: Size, bf16: bool, threads: int) -> float:
 
 def main() -> None:
     print("size\tprecision\tlowtide_ms\tpytorch_ms\tratio")
-    thread_counts = {1, len(os.sched_getaffinity(0))}
+    thread_counts = [1, *2 * [len(os.sched_getaffinity(0))]]
     for name, size in SIZES.items():
         for precision in ["fp32", "bf16"]:
-            ours_s = float(subprocess.check_output([PROGRAM, name, precision]))
-            theirs_s = min(time_pytorch(size, precision == "bf16", threads) for threads in thread_counts)
+            ours_s = theirs_s = math.inf
+            for threads in thread_counts:
+                ours_s = min(ours_s, float(subprocess.check_output([PROGRAM, name, precision])))
+                theirs_s = min(theirs_s, time_pytorch(size, precision == "bf16", threads))
             print(f"{name}\t{precision}\t{1e3 * ours_s:.3f}\t{1e3 * theirs_s:.3f}\t{theirs_s / ours_s:.2f}")
 
 

@@ -2,6 +2,7 @@
 
 #include "train/classical.h"
 #include "train/text_recipe.h"
+#include "train/word_network.h"
 #include "utterance/aud.h"
 #include "utterance/recipe.h"
 
@@ -9,6 +10,9 @@
 const lt_recipe *const cli_recipes[] = {
     &lt_text_recipe,
     &lt_classical_recipe,
+    &lt_dnn_recipe,
+    &lt_lstm_recipe,
+    &lt_cnn_recipe,
     &lt_symptoms_recipe,
     &lt_aud_bws_recipe,
     &lt_aud_binary_recipe,

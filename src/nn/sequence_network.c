@@ -4,7 +4,7 @@
 #include "learn/storage.h"
 
 enum { MAX_LAYERS = 64, MAX_SIZE = 1 << 24 };
-static const double TABLE_DEVIATION = 0.05;
+static const double TABLE_DEVIATION = 0.3; /* with smaller vectors, an LSTM is slow to start learning */
 
 /* The members of a shape that are stored. Dropout has no bearing on a trained network. */
 static const struct {

@@ -246,26 +246,6 @@ static bool open_model(lt_predictor *predictor, G_GNUC_UNUSED lt_precision preci
     return false;
 }
 
-typedef struct {
-    const classical *model;
-    lt_pool *pool;
-    lt_result *results;
-    float *outputs;
-} scratch;
-
-static void *new_scratch(const lt_predictor *predictor, lt_pool *pool)
-{
-    return g_memdup2(&(scratch){predictor->state, pool}, sizeof(scratch));
-}
-
-static void free_scratch(void *data)
-{
-    scratch *s = data;
-    g_free(s->results);
-    g_free(s->outputs);
-    g_free(s);
-}
-
 /* A head takes logits, from which it gets the learner's probabilities back. */
 static void write_outputs(const part *p, const float *predicted, float *outputs)
 {
@@ -278,30 +258,16 @@ static void write_outputs(const part *p, const float *predicted, float *outputs)
         outputs[i] = (float)log(fmax(predicted[i], LEAST_PROBABILITY));
 }
 
-static const lt_result *run_model(void *data, const lt_text *texts, size_t count,
-                                  G_GNUC_UNUSED lt_wants wants)
+static void run_model(const void *state, lt_pool *pool, const char *const *texts, size_t count, float *outputs)
 {
-    scratch *s = data;
-    size_t width = s->model->heads.n_outputs;
-    if (count == 0)
-        return NULL;
-    s->results = g_renew(lt_result, s->results, count);
-    s->outputs = g_renew(float, s->outputs, count *width);
-    g_auto(GStrv) strings = g_new0(char *, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        strings[i] = g_strndup(texts[i].text, texts[i].size);
-        s->results[i] = (lt_result){.outputs = s->outputs + i * width};
-    }
-    g_autoptr(lt_matrix) features =
-        lt_vectorizer_apply(s->model->vectorizer, (const char *const *)strings, count);
-    for (size_t at = 0; at < s->model->parts->len; at++) {
-        const part *p = &g_array_index(s->model->parts, part, at);
-        g_autofree float *predicted = lt_learner_predict(p->learner, features, s->pool);
+    const classical *model = state;
+    g_autoptr(lt_matrix) features = lt_vectorizer_apply(model->vectorizer, texts, count);
+    for (size_t at = 0; at < model->parts->len; at++) {
+        const part *p = &g_array_index(model->parts, part, at);
+        g_autofree float *predicted = lt_learner_predict(p->learner, features, pool);
         for (size_t i = 0; i < count; i++)
-            write_outputs(p, predicted + i * MAX(p->n_classes, 1), s->results[i].outputs + p->offset);
+            write_outputs(p, predicted + i * MAX(p->n_classes, 1), outputs + i * model->heads.n_outputs + p->offset);
     }
-    return s->results;
 }
 
-const lt_predictor_kind lt_classical_kind = {"classical", open_model,   close_model,
-                                             new_scratch, free_scratch, run_model};
+const lt_predictor_kind lt_classical_kind = {"classical", open_model, close_model, run_model};

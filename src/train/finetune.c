@@ -1,6 +1,7 @@
 #include "train/finetune.h"
 
 #include "train/outputs.h"
+#include "train/standards.h"
 
 const lt_setting lt_finetune_settings[] = {
     {"base", LT_SETTING_TEXT, "sentence-transformers/all-MiniLM-L6-v2",
@@ -28,53 +29,23 @@ static double validate(void *data)
     return lt_objective_measure(((objectives *)data)->validation);
 }
 
-/* A regression output is learnt at mean 0 and deviation 1, whatever the units of its targets. */
-typedef struct {
-    float mean, deviation;
-} standard;
-
-static standard standard_of(const lt_dataset *dataset, size_t output)
+static lt_standard *standards_of(const lt_dataset *dataset)
 {
-    double count = 0, sum = 0, squares = 0;
-    for (size_t i = 0; i < dataset->examples->len; i++) {
-        double target = lt_dataset_at(dataset, i)->targets[output];
-        if (!isnan(target))
-            count++, sum += target, squares += target * target;
-    }
-    double mean = sum / MAX(count, 1), variance = squares / MAX(count, 1) - mean * mean;
-    return (standard){(float)mean, variance > 1e-12 ? (float)sqrt(variance) : 1};
-}
-
-static standard *standards_of(const lt_dataset *dataset)
-{
-    standard *standards = g_new(standard, dataset->heads.n_outputs);
-    for (const lt_head *head = dataset->heads.items; head < dataset->heads.items + dataset->heads.count;
-         head++)
-        for (size_t i = head->offset; head->kind != LT_TOKEN_LABELS && i < head->offset + head->count; i++)
-            standards[i] = head->kind == LT_REGRESSION ? standard_of(dataset, i) : (standard){0, 1};
+    lt_standard *standards = g_new0(lt_standard, dataset->heads.n_outputs);
+    for (size_t i = 0; i < dataset->examples->len; i++)
+        lt_standards_observe(standards, &dataset->heads, lt_dataset_at(dataset, i)->targets);
     return standards;
 }
 
-static void rescale_targets(const lt_finetune_job *job, const standard *standards, bool back)
+static void rescale_targets(const lt_finetune_job *job, const lt_standard *standards, bool back)
 {
     const lt_dataset *sets[] = {job->train, job->validation};
     for (size_t set = 0; set < G_N_ELEMENTS(sets); set++)
         for (size_t row = 0; sets[set] && row < sets[set]->examples->len; row++)
             for (size_t i = 0; i < sets[set]->heads.n_outputs; i++) {
                 float *target = &lt_dataset_at(sets[set], row)->targets[i];
-                *target = back ? *target * standards[i].deviation + standards[i].mean
-                               : (*target - standards[i].mean) / standards[i].deviation;
+                *target = (back ? lt_standard_undo : lt_standard_apply)(&standards[i], *target);
             }
-}
-
-static void restore_units(lt_linear *classifier, const standard *standards)
-{
-    for (size_t out = 0; out < classifier->n_out; out++) {
-        for (size_t in = 0; in < classifier->n_in; in++)
-            classifier->weight->values[out * classifier->n_in + in] *= standards[out].deviation;
-        classifier->bias->values[out] =
-            classifier->bias->values[out] * standards[out].deviation + standards[out].mean;
-    }
 }
 
 static bool add_base_embeddings(const lt_train_request *request, lt_dataset *dataset, GError **error)
@@ -126,13 +97,13 @@ lt_model *lt_finetune(const lt_train_request *request, const lt_finetune_job *jo
                                                &adaptation, request->observer, error);
     if (!model)
         return NULL;
-    g_autofree standard *standards = standards_of(job->train);
+    g_autofree lt_standard *standards = standards_of(job->train);
     rescale_targets(job, standards, false);
     lt_json *history = fit(request, job, model, record, error);
     rescale_targets(job, standards, true);
     if (!history)
         return NULL;
     lt_json_set(record, "training", history);
-    restore_units(&model->network->classifier, standards);
+    lt_standards_restore_units(standards, &model->network->classifier);
     return g_steal_pointer(&model);
 }

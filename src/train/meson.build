@@ -8,6 +8,8 @@ sources += files(
   'recipe.c',
   'schedule.c',
   'sequences.c',
+  'standards.c',
+  'word_network.c',
   'outputs.c',
   'targets.c',
   'labels.c',

@@ -1,6 +1,7 @@
 #include "train/predictor.h"
 
 #include "train/classical.h"
+#include "train/word_network.h"
 
 static bool open_encoder(lt_predictor *predictor, lt_precision precision, const lt_observer *observer,
                          GError **error)
@@ -19,27 +20,12 @@ static void close_encoder(void *model)
     lt_model_free(model);
 }
 
-static void *new_runner(const lt_predictor *predictor, lt_pool *pool)
-{
-    return lt_runner_new(predictor->encoder, pool);
-}
-
-static void free_runner(void *runner)
-{
-    lt_runner_free(runner);
-}
-
-static const lt_result *run_encoder(void *runner, const lt_text *texts, size_t count, lt_wants wants)
-{
-    return lt_runner_run(runner, texts, count, wants);
-}
-
-static const lt_predictor_kind encoder_kind = {LT_ENCODER_KIND, open_encoder, close_encoder,
-                                               new_runner,      free_runner,  run_encoder};
+static const lt_predictor_kind encoder_kind = {LT_ENCODER_KIND, open_encoder, close_encoder};
 
 static const lt_predictor_kind *const kinds[] = {
     &encoder_kind,
     &lt_classical_kind,
+    &lt_word_network_kind,
 };
 
 static const lt_predictor_kind *find_kind(const char *path, GError **error)
@@ -91,17 +77,33 @@ GPtrArray *lt_predictors_open(char *const *names, lt_precision precision, const 
 
 lt_inference *lt_inference_new(const lt_predictor *predictor, lt_pool *pool)
 {
-    return g_memdup2(&(lt_inference){predictor, predictor->kind->new_scratch(predictor, pool)},
-                     sizeof(lt_inference));
+    lt_runner *runner = predictor->encoder ? lt_runner_new(predictor->encoder, pool) : NULL;
+    return g_memdup2(&(lt_inference){predictor, runner, pool}, sizeof(lt_inference));
 }
 
 void lt_inference_free(lt_inference *inference)
 {
-    inference->predictor->kind->free_scratch(inference->scratch);
+    g_clear_pointer(&inference->runner, lt_runner_free);
+    lt_buffer_clear(&inference->results);
+    lt_buffer_clear(&inference->outputs);
     g_free(inference);
 }
 
 const lt_result *lt_inference_run(lt_inference *inference, const lt_text *texts, size_t count, lt_wants wants)
 {
-    return inference->predictor->kind->run(inference->scratch, texts, count, wants);
+    const lt_predictor *predictor = inference->predictor;
+    if (inference->runner)
+        return lt_runner_run(inference->runner, texts, count, wants);
+    size_t width = predictor->heads->n_outputs;
+    lt_result *results = lt_buffer_reserve(&inference->results, count * sizeof(lt_result));
+    float *outputs = lt_buffer_floats(&inference->outputs, count * width);
+    g_auto(GStrv) strings = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        strings[i] = g_strndup(texts[i].text, texts[i].size);
+        results[i] = (lt_result){.outputs = outputs + i * width};
+    }
+    if (count > 0)
+        predictor->kind->predict(predictor->state, inference->pool, (const char *const *)strings, count,
+                                 outputs);
+    return results;
 }

@@ -12,10 +12,8 @@ typedef struct {
     bool (*open)(lt_predictor *predictor, lt_precision precision, const lt_observer *observer,
                  GError **error);
     void (*close)(void *state);
-    void *(*new_scratch)(const lt_predictor *predictor, lt_pool *pool);
-    void (*free_scratch)(void *scratch);
-    /* As lt_runner_run. Kinds other than the encoder fill `outputs` alone. */
-    const lt_result *(*run)(void *scratch, const lt_text *texts, size_t count, lt_wants wants);
+    /* Sets outputs[count, heads.n_outputs]. NULL for the encoder, which has a runner. */
+    void (*predict)(const void *state, lt_pool *pool, const char *const *texts, size_t count, float *outputs);
 } lt_predictor_kind;
 
 /* Read-only once it is open. */
@@ -40,12 +38,15 @@ GPtrArray *lt_predictors_open(char *const *names, lt_precision precision, const 
 /* One caller's use of a predictor. */
 typedef struct {
     const lt_predictor *predictor;
-    void *scratch;
+    lt_runner *runner; /* NULL for other kinds than the encoder */
+    lt_pool *pool;
+    lt_buffer results, outputs;
 } lt_inference;
 
 lt_inference *lt_inference_new(const lt_predictor *predictor, lt_pool *pool);
 void lt_inference_free(lt_inference *inference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_inference, lt_inference_free)
 
+/* As lt_runner_run. Kinds other than the encoder fill `outputs` alone. */
 const lt_result *lt_inference_run(lt_inference *inference, const lt_text *texts, size_t count,
                                   lt_wants wants);

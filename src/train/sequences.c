@@ -1,53 +1,15 @@
 #include "train/sequences.h"
 
-/* An output is trained towards (target - mean) / deviation. */
-typedef struct {
-    float mean, deviation;
-} scaling;
+#include "train/standards.h"
 
 typedef struct {
     const lt_sequence_network *network;
     const lt_sequence_task *task;
-    const scaling *scalings;
-    float *targets; /* of one example, scaled */
+    const lt_standard *standards;
+    float *targets; /* of one example, standardised */
     lt_sequence_pass *pass;
     lt_compute *compute;
 } trainer;
-
-static scaling measure_output(const lt_sequence_examples *examples, size_t output, size_t n_outputs)
-{
-    double count = 0, mean = 0, squares = 0;
-    for (size_t i = 0; i < examples->count; i++) {
-        double target = examples->targets[i * n_outputs + output], change = target - mean;
-        if (isnan(target))
-            continue;
-        mean += change / ++count;
-        squares += change * (target - mean);
-    }
-    return (scaling){(float)mean, squares > 0 ? (float)sqrt(squares / count) : 1};
-}
-
-static scaling *measure_outputs(const lt_heads *heads, const lt_sequence_examples *examples)
-{
-    scaling *scalings = g_new(scaling, heads->n_outputs);
-    for (const lt_head *head = heads->items; head < heads->items + heads->count; head++)
-        for (size_t i = head->offset; i < head->offset + head->count; i++)
-            scalings[i] =
-                head->kind == LT_REGRESSION ? measure_output(examples, i, heads->n_outputs) : (scaling){0, 1};
-    return scalings;
-}
-
-/* Makes the last layer give outputs on the targets' own scale. */
-static void undo_scaling(lt_sequence_network *network, const scaling *scalings)
-{
-    const lt_linear *last = &network->dense[network->shape.dense.n_layers];
-    for (size_t output = 0; output < last->n_out; output++) {
-        for (size_t i = 0; i < last->n_in; i++)
-            last->weight->values[output * last->n_in + i] *= scalings[output].deviation;
-        float *bias = &last->bias->values[output];
-        *bias = *bias * scalings[output].deviation + scalings[output].mean;
-    }
-}
 
 /* An example's part in the mean loss of `count`. `gradient` may be NULL. */
 static double loss_share(const trainer *t, const lt_sequence_examples *examples, size_t index, size_t count,
@@ -55,8 +17,7 @@ static double loss_share(const trainer *t, const lt_sequence_examples *examples,
 {
     const lt_heads *heads = &t->network->heads;
     for (size_t i = 0; i < heads->n_outputs; i++)
-        t->targets[i] = (examples->targets[index * heads->n_outputs + i] - t->scalings[i].mean) /
-                        t->scalings[i].deviation;
+        t->targets[i] = lt_standard_apply(&t->standards[i], examples->targets[index * heads->n_outputs + i]);
     float share = (examples->weights ? examples->weights[index] : 1) / (float)count;
     return share * lt_heads_loss(heads, false, outputs, t->targets, gradient, share);
 }
@@ -97,15 +58,18 @@ lt_json *lt_sequence_network_train(lt_sequence_network *network, const lt_sequen
                                    const lt_schedule *schedule, lt_pool *pool, const lt_observer *observer,
                                    GError **error)
 {
-    g_autofree scaling *scalings = measure_outputs(&network->heads, &task->training);
-    g_autofree float *targets = g_new(float, network->heads.n_outputs);
+    size_t n_outputs = network->heads.n_outputs;
+    g_autofree lt_standard *standards = g_new0(lt_standard, n_outputs);
+    for (size_t i = 0; i < task->training.count; i++)
+        lt_standards_observe(standards, &network->heads, task->training.targets + i * n_outputs);
+    g_autofree float *targets = g_new(float, n_outputs);
     g_autoptr(lt_sequence_pass) pass = lt_sequence_pass_new(network);
     g_auto(lt_compute) compute = {pool, .training = true, .dropout = true, .bf16 = task->bf16};
-    trainer t = {network, task, scalings, targets, pass, &compute};
+    trainer t = {network, task, standards, targets, pass, &compute};
     lt_trainee trainee = {network->parameters, task->training.count, take_step,
                           task->validation.count > 0 ? validate : NULL, &t};
     lt_json *history = lt_train(&trainee, schedule, pool, observer, error);
     if (history)
-        undo_scaling(network, scalings);
+        lt_standards_restore_units(standards, &network->dense[network->shape.dense.n_layers]);
     return history;
 }
