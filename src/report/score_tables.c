@@ -133,10 +133,9 @@ char *lt_summary_size(const lt_json *summary)
 {
     gint64 n_rows = lt_json_get_int(summary, "rows", 0),
            n_groups = lt_json_get_int(summary, "groups", n_rows);
-    return n_rows == n_groups
-               ? g_strdup_printf("%" G_GINT64_FORMAT " rows", n_rows)
-               : g_strdup_printf("%" G_GINT64_FORMAT " rows in %" G_GINT64_FORMAT " independent groups",
-                                 n_rows, n_groups);
+    return n_rows == n_groups ? g_strdup_printf("%" G_GINT64_FORMAT " rows", n_rows)
+                              : g_strdup_printf("%" G_GINT64_FORMAT " rows in %" G_GINT64_FORMAT " group%s",
+                                                n_rows, n_groups, n_groups == 1 ? "" : "s");
 }
 
 static lt_score_table *measures_table(const char *name, const lt_json *summary)

@@ -83,12 +83,24 @@ static bool split_list(GArray *mentions, const char *text, const char *separator
     return all_shared;
 }
 
+/* pandas writes a list as ['a', 'b']. Gives it as a;b. */
+static char *unbracket(const char *cell)
+{
+    GString *list = g_string_new(NULL);
+    char quote = '\0';
+    for (const char *at = cell + 1; at[1]; at++) {
+        if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = quote ? '\0' : *at;
+        else
+            g_string_append_c(list, *at == ',' && !quote ? ';' : *at);
+    }
+    return g_string_free(list, FALSE);
+}
+
 static void split_cell(GArray *mentions, lt_head_kind kind, const char *cell)
 {
-    /* pandas writes a list as ['a', 'b']. */
     bool bracketed = kind != LT_ONE_LABEL && cell[0] == '[' && g_str_has_suffix(cell, "]");
-    g_autofree char *text =
-        bracketed ? g_strdelimit(g_strndup(cell + 1, strlen(cell) - 2), "'\",", ';') : g_strdup(cell);
+    g_autofree char *text = bracketed ? unbracket(cell) : g_strdup(cell);
     const char *separators = bracketed                 ? ";"
                              : kind == LT_TOKEN_LABELS ? WHITE_SPACE
                              : strpbrk(text, ";|")     ? ";|"

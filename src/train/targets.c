@@ -84,7 +84,10 @@ static char *plain_name(const char *name)
 static char *class_key(const char *name)
 {
     g_autofree char *plain = plain_name(name), *folded = g_utf8_casefold(plain, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+    char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+    if (strlen(key) > 1 && g_str_has_suffix(key, "."))
+        key[strlen(key) - 1] = '\0';
+    return key;
 }
 
 int lt_target_find_class(const lt_target *target, const char *name)
@@ -103,8 +106,19 @@ static void append_class(lt_target *target, char *name)
 
 void lt_target_add_class(lt_target *target, const char *name)
 {
-    if (lt_target_find_class(target, name) < 0)
-        append_class(target, plain_name(name));
+    int index = lt_target_find_class(target, name);
+    g_autofree char *plain = plain_name(name);
+    if (index < 0) {
+        append_class(target, g_steal_pointer(&plain));
+        return;
+    }
+    /* Of two spellings the shorter names the class, and then the one in lower case, whichever came first. */
+    char *known = target->classes->pdata[index];
+    if (!target->settled &&
+        (strlen(plain) != strlen(known) ? strlen(plain) < strlen(known) : strcmp(plain, known) > 0)) {
+        target->classes->pdata[index] = g_steal_pointer(&plain);
+        g_free(known);
+    }
 }
 
 static int compare_classes(const void *a, const void *b)
@@ -123,6 +137,7 @@ void lt_target_sort_classes(lt_target *target)
     g_autofree char **names = (char **)g_ptr_array_steal(target->classes, &count);
     for (size_t i = 0; i < count; i++)
         append_class(target, names[i]);
+    target->settled = true;
 }
 
 static bool add_named(lt_targets *targets, const char *option, lt_head_kind kind, const char *listed,
@@ -192,6 +207,7 @@ lt_target *lt_targets_add_head(lt_targets *targets, const lt_head *head, const l
     target->shift = lt_json_get_number(entry, "shift", 0);
     for (char **label = head->labels; *label; label++)
         append_class(target, g_strdup(*label));
+    target->settled = true;
     return target;
 }
 

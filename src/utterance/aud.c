@@ -90,6 +90,7 @@ static bool choose_classes(lt_targets *targets, const GPtrArray *records, GError
         lt_json_set_string(target->aliases, (char[]){'a', (char)('1' + i), '\0'}, class_names[i]);
         lt_json_set_string(target->aliases, lt_symptom_names[i], class_names[i]);
     }
+    target->settled = true;
     /* Reading now, with the classes fixed, refuses any other. */
     g_autoptr(lt_dataset) trial = lt_targets_read_all(targets, records, NULL, NULL, error);
     return trial != NULL;

@@ -1,4 +1,5 @@
 test_sources += files(
   'test_analyze.c',
   'test_recipe.c',
+  'test_aud.c',
 )
