@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 extern const cli_command cli_voice;
 extern const cli_command cli_train;
+extern const cli_command cli_bws_design, cli_bws_serve, cli_bws_score;
 extern const cli_command cli_evaluate, cli_evaluate_compare;
 extern const cli_command cli_model_pull, cli_model_list, cli_model_info, cli_model_export;
 extern const cli_command cli_analyze;

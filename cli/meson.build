@@ -1,6 +1,9 @@
 command_sources += files(
   'main.c',
   'model.c',
+  'bws_design.c',
+  'bws_score.c',
+  'bws_serve.c',
   'listen.c',
   'options.c',
   'progress.c',

@@ -5,3 +5,4 @@ http_sources = files(
   'http_request.c',
 )
 command_sources += http_sources
+command_sources += files('bws_site.c')

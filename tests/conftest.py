@@ -100,3 +100,22 @@ def start_server(tmp_path):
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def start_study(start_server, lowtide):
+    """Serves study.db, made from these texts, and adds each person's link to the server as `links`."""
+
+    def start(texts, annotators, *options, appearances=2):
+        Path("items.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        rules = ["--appearances", appearances, "--no-length-rule"]
+        lowtide("bws", "design", "items.jsonl", *rules, "--output", "design.csv")
+        people = [f"--annotator={name}" for name in annotators]
+        command = ["lowtide", "bws", "serve", "study.db", "--design=design.csv", "--port=0"]
+        server = start_server(*command, *people, *options)
+        rows = map(json.loads, server.out.read_text().splitlines())
+        server.links = {row["name"]: row["link"] for row in rows}
+        server.tokens = {name: link.split("#")[1] for name, link in server.links.items()}
+        return server
+
+    return start

@@ -1,6 +1,12 @@
 # These files are built into the library, where lt_asset finds them by name.
 assets = files(
   'style.css',
+  'bws.html',
+  'bws.css',
+  'bws.js',
+  'bws-link.js',
+  'bws-owner.html',
+  'bws-owner.js',
   'attention.js',
   'map.js',
 )

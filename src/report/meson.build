@@ -1,6 +1,7 @@
 sources += files(
   'assets.c',
   'axis.c',
+  'bws_page.c',
   'cells.c',
   'chart.c',
   'page.c',

@@ -130,6 +130,11 @@ static char *policy_hash(const char *text)
     return g_strdup_printf("'sha256-%s'", encoded);
 }
 
+const char *lt_page_body(const lt_page *page)
+{
+    return page->body->str;
+}
+
 char *lt_page_html(const lt_page *page)
 {
     const char *style = lt_asset("style.css"), *script = page->script->str;

@@ -25,6 +25,8 @@ void lt_page_table(lt_page *page, const lt_column *columns, const lt_json *rows)
 /* Runs a script of web/ at the end of the page. Give it data in data- attributes. */
 void lt_page_script(lt_page *page, const char *asset);
 
+/* The markup so far, borrowed: for a served page that has a frame of its own. */
+const char *lt_page_body(const lt_page *page);
 /* The whole document. */
 char *lt_page_html(const lt_page *page);
 bool lt_page_save(const lt_page *page, const char *path, GError **error);

@@ -1,0 +1,4 @@
+test_sources += files(
+  'test_design.c',
+  'test_score.c',
+)

@@ -1,0 +1,162 @@
+/* lowtide bws score: scores, reliability and agreement from a study's answers. */
+#include "cli/commands.h"
+
+#include "bws/database.h"
+#include "bws/reliability.h"
+#include "bws/scores.h"
+#include "bws/tables.h"
+#include "report/bws_page.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char details[] =
+    "FILE is a database of `bws serve`, a table of judgements (item1 to item4, best, worst, and perhaps\n"
+    "annotator), or a table of counts (item or text, shown, strongest, weakest). Among several tables,\n"
+    "each file's name stands in for a missing annotator. Train on the result with --value intensity.";
+
+typedef struct {
+    lt_bws_study *study;
+    lt_json *summary, *progress;
+    double low, high;
+} scoring;
+
+static void scoring_clear(scoring *job)
+{
+    lt_bws_study_free(job->study);
+    json_object_put(job->summary);
+    json_object_put(job->progress);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scoring, scoring_clear)
+
+static bool put_items(lt_writer *writer, const scoring *job, GError **error)
+{
+    g_autoptr(lt_json) rows = lt_bws_scores(job->study, job->low, job->high);
+    return lt_writer_put_all(writer, rows, error);
+}
+
+static bool put_study(lt_writer *writer, const scoring *job, GError **error)
+{
+    return lt_writer_put(writer, job->summary, error);
+}
+
+static bool put_annotators(lt_writer *writer, const scoring *job, GError **error)
+{
+    if (job->study->annotators.names->len == 0)
+        return lt_fail(error, LT_ERROR_INPUT,
+                       "--rows annotators needs judgements with an `annotator` column");
+    g_autoptr(lt_json) rows = lt_bws_annotators(job->study);
+    return lt_writer_put_all(writer, rows, error);
+}
+
+static bool put_judgements(lt_writer *writer, const scoring *job, GError **error)
+{
+    for (size_t i = 0; i < job->study->judgements->len; i++) {
+        g_autoptr(lt_json) row = lt_bws_judgement_row(job->study, i);
+        if (!lt_writer_put(writer, row, error))
+            return false;
+    }
+    return !job->study->only_counts ||
+           lt_fail(error, LT_ERROR_INPUT, "a table of counts holds no judgements");
+}
+
+typedef struct {
+    const char *name;
+    bool (*put)(lt_writer *writer, const scoring *job, GError **error);
+} row_kind;
+
+static const row_kind *find_row_kind(const char *name, GError **error)
+{
+    static const row_kind kinds[] = {
+        {"items", put_items},
+        {"study", put_study},
+        {"annotators", put_annotators},
+        {"judgements", put_judgements},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_equal(name, kinds[i].name))
+            return &kinds[i];
+    lt_fail(error, LT_ERROR_USAGE, "--rows must be items, study, annotators or judgements");
+    return NULL;
+}
+
+static bool read_range(const char *option, scoring *job, GError **error)
+{
+    char *comma, *end = NULL;
+    job->low = g_ascii_strtod(option, &comma);
+    job->high = comma > option && *comma == ',' ? g_ascii_strtod(comma + 1, &end) : NAN;
+    return (job->low < job->high && isfinite(job->high - job->low) && end && end > comma + 1 && !*end) ||
+           lt_fail(error, LT_ERROR_USAGE, "--range takes a lower and a higher number, such as 0,16");
+}
+
+static bool read_file(const cli_call *call, const char *path, scoring *job, GError **error)
+{
+    bool alone = call->n_arguments == 1;
+    if (!lt_bws_is_database(path)) {
+        g_autofree char *name = alone ? NULL : g_filename_display_name(path);
+        return lt_bws_read_answers(job->study, path, name, &call->read, error);
+    }
+    g_autoptr(lt_bws_database) database = lt_bws_database_open(path, NULL, error);
+    if (!database || !lt_bws_database_read(database, job->study, error))
+        return false;
+    return !alone || !call->report || (job->progress = lt_bws_progress(database, error));
+}
+
+static void tell_summary(const cli_call *call, const lt_json *summary)
+{
+    int64_t n_unscored = lt_json_get_int(summary, "items", 0) - lt_json_get_int(summary, "scored_items", 0);
+    int64_t n_groups = lt_json_get_int(summary, "groups", 0);
+    double split_half = lt_json_get_number(summary, "split_half_pearson", NAN);
+    if (n_unscored > 0)
+        lt_observer_warn(call->observer, "items that nobody has judged, and that have no score: %d",
+                         (int)n_unscored);
+    if (n_groups > 1)
+        lt_observer_warn(call->observer,
+                         "the items fall into %d groups that no question ties together; scores compare only "
+                         "within a group",
+                         (int)n_groups);
+    if (call->observer && !isnan(split_half))
+        fprintf(stderr, "%d judgements; split-half r %.3f\n", (int)lt_json_get_int(summary, "judgements", 0),
+                split_half);
+}
+
+static bool save_report(const cli_call *call, const scoring *job, GError **error)
+{
+    g_autoptr(lt_page) page = lt_bws_page(job->study, job->summary, job->progress);
+    return lt_page_save(page, call->report, error);
+}
+
+static bool run(cli_call *call, GError **error)
+{
+    g_autofree char *items = NULL, *range = NULL, *rows = NULL;
+    const GOptionEntry entries[] = {
+        {"items", 0, 0, G_OPTION_ARG_FILENAME, &items, "Take each item's text and person from here", "FILE"},
+        {"range", 0, 0, G_OPTION_ARG_STRING, &range, "The least and greatest `intensity` (0,1)", "LOW,HIGH"},
+        {"rows", 0, 0, G_OPTION_ARG_STRING, &rows, "items (the default), study, annotators or judgements",
+         "KIND"},
+        {NULL},
+    };
+    g_auto(scoring) job = {lt_bws_study_new()};
+    if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED, entries,
+                   details, error) ||
+        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !read_range(range ? range : "0,1", &job, error) ||
+        !cli_protect_inputs(call, (char *[]){items, NULL}, error))
+        return false;
+    const row_kind *kind = find_row_kind(rows ? rows : "items", error);
+    g_autoptr(lt_writer) writer = kind ? cli_open_writer(call, NULL, NULL, error) : NULL;
+    if (!writer)
+        return false;
+    for (char **path = call->arguments; *path; path++)
+        if (!read_file(call, *path, &job, error))
+            return false;
+    if (items && !lt_bws_describe_items(job.study, items, &call->read, error))
+        return false;
+    job.summary = lt_bws_summary(job.study, call->seed, call->pool);
+    if (!kind->put(writer, &job, error) || !lt_writer_flush(writer, error))
+        return false;
+    tell_summary(call, job.summary);
+    return !call->report || save_report(call, &job, error);
+}
+
+const cli_command cli_bws_score = {"bws score", "FILE...",
+                                   "Scores and reliability from best and worst choices", run};
