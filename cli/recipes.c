@@ -1,5 +1,6 @@
 #include "cli/recipes.h"
 
+#include "syntax/recipe.h"
 #include "train/classical.h"
 #include "train/text_recipe.h"
 #include "train/word_network.h"
@@ -17,6 +18,7 @@ const lt_recipe *const cli_recipes[] = {
     &lt_aud_bws_recipe,
     &lt_aud_binary_recipe,
     &lt_aud_dsm5_recipe,
+    &lt_syntax_recipe,
     NULL,
 };
 // clang-format on

@@ -1,7 +1,7 @@
 test_sources = files('support.c')
 test_programs = []
 foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn', 'nn', 'eval', 'train',
-                  'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'server']
+                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'server']
   subdir(folder)
 endforeach
 test_programs += executable('lowtide-tests', test_sources, dependencies: core, build_by_default: false,

@@ -1,0 +1,14 @@
+sources += files(
+  'conllu.c',
+  'labeller.c',
+  'parse.c',
+  'parser.c',
+  'perceptron.c',
+  'recipe.c',
+  'scores.c',
+  'splitter.c',
+  'syntax.c',
+  'tagger.c',
+  'training.c',
+  'traits.c',
+)
