@@ -105,11 +105,11 @@ void lt_score_table_add_column(lt_score_table *table, const char *key, const cha
     g_array_append_vals(table->columns, &(lt_column){g_strdup(key), g_strdup(title), (int)width}, 1);
 }
 
-/* Adding 0 takes the sign off -0. */
 static char *format_figure(double value, int decimals)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE], format[] = {'%', '.', (char)('0' + decimals), 'f', '\0'};
-    return g_strdup(g_ascii_formatd(text, sizeof text, format, value + 0.0));
+    return g_strdup(
+        g_ascii_formatd(text, sizeof text, format, fabs(value) * pow(10, decimals) < 0.5 ? 0 : value));
 }
 
 void lt_row_set_figure(lt_json *row, const char *key, double value, int decimals)
@@ -198,7 +198,7 @@ static lt_score_table *confusion_table(const lt_json *summary, const lt_json *co
     for (size_t truth = 0; truth < count; truth++) {
         lt_json *row = lt_json_append_object(table->rows),
                 *line = json_object_array_get_idx(confusion, truth);
-        g_autofree char *name = g_strdup_printf("%c %s", (char)('a' + truth), class_name(summary, truth));
+        g_autofree char *name = g_strdup_printf("(%c) %s", (char)('a' + truth), class_name(summary, truth));
         lt_json_set_string(row, "class", name);
         for (size_t chosen = 0; chosen < count; chosen++)
             lt_json_set(row, (char[]){(char)('a' + chosen), '\0'},

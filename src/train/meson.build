@@ -19,4 +19,6 @@ sources += files(
   'classical.c',
   'evaluation.c',
   'text_evaluation.c',
+  'cells.c',
+  'classes.c',
 )

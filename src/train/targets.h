@@ -52,8 +52,6 @@ bool lt_records_have_column(const GPtrArray *records, const char *column);
 /* The one column that holds labels, by its name or for want of any other; borrowed from the records. */
 const char *lt_records_label_column(const GPtrArray *records, const char *text_column, GError **error);
 
-/* labels.c: reading the cells. */
-
 /* Adds the target of lt_records_label_column, of the kind that its cells suggest. */
 bool lt_targets_guess(lt_targets *targets, const GPtrArray *records, const char *text_column, GError **error);
 /* Adds the classes that the records name. */

@@ -20,6 +20,6 @@ const lt_recipe lt_text_recipe = {
     "TABLE...|FOLDER",
     "Fine-tune an encoder on your own classes, numbers or word tags",
     {lt_target_settings, lt_split_settings, lt_finetune_settings, lt_schedule_settings},
-    NULL,
+    "learning-rate=1e-4 head-rate=10", /* a few hundred rows are too few steps for lower rates */
     lt_text_recipe_run,
 };

@@ -64,8 +64,11 @@ static bool read_answer(outcome *o, const lt_record *answer, GError **error)
         if (!lt_record_number(answer, lt_symptom_names[i], &value, error))
             return false;
         o->chosen[i] = listed && strstr(listed, lt_symptom_names[i]);
-        o->probabilities[i] =
-            (float)lt_json_get_number(symptoms, lt_symptom_names[i], isnan(value) ? o->chosen[i] : value);
+        /* By its text, which is rounded: ties are then those of a run file. */
+        const char *written = json_object_get_string(json_object_object_get(symptoms, lt_symptom_names[i]));
+        o->probabilities[i] = (float)(written        ? g_ascii_strtod(written, NULL)
+                                      : isnan(value) ? o->chosen[i]
+                                                     : value);
     }
     o->flagged = flag && (g_ascii_strcasecmp(flag, "true") == 0 || g_str_equal(flag, "1"));
     if (!lt_record_number(answer, "intensity", &value, error))

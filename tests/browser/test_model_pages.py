@@ -10,7 +10,14 @@ MARKUP = '"><img src=x onerror=alert(1)>'
 def test_attention_is_drawn_by_layer_and_head(lowtide, page):
     lowtide("attention", "-m", TINY, "--text", "the tide is low", "--text", MARKUP, "-o", "page.html")
     page.goto(Path("page.html").resolve().as_uri())
-    assert page.locator("#lines text").all_text_contents()[::2] == "[CLS] the tide is low [SEP]".split()
+    assert page.locator("#lines text").all_text_contents()[::2] == [
+        "[CLS]",
+        "the",
+        "tide",
+        "is",
+        "low",
+        "[SEP]",
+    ]
     assert page.locator("#squares canvas").count() == 4
     lines = page.locator("#lines line")
     of_all_heads = lines.count()

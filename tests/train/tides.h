@@ -4,7 +4,7 @@
 #include "tests/support.h"
 
 #define TINY_BASE "--base $SOURCE/tests/nn/fixtures/distilbert "
-#define UNTIL_LEARNT "--epochs 40 --batch-size 4 --learning-rate 0.01 --dropout 0 "
+#define UNTIL_LEARNT "--epochs 40 --batch-size 4 --learning-rate 0.01 --head-rate 1 --dropout 0 "
 
 /* Writes tides.csv: 24 rows by 6 people. Whether the tide is low decides `tide` and `depth`, and the time of
  * day `times` and the columns `dawn` and `dusk`. */
