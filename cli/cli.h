@@ -51,6 +51,8 @@ void cli_call_clear(cli_call *call);
 
 /* Likewise refuses an --output or --report that is one of these further inputs, which may be NULL. */
 bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error);
+/* Refuses a further file to write (may be NULL) that is an argument or another result, or cannot be made. */
+bool cli_check_target(const cli_call *call, const char *path, GError **error);
 
 /* Refuses fewer than `least` or more than `most` arguments. */
 bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GError **error);

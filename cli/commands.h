@@ -11,3 +11,4 @@ extern const cli_command cli_analyze;
 extern const cli_command cli_embed;
 extern const cli_command cli_map;
 extern const cli_command cli_attention;
+extern const cli_command cli_corpus_curate, cli_corpus_expand, cli_corpus_label, cli_corpus_split;

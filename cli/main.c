@@ -23,6 +23,10 @@ static const cli_command *const commands[] = {
     &cli_embed,
     &cli_map,
     &cli_attention,
+    &cli_corpus_curate,
+    &cli_corpus_expand,
+    &cli_corpus_label,
+    &cli_corpus_split,
     NULL,
 };
 // clang-format on

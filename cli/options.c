@@ -12,14 +12,28 @@ static bool same_file(const char *a, const char *b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error)
+static bool protect(char *const *paths, const char *target, GError **error)
 {
     for (char *const *path = paths; path && *path; path++) {
         const char *input = g_str_equal(*path, "-") ? "/dev/stdin" : *path;
-        if (same_file(input, call->output) || same_file(input, call->report))
+        if (same_file(input, target))
             return lt_fail(error, LT_ERROR_USAGE, "%s is an input and would be overwritten", *path);
     }
     return true;
+}
+
+bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error)
+{
+    return protect(paths, call->output, error) && protect(paths, call->report, error);
+}
+
+bool cli_check_target(const cli_call *call, const char *path, GError **error)
+{
+    if (path && (g_strcmp0(path, call->output) == 0 || g_strcmp0(path, call->report) == 0))
+        return lt_fail(error, LT_ERROR_USAGE, "%s is named for two results", path);
+    g_autoptr(lt_draft) trial =
+        path && protect(call->arguments, path, error) ? lt_draft_open(path, error) : NULL;
+    return trial || !path;
 }
 
 static bool check_targets(const cli_call *call, GError **error)

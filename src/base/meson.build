@@ -6,4 +6,5 @@ sources += files(
   'observer.c',
   'paths.c',
   'pool.c',
+  'spool.c',
 )

@@ -1,0 +1,15 @@
+sources += files(
+  'contacts.c',
+  'curate.c',
+  'expand.c',
+  'gather.c',
+  'keys.c',
+  'label.c',
+  'names.c',
+  'rows.c',
+  'rules.c',
+  'sides.c',
+  'sieve.c',
+  'split.c',
+  'steps.c',
+)

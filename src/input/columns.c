@@ -88,14 +88,17 @@ lt_column_kind lt_column_kind_of(const lt_intake *intake, const char *name)
     return group ? group->kind : LT_COLUMN_OTHER;
 }
 
-bool lt_column_is_read(const lt_intake *intake, const char *key)
+static bool is_asked_for(const lt_intake *intake, const char *key)
 {
-    if (find_group(intake, key) || lt_reddit_is_sign(key))
-        return true;
     for (const char *const *name = intake->options.only_fields; name && *name; name++)
         if (**name == *key && g_str_equal(*name, key))
             return true;
     return false;
+}
+
+bool lt_column_is_read(const lt_intake *intake, const char *key)
+{
+    return find_group(intake, key) || lt_reddit_is_sign(key) || is_asked_for(intake, key);
 }
 
 static bool has_plain_keys(lt_json *object)
@@ -207,6 +210,8 @@ static lt_json *keep_fields(const lt_intake *intake, lt_json *row)
 {
     lt_json *fields = json_object_new_object();
     json_object_object_foreach (row, key, value) {
+        if (intake->options.only_fields && !is_asked_for(intake, key))
+            continue;
         const name_group *group = find_group(intake, key);
         if (group && group->kind == LT_COLUMN_PRIVATE)
             continue;
@@ -252,7 +257,8 @@ bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t li
     record->id = is_missing(own[LT_COLUMN_ID].value) ? NULL : json_object_get(own[LT_COLUMN_ID].value);
     record->person = choose_label(own, shared, LT_COLUMN_PERSON);
     record->conversation = choose_label(own, shared, LT_COLUMN_CONVERSATION);
-    record->conversation_is_whole = !own[LT_COLUMN_CONVERSATION].key && lt_json_get_bool(chat, LT_CHAT_IS_WHOLE, false);
+    record->conversation_is_whole =
+        !own[LT_COLUMN_CONVERSATION].key && lt_json_get_bool(chat, LT_CHAT_IS_WHOLE, false);
     record->speaker = label_of(own[LT_COLUMN_SPEAKER].value);
     if (!record->speaker && !reddit && (chat || record->conversation))
         record->speaker = label_of(own[LT_COLUMN_PERSON].value);

@@ -36,6 +36,11 @@ void lt_documents_add(lt_documents *documents, const char *text)
     g_array_append_vals(documents->starts, &(size_t){documents->words->len}, 1);
 }
 
+size_t lt_documents_count_words(const lt_documents *documents)
+{
+    return documents->words->len;
+}
+
 void lt_documents_free(lt_documents *documents)
 {
     if (!documents)

@@ -10,6 +10,7 @@ typedef struct lt_documents lt_documents;
 
 lt_documents *lt_documents_new(void);
 void lt_documents_add(lt_documents *documents, const char *text);
+size_t lt_documents_count_words(const lt_documents *documents);
 void lt_documents_free(lt_documents *documents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_documents, lt_documents_free)
 

@@ -4,6 +4,7 @@ sources += files(
   'bws_page.c',
   'cells.c',
   'chart.c',
+  'curation_page.c',
   'page.c',
   'table.c',
   'writer.c',

@@ -143,6 +143,26 @@ static void take(builder *self, gunichar character, char next)
         put(self, g_unichar_isspace(character) ? ' ' : character);
 }
 
+/* Copies ordinary ASCII, which is nearly all of most texts, up to `limit` bytes. Gives how many. */
+static size_t take_plain_run(builder *self, const char *text, size_t limit)
+{
+    if (self->after_emoji || self->after_omission)
+        return 0;
+    lt_clean *clean = self->clean;
+    char *out = clean->text + clean->size;
+    uint32_t *origin = clean->origin + clean->size, position = self->position;
+    size_t count = 0;
+    limit = MIN(limit, self->capacity - clean->size - 1);
+    for (; count < limit && (guchar)(text[count] - ' ') <= '~' - ' ' && text[count] != '`'; count++) {
+        out[count] = text[count];
+        origin[count] = position + count;
+    }
+    clean->size += count;
+    self->position += count;
+    self->last = count > 0 ? (gunichar)text[count - 1] : self->last;
+    return count;
+}
+
 lt_clean *lt_clean_new(const char *text, const lt_span *omit, size_t n_omit)
 {
     builder self = {g_new0(lt_clean, 1), strlen(text) + 4 * (size_t)MAX_CHARACTER_SIZE};
@@ -150,6 +170,10 @@ lt_clean *lt_clean_new(const char *text, const lt_span *omit, size_t n_omit)
     clean->text = g_new(char, self.capacity);
     clean->origin = g_new(uint32_t, self.capacity);
     for (size_t at = 0, next, n_passed = 0; text[at]; at = next, self.position++) {
+        at += take_plain_run(&self, text + at,
+                             n_passed < n_omit ? MAX(omit[n_passed].start, at) - at : SIZE_MAX);
+        if (!text[at])
+            break;
         next = (guchar)text[at] < 0x80 ? at + 1 : (size_t)(g_utf8_next_char(text + at) - text);
         while (n_passed < n_omit && omit[n_passed].end <= at)
             n_passed++;

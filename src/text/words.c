@@ -5,6 +5,13 @@
 static const char *skip_letters(const char *at, const char *end)
 {
     while (at < end) {
+        /* Most letters are plain, and need none of what follows. */
+        if ((guchar)((*at | 0x20) - 'a') < 26) {
+            at++;
+            continue;
+        }
+        if (*at == ' ')
+            break;
         gunichar character = lt_character_at(at);
         const char *next = g_utf8_next_char(at);
         bool inner_apostrophe = (character == '\'' || character == 0x2019) && next < end &&
@@ -41,6 +48,7 @@ GArray *lt_words_split(const char *text, size_t size)
 {
     GArray *words = g_array_sized_new(FALSE, FALSE, sizeof(lt_span), size / 4);
     for (const char *at = text, *end = text + size, *next; at < end; at = next) {
+        at += *at == ' ' && at + 1 < end;
         gunichar character = lt_character_at(at);
         bool emoji = lt_is_emoji(character);
         if (emoji || lt_is_word_character(character)) {

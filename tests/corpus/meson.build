@@ -1,0 +1,6 @@
+test_sources += files(
+  'test_contacts.c',
+  'test_curate.c',
+  'test_label.c',
+  'test_split.c',
+)

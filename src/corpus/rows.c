@@ -1,0 +1,114 @@
+#include "corpus/rows.h"
+
+#include "corpus/keys.h"
+#include "utterance/analyzer.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { RECORDS_PER_REPORT = 1024, MAX_NUMBER_SIZE = 24, MAX_INTEGER_DIGITS = 15 };
+
+bool lt_inputs_check(const lt_inputs *inputs, GError **error)
+{
+    for (char *const *path = inputs->paths; *path; path++)
+        if (!g_str_equal(*path, "-") && access(*path, R_OK) != 0)
+            return lt_fail_errno(error, *path);
+    return true;
+}
+
+lt_record *lt_inputs_next(lt_inputs *inputs, GError **error)
+{
+    for (; inputs->paths[inputs->index]; inputs->index++) {
+        if (!inputs->reader &&
+            !(inputs->reader = lt_reader_open(inputs->paths[inputs->index], &inputs->options, error)))
+            return NULL;
+        lt_record *record = lt_reader_next(inputs->reader, error);
+        if (record || *error)
+            return record;
+        lt_inputs_clear(inputs);
+    }
+    return NULL;
+}
+
+void lt_inputs_show_progress(const lt_inputs *inputs, const lt_observer *observer, const char *task)
+{
+    double share = inputs->reader ? lt_reader_progress(inputs->reader) : 0;
+    if (!isnan(share))
+        lt_observer_progress(observer, task, (double)inputs->index + share,
+                             g_strv_length((char **)inputs->paths), NULL);
+}
+
+bool lt_inputs_each(lt_inputs *inputs, const char *task,
+                    bool (*take)(void *data, lt_record *record, GError **error), void *data, GError **error)
+{
+    if (!lt_inputs_check(inputs, error))
+        return false;
+    for (size_t count = 0;; count++) {
+        g_autoptr(lt_record) record = lt_inputs_next(inputs, error);
+        if (!record || count % RECORDS_PER_REPORT == 0)
+            lt_inputs_show_progress(inputs, inputs->options.observer, task);
+        if (!record || !take(data, record, error))
+            return !*error;
+    }
+}
+
+void lt_inputs_clear(lt_inputs *inputs)
+{
+    g_clear_pointer(&inputs->reader, lt_reader_free);
+}
+
+uint64_t lt_record_author_key(const lt_record *record, size_t file_index)
+{
+    if (record->person)
+        return lt_name_key(record->person, 0);
+    return record->conversation ? lt_name_key(record->conversation, 1 + file_index) : 0;
+}
+
+static const char *skip_digits(const char *text)
+{
+    return text + strspn(text, "0123456789");
+}
+
+/* As JSON spells one, so "007" is not; nor is an integer too long for a double, which is some identifier. */
+static bool is_plain_number(const char *text)
+{
+    const char *start = text + (*text == '-'), *end = skip_digits(start);
+    if (end == start || end - start > MAX_INTEGER_DIGITS || (*start == '0' && end - start > 1))
+        return false;
+    if (*end == '.' && g_ascii_isdigit(end[1]))
+        end = skip_digits(end + 1);
+    if ((*end == 'e' || *end == 'E') && end[1] == '-' && g_ascii_isdigit(end[2]))
+        end = skip_digits(end + 2);
+    return !*end;
+}
+
+/* Left as text, -0.5 would be written to a CSV file as '-0.5. */
+static lt_json *as_number(const lt_record *record, lt_json *value)
+{
+    if (!json_object_is_type(value, json_type_string) || json_object_get_string_len(value) >= MAX_NUMBER_SIZE)
+        return NULL;
+    char text[MAX_NUMBER_SIZE];
+    g_strlcpy(text, json_object_get_string(value), sizeof text);
+    if (record->decimal_comma)
+        g_strdelimit(text, ",", '.');
+    return is_plain_number(text) ? json_object_new_double_s(g_ascii_strtod(text, NULL), text) : NULL;
+}
+
+lt_json *lt_record_value(const lt_record *record, const char *name)
+{
+    static const char *const always_text[] = {"text", "id", "item", "person", "label", NULL};
+    lt_json *value = json_object_object_get(record->fields, name);
+    lt_json *number = g_strv_contains(always_text, name) ? NULL : as_number(record, value);
+    return number ? number : json_object_get(value);
+}
+
+lt_json *lt_record_row(const lt_record *record)
+{
+    lt_json *row = json_object_new_object();
+    lt_row_add_record(row, record);
+    json_object_object_foreach (record->fields, name, value) {
+        if (value || !json_object_object_get(row, name))
+            lt_json_set(row, name, lt_record_value(record, name));
+    }
+    return row;
+}

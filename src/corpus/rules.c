@@ -1,0 +1,290 @@
+/* A rules file is a GKeyFile with a group for each label. Texts and phrases alike are cut into lower-case
+ * words with their contractions spelt out, so "I'm not", "im not" and "I am not" are the same to a rule. */
+#include "corpus/rules.h"
+
+#include "base/paths.h"
+#include "input/stream.h"
+#include "learn/vocabulary.h"
+#include "text/sentences.h"
+
+#define HEADER_GROUP "rules"
+enum { FORMAT_VERSION = 1, MAX_FILE_MIB = 4, MAX_PHRASE_WORDS = 16 };
+enum { WORDS, REQUIRE, DENY, N_LISTS };
+
+typedef struct {
+    char **words;
+    bool is_prefix[MAX_PHRASE_WORDS];
+    size_t n_words;
+} phrase;
+
+typedef struct {
+    char *label;
+    char **seeds;
+    GArray *lists[N_LISTS]; /* of phrase */
+} rule;
+
+struct lt_rules {
+    GArray *rules;
+    GHashTable *contractions;
+};
+
+/* Those that the endings below would get wrong, and those typed without an apostrophe. */
+static const char *const contractions[][2] = {
+    {"can't", "can not"},    {"cant", "can not"},   {"cannot", "can not"},    {"won't", "will not"},
+    {"wont", "will not"},    {"ain't", "am not"},   {"aint", "am not"},       {"im", "i am"},
+    {"ive", "i have"},       {"youre", "you are"},  {"theyre", "they are"},   {"it's", "it is"},
+    {"he's", "he is"},       {"she's", "she is"},   {"that's", "that is"},    {"thats", "that is"},
+    {"there's", "there is"}, {"what's", "what is"}, {"dont", "do not"},       {"doesnt", "does not"},
+    {"didnt", "did not"},    {"isnt", "is not"},    {"arent", "are not"},     {"wasnt", "was not"},
+    {"havent", "have not"},  {"hasnt", "has not"},  {"couldnt", "could not"}, {"wouldnt", "would not"},
+    {"wanna", "want to"},    {"gonna", "going to"},
+};
+static const char *const endings[][2] = {{"n't", "not"},  {"'m", "am"},    {"'re", "are"}, {"'ve", "have"},
+                                         {"'ll", "will"}, {"'d", "would"}, {"'s", "s"}};
+
+/* Appends the words of the text, each with a space after it. */
+static void spell_out(const lt_rules *rules, const char *text, GString *out)
+{
+    g_autoptr(GString) word = g_string_new(NULL);
+    while (lt_word_next(&text, word)) {
+        const char *whole = g_hash_table_lookup(rules->contractions, word->str);
+        for (size_t i = 0; !whole && strchr(word->str, '\'') && i < G_N_ELEMENTS(endings); i++) {
+            size_t size = strlen(endings[i][0]);
+            if (word->len > size && g_str_has_suffix(word->str, endings[i][0]))
+                g_string_append_printf(g_string_truncate(word, word->len - size), " %s", endings[i][1]);
+        }
+        g_string_append_c(g_string_append(out, whole ? whole : word->str), ' ');
+    }
+}
+
+static void clear_phrase(void *data)
+{
+    g_strfreev(((phrase *)data)->words);
+}
+
+static bool add_phrase(const lt_rules *rules, const char *text, GArray *list)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "*", -1);
+    g_autoptr(GString) spelt = g_string_new(NULL);
+    phrase added = {0};
+    for (char **part = parts; *part; part++) {
+        size_t start = spelt->len;
+        spell_out(rules, *part, spelt);
+        for (size_t i = start; i < spelt->len; i++)
+            added.n_words += spelt->str[i] == ' ';
+        bool misplaced_star = part[1] && (spelt->len == start || g_str_has_suffix(*part, " ") ||
+                                          (part[1][0] && part[1][0] != ' '));
+        if (added.n_words > MAX_PHRASE_WORDS || added.n_words == 0 || misplaced_star)
+            return false;
+        added.is_prefix[added.n_words - 1] |= part[1] != NULL;
+    }
+    added.words = g_strsplit(spelt->str, " ", -1);
+    g_array_append_val(list, added);
+    return true;
+}
+
+/* Without the blank ones. */
+static char **split_list(const char *value)
+{
+    g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
+    g_auto(GStrv) parts = g_strsplit_set(value ? value : "", ",;", -1);
+    for (char **part = parts; *part; part++)
+        if (*g_strstrip(*part))
+            g_strv_builder_add(entries, *part);
+    return g_strv_builder_end(entries);
+}
+
+static bool read_list(const lt_rules *rules, rule *own, GKeyFile *file, const char *key, GError **error)
+{
+    static const struct {
+        const char *key;
+        size_t list;
+    } keys[] = {{"seeds", WORDS}, {"words", WORDS}, {"require", REQUIRE}, {"deny", DENY}};
+    size_t found = 0;
+    while (found < G_N_ELEMENTS(keys) && !g_str_equal(keys[found].key, key))
+        found++;
+    if (found == G_N_ELEMENTS(keys))
+        return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s`, which is not seeds, words, require or deny",
+                       own->label, key);
+    g_autofree char *value = g_key_file_get_value(file, own->label, key, NULL);
+    g_auto(GStrv) entries = split_list(value);
+    for (size_t i = 0; entries[i]; i++)
+        if (strchr(entries[i], '#') || !add_phrase(rules, entries[i], own->lists[keys[found].list]))
+            return lt_fail(
+                error, LT_ERROR_INPUT,
+                "entry %zu of `%s` in [%s] must be 1 to %d words, with * only at a word's end and no comment",
+                i + 1, key, own->label, MAX_PHRASE_WORDS);
+    return true;
+}
+
+static bool read_rule(lt_rules *rules, GKeyFile *file, const char *label, GError **error)
+{
+    g_autofree char *seeds = g_key_file_get_value(file, label, "seeds", NULL);
+    rule own = {g_strdup(label), split_list(seeds)};
+    for (size_t i = 0; i < N_LISTS; i++) {
+        own.lists[i] = g_array_new(FALSE, FALSE, sizeof(phrase));
+        g_array_set_clear_func(own.lists[i], clear_phrase);
+    }
+    g_array_append_val(rules->rules, own);
+    g_auto(GStrv) keys = g_key_file_get_keys(file, label, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        if (g_strv_contains((const char *const *)key + 1, *key))
+            return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s` twice; join the lists on one line", label,
+                           *key);
+        if (!read_list(rules, &own, file, *key, error))
+            return false;
+    }
+    return own.lists[WORDS]->len > 0 ||
+           lt_fail(error, LT_ERROR_INPUT, "[%s] needs `seeds` or `words`", label);
+}
+
+static bool read_rules(lt_rules *rules, const char *text, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, NULL))
+        return lt_fail(
+            error, LT_ERROR_INPUT,
+            "is not a rules file: each line must be a [label], a `key = list` under one, or a # comment");
+    if (g_key_file_get_integer(file, HEADER_GROUP, "version", NULL) > FORMAT_VERSION)
+        return lt_fail(error, LT_ERROR_INPUT, "is for a newer Lowtide");
+    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    for (char **group = groups; *group; group++)
+        if (!g_str_equal(*group, HEADER_GROUP) && !read_rule(rules, file, *group, error))
+            return false;
+    return rules->rules->len > 0 || lt_fail(error, LT_ERROR_INPUT, "has no [label]");
+}
+
+static void clear_rule(void *data)
+{
+    rule *own = data;
+    g_free(own->label);
+    g_strfreev(own->seeds);
+    for (size_t i = 0; i < N_LISTS; i++)
+        g_array_unref(own->lists[i]);
+}
+
+char *lt_rules_locate(const char *name)
+{
+    g_autofree char *relative = g_strdup_printf("rules/%s.ini", name ? name : "dsm5"),
+                    *shipped = lt_data_path(relative);
+    bool own = name && (g_file_test(name, G_FILE_TEST_EXISTS) || !g_file_test(shipped, G_FILE_TEST_EXISTS));
+    return g_strdup(own ? name : shipped);
+}
+
+lt_rules *lt_rules_load(const char *name, GError **error)
+{
+    g_autofree char *path = lt_rules_locate(name);
+    g_autoptr(lt_stream) stream = lt_stream_open(path, NULL, error);
+    g_autofree char *text = stream ? lt_stream_rest(stream, MAX_FILE_MIB, error) : NULL;
+    if (!text)
+        return NULL;
+    g_autoptr(lt_rules) rules = g_new(lt_rules, 1);
+    *rules = (lt_rules){g_array_new(FALSE, FALSE, sizeof(rule)), g_hash_table_new(g_str_hash, g_str_equal)};
+    g_array_set_clear_func(rules->rules, clear_rule);
+    for (size_t i = 0; i < G_N_ELEMENTS(contractions); i++)
+        g_hash_table_insert(rules->contractions, (char *)contractions[i][0], (char *)contractions[i][1]);
+    if (read_rules(rules, text, error))
+        return g_steal_pointer(&rules);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+void lt_rules_free(lt_rules *rules)
+{
+    g_array_unref(rules->rules);
+    g_hash_table_unref(rules->contractions);
+    g_free(rules);
+}
+
+size_t lt_rules_count(const lt_rules *rules)
+{
+    return rules->rules->len;
+}
+
+const char *lt_rules_label(const lt_rules *rules, size_t index)
+{
+    return g_array_index(rules->rules, rule, index).label;
+}
+
+char *const *lt_rules_seeds(const lt_rules *rules, size_t index)
+{
+    return g_array_index(rules->rules, rule, index).seeds;
+}
+
+/* Spelt-out words, each of which ends with a space. */
+typedef struct {
+    const char **words;
+    size_t count;
+} sentence;
+
+static bool matches_at(const phrase *wanted, const sentence *s, size_t start)
+{
+    if (s->words[start][0] != wanted->words[0][0] || start + wanted->n_words > s->count)
+        return false;
+    for (size_t i = 0; i < wanted->n_words; i++) {
+        size_t size = strlen(wanted->words[i]);
+        const char *word = s->words[start + i];
+        if (strncmp(word, wanted->words[i], size) != 0 || (word[size] != ' ' && !wanted->is_prefix[i]))
+            return false;
+    }
+    return true;
+}
+
+/* The words of the longest phrase that starts there, or 0. */
+static size_t longest_at(const GArray *list, const sentence *s, size_t start)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < list->len; i++)
+        if (matches_at(&g_array_index(list, phrase, i), s, start))
+            longest = MAX(longest, g_array_index(list, phrase, i).n_words);
+    return longest;
+}
+
+static bool holds_any(const GArray *list, const sentence *s)
+{
+    for (size_t start = 0; start < s->count; start++)
+        if (longest_at(list, s, start) > 0)
+            return true;
+    return false;
+}
+
+/* A denial that is only part of a required phrase is none: "can not" holds both "can" and "not". */
+static bool is_denied(const rule *own, const sentence *s)
+{
+    for (size_t start = 0, earlier_end = 0; start < s->count; start++) {
+        size_t denial = longest_at(own->lists[DENY], s, start),
+               required = longest_at(own->lists[REQUIRE], s, start);
+        if (denial > 0 && denial >= required && start + denial > earlier_end)
+            return true;
+        earlier_end = MAX(earlier_end, start + required);
+    }
+    return false;
+}
+
+static void judge_sentence(const lt_rules *rules, const char *text, lt_rule_verdict *verdicts)
+{
+    g_autoptr(GString) spelt = g_string_new(NULL);
+    spell_out(rules, text, spelt);
+    g_autofree const char **words = g_new(const char *, spelt->len / 2);
+    sentence s = {words};
+    for (const char *at = spelt->str; *at; at = strchr(at, ' ') + 1)
+        words[s.count++] = at;
+    for (size_t i = 0; i < rules->rules->len; i++) {
+        const rule *own = &g_array_index(rules->rules, rule, i);
+        if (verdicts[i] != LT_RULE_APPLIES && holds_any(own->lists[WORDS], &s) &&
+            (own->lists[REQUIRE]->len == 0 || holds_any(own->lists[REQUIRE], &s)))
+            verdicts[i] = is_denied(own, &s) ? LT_RULE_DENIED : LT_RULE_APPLIES;
+    }
+}
+
+void lt_rules_judge(const lt_rules *rules, const char *text, size_t size, lt_rule_verdict *verdicts)
+{
+    for (size_t i = 0; i < rules->rules->len; i++)
+        verdicts[i] = LT_RULE_SILENT;
+    g_autoptr(GArray) spans = lt_sentences_split(text, size, 0);
+    for (size_t i = 0; i < spans->len; i++) {
+        lt_span span = g_array_index(spans, lt_span, i);
+        g_autofree char *part = g_strndup(text + span.start, span.end - span.start);
+        judge_sentence(rules, part, verdicts);
+    }
+}

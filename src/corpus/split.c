@@ -1,0 +1,268 @@
+/* Rows wait in a spool, while a few numbers for each stay in memory. */
+#include "corpus/split.h"
+
+#include "base/random.h"
+#include "base/spool.h"
+#include "corpus/keys.h"
+#include "learn/vocabulary.h"
+#include "text/clean.h"
+
+enum { ROWS_PER_GROUP = 1024, SPOOL_MEMORY_BYTES = 4 << 20, MAX_ROWS = 1 << 27, MAX_LABELS_SHOWN = 50 };
+static const double MOST_SHARE_ERROR = 0.05;
+#define CONVERSATION_SCOPE UINT32_MAX
+
+const char *const lt_side_names[] = {"train", "dev", "test"};
+
+typedef struct {
+    const lt_split_options *options;
+    const lt_inputs *inputs;
+    lt_spool *spool;
+    lt_vocabulary *labels; /* "" for a row without one */
+    lt_key_table *ties;
+    GString *scratch;
+    GArray *rows;   /* lt_split_row: all, and after sampling those taken */
+    bool *is_taken; /* for each row read */
+    size_t n_ties, n_read;
+    bool has_label_column, has_authors;
+} splitter;
+
+bool lt_split_parse_shares(const char *text, double shares[LT_MAX_SIDES], GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit_set(text, ",:/", -1);
+    size_t count = g_strv_length(parts);
+    double total = 0;
+    memset(shares, 0, LT_MAX_SIDES * sizeof *shares);
+    for (size_t i = 0; i < count && count <= LT_MAX_SIDES; i++) {
+        char *end;
+        double share = g_ascii_strtod(parts[i], &end);
+        total += end > parts[i] && !end[strspn(end, "% ")] && share >= 0 ? share : NAN;
+        shares[count == 2 ? 2 * i : i] = share;
+    }
+    if (!isfinite(total) || total == 0)
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "--shares takes numbers for train, dev and test, such as 72,8,20 or 80,20");
+    for (size_t side = 0; side < LT_MAX_SIDES; side++)
+        shares[side] /= total;
+    return true;
+}
+
+static uint32_t tie_of(splitter *s, uint64_t key)
+{
+    uint32_t tie = key ? lt_key_table_first(s->ties, key, s->n_ties) : s->n_ties;
+    s->n_ties += tie == s->n_ties;
+    return tie;
+}
+
+static lt_split_row describe_record(splitter *s, const lt_record *record)
+{
+    const char *column = s->options->label_column ? s->options->label_column : "label";
+    const char *label = lt_record_field(record, column);
+    s->has_label_column |= json_object_object_get_ex(record->fields, column, NULL);
+    g_autoptr(lt_clean) clean = lt_clean_new(record->text, NULL, 0);
+    uint32_t wording =
+        tie_of(s, record->skipped ? 0 : lt_wording_of(clean->text, clean->size, s->scratch).key);
+    uint64_t author = lt_record_author_key(record, s->inputs->index);
+    s->has_authors |= author != 0;
+    lt_split_row row = {lt_vocabulary_add(s->labels, label ? label : ""),
+                        {wording, author ? tie_of(s, author) : wording, wording}};
+    if (record->conversation)
+        row.ties[2] = tie_of(s, lt_name_key(record->conversation, CONVERSATION_SCOPE - s->inputs->index));
+    return row;
+}
+
+static bool add_record(void *data, lt_record *record, GError **error)
+{
+    splitter *s = data;
+    if (s->n_read == MAX_ROWS)
+        return lt_fail(error, LT_ERROR_INPUT, "a split takes at most %d rows", MAX_ROWS);
+    lt_split_row described = describe_record(s, record);
+    g_array_append_val(s->rows, described);
+    size_t group = s->n_read++ / ROWS_PER_GROUP;
+    if (group == lt_spool_n_groups(s->spool)) {
+        g_autofree char *name = g_strdup_printf("%zu", group);
+        lt_spool_group(s->spool, name);
+    }
+    g_autoptr(lt_json) row = lt_record_row(record);
+    const char *json = lt_json_text(row);
+    return lt_spool_add(s->spool, group, json, strlen(json), error);
+}
+
+static bool read_quota(const splitter *s, const char *text, size_t *quotas, GError **error)
+{
+    const char *sign = strrchr(text, '=');
+    guint64 wanted = 0;
+    if (!g_ascii_string_to_unsigned(sign ? sign + 1 : text, 10, 1, G_MAXUINT32, &wanted, NULL) ||
+        (!sign && s->options->quotas[1]))
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "--take is one number of rows, or LABEL=N for each label to keep");
+    g_autofree char *name = sign ? g_strndup(text, sign - text) : g_strdup("");
+    gssize label = sign ? lt_vocabulary_find(s->labels, name) : 0;
+    if (label < 0)
+        return lt_fail(error, LT_ERROR_INPUT, "--take names `%s`, but no row has that label", name);
+    size_t available = sign ? lt_vocabulary_count(s->labels, label) : s->n_read;
+    if (wanted > available)
+        lt_observer_warn(s->inputs->options.observer, "--take %s: there are only %zu such rows", text,
+                         available);
+    quotas[label] = wanted;
+    return true;
+}
+
+/* The rows to take of each label; or, first, of all rows alike. */
+static bool find_quotas(const splitter *s, size_t *quotas, GError **error)
+{
+    const lt_split_options *options = s->options;
+    size_t most = options->per_label ? options->per_label : SIZE_MAX;
+    for (size_t i = 0; options->balance && i < lt_vocabulary_size(s->labels); i++)
+        most = *lt_vocabulary_word(s->labels, i) ? MIN(most, lt_vocabulary_count(s->labels, i)) : most;
+    for (size_t i = 0; !options->quotas && i < lt_vocabulary_size(s->labels); i++)
+        quotas[i] = most;
+    for (char *const *quota = options->quotas; quota && *quota; quota++)
+        if (!read_quota(s, *quota, quotas, error))
+            return false;
+    return true;
+}
+
+/* Selection sampling: a row is taken with the chance of those still wanted among those still to come. */
+static bool sample_rows(splitter *s, GError **error)
+{
+    const lt_split_options *options = s->options;
+    bool as_one = options->quotas && !strchr(options->quotas[0], '=');
+    if (!s->has_label_column &&
+        (options->label_column || options->balance || options->per_label || (options->quotas && !as_one)))
+        return lt_fail(error, LT_ERROR_INPUT,
+                       "there is no column `%s`; name the labels' column with --label-column",
+                       options->label_column ? options->label_column : "label");
+    size_t n_labels = lt_vocabulary_size(s->labels), n_taken = 0;
+    g_autofree size_t *quotas = g_new0(size_t, n_labels), *n_passed = g_new0(size_t, n_labels);
+    if (!find_quotas(s, quotas, error))
+        return false;
+    lt_random random = lt_random_new(options->seed, 0);
+    lt_split_row *rows = (lt_split_row *)s->rows->data;
+    s->is_taken = g_new(bool, s->n_read);
+    for (size_t i = 0; i < s->n_read; i++) {
+        size_t label = as_one ? 0 : rows[i].label;
+        size_t n_left = (as_one ? s->n_read : lt_vocabulary_count(s->labels, label)) - n_passed[label]++;
+        s->is_taken[i] = lt_random_below(&random, n_left) < quotas[label];
+        quotas[label] -= s->is_taken[i];
+        rows[n_taken] = rows[i];
+        n_taken += s->is_taken[i];
+    }
+    g_array_set_size(s->rows, n_taken);
+    return true;
+}
+
+static bool is_sample_only(const lt_split_options *options)
+{
+    return options->shares[0] == 1;
+}
+
+static bool deal_rows(splitter *s, GError **error)
+{
+    lt_deal deal = {(lt_split_row *)s->rows->data, s->rows->len, lt_vocabulary_size(s->labels), s->n_ties,
+                    .seed = s->options->seed};
+    memcpy(deal.shares, s->options->shares, sizeof deal.shares);
+    size_t largest = lt_sides_deal(&deal), sizes[LT_MAX_SIDES] = {0};
+    for (size_t i = 0; i < deal.n_rows; i++)
+        sizes[deal.rows[i].side]++;
+    g_autofree char *cause = g_strdup_printf("authors and duplicates tie %zu of the %zu rows into one group",
+                                             largest, deal.n_rows);
+    bool uneven = false;
+    for (size_t side = 0; side < LT_MAX_SIDES; side++) {
+        if (sizes[side] == 0 && deal.shares[side] > 0)
+            return lt_fail(error, LT_ERROR_INPUT,
+                           "no row is left for %s: %s; give more rows, or fewer --shares",
+                           lt_side_names[side], cause);
+        uneven |= fabs((double)sizes[side] / (double)deal.n_rows - deal.shares[side]) > MOST_SHARE_ERROR;
+    }
+    const lt_observer *observer = s->inputs->options.observer;
+    if (uneven && largest > 1)
+        lt_observer_warn(
+            observer, "the sides are far from their shares: %s; `lowtide corpus curate` removes duplicates",
+            cause);
+    if (!s->has_authors && !is_sample_only(s->options))
+        lt_observer_warn(observer,
+                         "the rows have no `person` or `author`, so only duplicates are kept together");
+    return true;
+}
+
+static bool write_rows(const splitter *s, const lt_row_sink *sinks, GError **error)
+{
+    const lt_split_row *next = (const lt_split_row *)s->rows->data;
+    for (size_t group = 0, n_groups = lt_spool_n_groups(s->spool); group < n_groups; group++) {
+        g_autoptr(GPtrArray) entries = lt_spool_read(s->spool, group, error);
+        if (!entries)
+            return false;
+        for (size_t i = 0; i < entries->len; i++) {
+            if (!s->is_taken[group * ROWS_PER_GROUP + i])
+                continue;
+            GBytes *json = entries->pdata[i];
+            g_autoptr(lt_json) row =
+                lt_json_parse(g_bytes_get_data(json, NULL), g_bytes_get_size(json), error);
+            size_t side = next++->side;
+            if (row && !is_sample_only(s->options))
+                lt_json_set_string(row, "split", lt_side_names[side]);
+            if (!row || !sinks[side].put(sinks[side].data, row, error))
+                return false;
+        }
+        lt_observer_progress(s->inputs->options.observer, "writing", (double)group + 1, (double)n_groups,
+                             NULL);
+    }
+    return true;
+}
+
+static lt_json *describe_sides(const splitter *s)
+{
+    size_t n_labels = lt_vocabulary_size(s->labels);
+    g_autofree size_t *counts = g_new0(size_t, (n_labels + 1) * LT_MAX_SIDES);
+    for (size_t i = 0; i < s->rows->len; i++) {
+        const lt_split_row *row = &g_array_index(s->rows, lt_split_row, i);
+        counts[row->label * LT_MAX_SIDES + row->side]++;
+        counts[n_labels * LT_MAX_SIDES + row->side]++;
+    }
+    lt_json *summary = json_object_new_array();
+    for (size_t label = s->has_label_column && n_labels <= MAX_LABELS_SHOWN ? 0 : n_labels; label <= n_labels;
+         label++) {
+        lt_json *row = lt_json_append_object(summary);
+        lt_json_set_string(row, "label", label < n_labels ? lt_vocabulary_word(s->labels, label) : "(all)");
+        lt_json_set_int(row, "read",
+                        (int64_t)(label < n_labels ? lt_vocabulary_count(s->labels, label) : s->n_read));
+        for (size_t side = 0; side < LT_MAX_SIDES; side++)
+            if (s->options->shares[side] > 0)
+                lt_json_set_int(row, is_sample_only(s->options) ? "taken" : lt_side_names[side],
+                                (int64_t)counts[label * LT_MAX_SIDES + side]);
+    }
+    return summary;
+}
+
+static void clear_splitter(splitter *s)
+{
+    lt_spool_free(s->spool);
+    lt_vocabulary_free(s->labels);
+    g_clear_pointer(&s->ties, lt_key_table_free);
+    g_string_free(s->scratch, TRUE);
+    g_array_unref(s->rows);
+    g_free(s->is_taken);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(splitter, clear_splitter)
+
+lt_json *lt_corpus_split(lt_inputs *inputs, const lt_split_options *options,
+                         const lt_row_sink sinks[LT_MAX_SIDES], GError **error)
+{
+    g_auto(splitter) s = {options,
+                          inputs,
+                          lt_spool_new(SPOOL_MEMORY_BYTES),
+                          lt_vocabulary_new(),
+                          lt_key_table_new(true),
+                          g_string_new(NULL),
+                          g_array_new(FALSE, FALSE, sizeof(lt_split_row))};
+    inputs->options.keep_fields = true;
+    if (!lt_inputs_each(inputs, "reading", add_record, &s, error))
+        return NULL;
+    g_clear_pointer(&s.ties, lt_key_table_free);
+    if (s.n_read == 0) {
+        lt_fail(error, LT_ERROR_INPUT, "there are no rows to split");
+        return NULL;
+    }
+    return sample_rows(&s, error) && deal_rows(&s, error) && write_rows(&s, sinks, error) ? describe_sides(&s)
+                                                                                          : NULL;
+}
