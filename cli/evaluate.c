@@ -77,9 +77,11 @@ static bool choose_kind(job *j, GError **error)
 {
     g_autoptr(lt_json) given = cli_settings_given(&j->options);
     const lt_evaluation_kind *fitting = NULL;
+    lt_evaluation_request asked = j->request;
+    asked.settings = given;
     for (const lt_evaluation_kind *const *kind = cli_evaluations; *kind && !j->kind; kind++) {
         if (j->kind_name ? !g_str_equal((*kind)->name, j->kind_name)
-                         : (*kind)->fits && !(*kind)->fits(&j->request))
+                         : (*kind)->fits && !(*kind)->fits(&asked))
             continue;
         fitting = fitting ? fitting : *kind;
         j->kind = foreign_option(*kind, given) ? NULL : *kind;

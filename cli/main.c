@@ -20,6 +20,7 @@ static const cli_command *const commands[] = {
     &cli_model_info,
     &cli_model_export,
     &cli_analyze,
+    &cli_history,
     &cli_embed,
     &cli_map,
     &cli_attention,

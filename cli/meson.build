@@ -16,6 +16,7 @@ command_sources += files(
   'train.c',
   'recipes.c',
   'analyze.c',
+  'history.c',
   'embed.c',
   'chunks.c',
   'evaluate.c',

@@ -1,6 +1,8 @@
 #include "cli/recipes.h"
 
 #include "syntax/recipe.h"
+#include "history/calibration.h"
+#include "history/constants.h"
 #include "train/classical.h"
 #include "train/text_recipe.h"
 #include "train/word_network.h"
@@ -19,6 +21,8 @@ const lt_recipe *const cli_recipes[] = {
     &lt_aud_binary_recipe,
     &lt_aud_dsm5_recipe,
     &lt_syntax_recipe,
+    &lt_history_recipe,
+    &lt_history_constants_recipe,
     NULL,
 };
 // clang-format on

@@ -1,0 +1,18 @@
+sources += files(
+  'calibration.c',
+  'chance.c',
+  'cohort.c',
+  'constants.c',
+  'evaluation.c',
+  'evidence.c',
+  'history.c',
+  'measures.c',
+  'method.c',
+  'people.c',
+  'probes.c',
+  'reading.c',
+  'rows.c',
+  'scale.c',
+  'sheets.c',
+  'timeline.c',
+)

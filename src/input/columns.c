@@ -265,6 +265,8 @@ bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t li
     g_autofree char *date = intake->options.read_dates ? choose_label(own, shared, LT_COLUMN_DATE) : NULL;
     if (reddit)
         lt_reddit_complete(record, row, text->key, !intake->options.text_column);
+    intake->has_person_column |= own[LT_COLUMN_PERSON].key != NULL;
+    record->anonymous |= intake->has_person_column && !record->person;
     if (intake->options.keep_fields)
         record->fields = keep_fields(intake, row);
     return lt_intake_put(intake, record, date, error);

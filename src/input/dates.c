@@ -191,3 +191,10 @@ lt_date_status lt_dates_read(lt_dates *dates, const char *text, double *time_s)
     *time_s = day_s + clock_s;
     return status;
 }
+
+lt_date_order lt_date_order_parse(const char *name)
+{
+    if (g_strcmp0(name, "dmy") == 0)
+        return LT_ORDER_DAY_FIRST;
+    return g_strcmp0(name, "mdy") == 0 ? LT_ORDER_MONTH_FIRST : LT_ORDER_UNKNOWN;
+}

@@ -5,6 +5,9 @@
 
 typedef enum { LT_ORDER_UNKNOWN, LT_ORDER_DAY_FIRST, LT_ORDER_MONTH_FIRST } lt_date_order;
 
+/* Reads "dmy" or "mdy"; anything else, NULL too, is unknown. */
+lt_date_order lt_date_order_parse(const char *name);
+
 /* What is known about one file's dates. Start it zeroed. */
 typedef struct {
     lt_date_order order; /* the first date that can be read in only one order sets it */

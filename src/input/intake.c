@@ -73,13 +73,6 @@ lt_role lt_speaker_role(const char *speaker)
     return LT_ROLE_NONE;
 }
 
-static lt_date_order given_order(const char *date_order)
-{
-    if (g_strcmp0(date_order, "dmy") == 0)
-        return LT_ORDER_DAY_FIRST;
-    return g_strcmp0(date_order, "mdy") == 0 ? LT_ORDER_MONTH_FIRST : LT_ORDER_UNKNOWN;
-}
-
 bool lt_intake_init(lt_intake *intake, const lt_read_options *options, GError **error)
 {
     *intake = (lt_intake){.options = options ? *options : (lt_read_options){0}};
@@ -89,7 +82,7 @@ bool lt_intake_init(lt_intake *intake, const lt_read_options *options, GError **
     own->text_column = own->text_column ? lt_column_key(own->text_column) : NULL;
     own->date_order = g_strdup(own->date_order);
     intake->column_names = lt_column_names_new();
-    return !own->date_order || given_order(own->date_order) != LT_ORDER_UNKNOWN ||
+    return !own->date_order || lt_date_order_parse(own->date_order) != LT_ORDER_UNKNOWN ||
            lt_fail(error, LT_ERROR_USAGE, "--date-order must be dmy or mdy");
 }
 
@@ -111,8 +104,8 @@ void lt_intake_start_file(lt_intake *intake, const char *name)
 {
     g_clear_pointer(&intake->file, g_ref_string_release);
     intake->file = g_ref_string_new(name);
-    intake->has_text_column = intake->decimal_comma = false;
-    intake->dates.order = given_order(intake->options.date_order);
+    intake->has_text_column = intake->has_person_column = intake->decimal_comma = false;
+    intake->dates.order = lt_date_order_parse(intake->options.date_order);
 }
 
 bool lt_intake_end_file(lt_intake *intake, GError **error)

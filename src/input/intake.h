@@ -11,7 +11,7 @@ typedef struct {
     GQueue records;
     size_t n_records, n_conversations;
     GHashTable *column_names; /* see columns.h */
-    bool has_text_column, decimal_comma;
+    bool has_text_column, has_person_column, decimal_comma;
     lt_dates dates;
     /* Records wait here, with their dates as text, until one date shows whether days or months come first. */
     GQueue undated, undated_texts;

@@ -16,5 +16,6 @@ sources += files(
   'source.c',
   'stream.c',
   'text.c',
+  'walk.c',
   'workbook.c',
 )

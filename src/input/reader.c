@@ -2,6 +2,7 @@
 #include "input/reader.h"
 
 #include "input/format.h"
+#include "input/reddit.h"
 #include "input/workbook.h"
 
 typedef struct {
@@ -127,22 +128,16 @@ static bool is_text_member(const char *member)
     return kind ? kind->format != NULL : lt_reader_knows_name(member);
 }
 
-static bool is_reddit_writing(const char *member)
-{
-    g_autofree char *name = g_path_get_basename(member);
-    return g_str_equal(name, "posts.csv") || g_str_equal(name, "comments.csv");
-}
-
 /* Reddit's export has dozens of other tables, some with other people's messages. */
 static bool choose_members(lt_reader *reader, GError **error)
 {
     const char *const *members = lt_archive_members(reader->archive);
     size_t count = 0, n_reddit = 0;
     for (; members[count]; count++)
-        n_reddit += is_reddit_writing(members[count]);
+        n_reddit += lt_reddit_is_export_table(members[count]);
     bool office = g_strv_contains(members, "[Content_Types].xml") || g_strv_contains(members, "mimetype");
     for (size_t i = 0; i < count && !office; i++)
-        if (n_reddit > 1 ? is_reddit_writing(members[i]) : count == 1 || is_text_member(members[i]))
+        if (n_reddit > 1 ? lt_reddit_is_export_table(members[i]) : count == 1 || is_text_member(members[i]))
             g_queue_push_tail(&reader->members, (char *)members[i]);
     if (reader->members.length == 0)
         return lt_fail_at(error, reader->name, 0,

@@ -21,6 +21,7 @@ typedef struct {
     size_t line;     /* where it starts in the file, from 1, for messages */
     char *file;      /* a GRefString: the file, or the member of an archive, for messages */
     bool decimal_comma; /* from a table with semicolons, where 1,234 is less than two */
+    bool anonymous;     /* its file says whose writings are whose, but not for this one */
 } lt_record;
 
 void lt_record_free(lt_record *record);

@@ -168,4 +168,11 @@ void lt_reddit_complete(lt_record *record, lt_json *row, const char *text_key, b
     if (g_strcmp0(record->person, "[deleted]") == 0 || g_strcmp0(record->person, "[removed]") == 0)
         g_clear_pointer(&record->person, g_free);
     record->from_assistant = g_strcmp0(record->person, "AutoModerator") == 0;
+    record->anonymous |= !record->person && json_object_object_get(row, "created_utc");
+}
+
+bool lt_reddit_is_export_table(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return g_str_equal(name, "posts.csv") || g_str_equal(name, "comments.csv");
 }

@@ -14,3 +14,6 @@ void lt_reddit_complete(lt_record *record, lt_json *row, const char *text_key, b
 /* Sets the text to the title and the body with their entities decoded, marks quotes and links as foreign, and
  * skips what was deleted. */
 void lt_reddit_set_text(lt_record *record, const char *title, const char *body);
+
+/* Whether a file has the name of one of the two tables of a user's export that hold their own writings. */
+bool lt_reddit_is_export_table(const char *path);

@@ -9,6 +9,8 @@ sources += files(
   'table.c',
   'writer.c',
   'analysis_columns.c',
+  'history_columns.c',
+  'history_page.c',
   'npy.c',
   'analysis_digest.c',
   'analysis_page.c',

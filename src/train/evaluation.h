@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     const lt_setting *settings[3]; /* tables; kinds may share a setting by name */
-    /* Whether a request without --kind is of this kind. It has no settings yet. NULL: any request is. */
+    /* Whether a request without --kind is of this kind. Its settings are still the texts given. NULL: any
+     * request is. */
     bool (*fits)(const lt_evaluation_request *request);
     /* Adds to `result`:
      *   "scores": {NAME: a summary, as src/eval/summary.h makes them}. Objects may nest. `compare` shows all

@@ -1,0 +1,228 @@
+#include "history/history.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "history/sheets.h"
+#include "input/walk.h"
+#include "report/history_columns.h"
+#include "report/history_page.h"
+
+#include <stdio.h>
+
+typedef struct {
+    char *scale, *bands, *since, *until, *window, *speaker, *person, *name, *shard;
+    int every, n_evidence;
+} arguments;
+
+typedef struct {
+    const cli_call *call;
+    arguments given;
+    lt_people_options whom;
+    lt_history_options options;
+    lt_historian *historian;
+    lt_people *people;
+    lt_history_report *report;
+    lt_writer *writer; /* NULL for a run file */
+    GString *run_lines;
+    size_t n_unanswered;
+    bool any_suicidal;
+} job;
+
+static void clear_job(job *j)
+{
+    const arguments *a = &j->given;
+    char *strings[] = {a->scale,   a->bands,  a->since, a->until, a->window,
+                       a->speaker, a->person, a->name,  a->shard};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+    g_clear_pointer(&j->writer, lt_writer_free);
+    g_clear_pointer(&j->report, lt_history_report_free);
+    g_clear_pointer(&j->people, lt_people_free);
+    g_clear_pointer(&j->historian, lt_historian_free);
+    g_string_free(j->run_lines, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
+
+static bool parse_shard(const char *text, lt_people_options *whom, GError **error)
+{
+    if (!text)
+        return true;
+    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    guint64 index, count;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT32, &count, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL))
+        return lt_fail(error, LT_ERROR_USAGE, "--shard takes I/N, with I from 1 to N");
+    whom->shard = index - 1;
+    whom->n_shards = count;
+    return true;
+}
+
+static bool parse(cli_call *call, job *j, GError **error)
+{
+    arguments *a = &j->given;
+    const GOptionEntry entries[] = {
+        {"scale", 0, 0, G_OPTION_ARG_FILENAME, &a->scale,
+         "phq9 (the default), phq8, bdi2, bdi1a, or a scale's file", "SCALE"},
+        {"bands", 0, 0, G_OPTION_ARG_STRING, &a->bands,
+         "Which of the scale's sets of bands: for bdi2, manual or erisk", "SET"},
+        {"window", 0, 0, G_OPTION_ARG_STRING, &a->window,
+         "How many days up to a person's last writing count, or `all` (90)", "DAYS"},
+        {"since", 0, 0, G_OPTION_ARG_STRING, &a->since, "Read from this day on", "DATE"},
+        {"until", 0, 0, G_OPTION_ARG_STRING, &a->until, "Read up to this day, inclusive", "DATE"},
+        {"every", 0, 0, G_OPTION_ARG_INT, &a->every,
+         "Give the course over time, moving the window by this many days", "DAYS"},
+        {"evidence", 0, 0, G_OPTION_ARG_INT, &a->n_evidence, "The most sentences to show for an item (3)",
+         "N"},
+        {"person", 0, 0, G_OPTION_ARG_STRING, &a->person, "Only this person", "NAME"},
+        {"speaker", 0, 0, G_OPTION_ARG_STRING, &a->speaker, "Only this speaker's turns", "NAME"},
+        {"name", 0, 0, G_OPTION_ARG_STRING, &a->name, "Take all writings that name nobody for one person's",
+         "NAME"},
+        {"shard", 0, 0, G_OPTION_ARG_STRING, &a->shard, "Only the Ith of N parts of the people, from 1",
+         "I/N"},
+        {0},
+    };
+    a->n_evidence = (int)j->options.n_evidence;
+    cli_groups groups =
+        CLI_MODEL | CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS;
+    if (!cli_parse(call, groups, entries,
+                   "--format erisk writes a run file: a line for each person, with the name and the answers.",
+                   error) ||
+        !cli_expect_arguments(call, 1, SIZE_MAX, error))
+        return false;
+    if (a->every < 0 || a->n_evidence < 0)
+        return lt_fail(error, LT_ERROR_USAGE, "--every and --evidence cannot be negative");
+    if (call->model && call->models[1])
+        return lt_fail(error, LT_ERROR_USAGE, "give one --model");
+    j->options =
+        (lt_history_options){.bands = a->bands,
+                             .course_days = a->every == 0 && call->report ? LT_COURSE_FITTED : a->every,
+                             .n_evidence = a->n_evidence};
+    j->whom = (lt_people_options){a->speaker, a->person, a->name};
+    return lt_period_parse(&j->options.period, a->since, a->until, a->window, call->read.date_order, error) &&
+           parse_shard(a->shard, &j->whom, error);
+}
+
+static bool open_outputs(job *j, GError **error)
+{
+    const cli_call *call = j->call;
+    const lt_scale *scale = lt_historian_scale(j->historian);
+    const lt_json *bands = lt_scale_bands(scale, j->given.bands, error);
+    if (!bands)
+        return false;
+    j->report = call->report ? lt_history_report_new(scale, bands) : NULL;
+    if (g_strcmp0(call->format, "erisk") == 0)
+        return true;
+    j->writer = cli_open_writer(call, j->given.every ? lt_course_columns : lt_history_columns, NULL, error);
+    return j->writer != NULL;
+}
+
+static bool writes(const job *j, const char *format)
+{
+    return j->writer && g_str_equal(lt_writer_format(j->writer), format);
+}
+
+/* One person's table is followed by the items. */
+static bool write_items(const job *j, const lt_json *row, GError **error)
+{
+    g_autoptr(lt_json) items = lt_history_item_rows(row);
+    if (!lt_writer_flush(j->writer, error))
+        return false;
+    lt_writer_begin_table(j->writer, lt_historian_scale(j->historian)->title, lt_history_item_columns);
+    return lt_writer_put_all(j->writer, items, error);
+}
+
+static bool write_row(job *j, lt_json *row, GError **error)
+{
+    if (!j->writer) {
+        g_autofree char *line = lt_run_line(row);
+        g_string_append(j->run_lines, line);
+        return true;
+    }
+    if (writes(j, "csv") || (writes(j, "table") && j->given.every)) {
+        g_autoptr(lt_json) rows = lt_history_flat_rows(row, j->given.every);
+        bool written = true;
+        for (size_t i = 0; written && i < lt_json_length(rows); i++)
+            written = lt_writer_put(j->writer, json_object_array_get_idx(rows, i), error);
+        return written;
+    }
+    return lt_writer_put(j->writer, row, error) &&
+           (!writes(j, "table") || lt_people_count(j->people) > 1 || write_items(j, row, error));
+}
+
+static bool take_rows(void *data, lt_json *rows, GError **error)
+{
+    job *j = data;
+    cli_progress_clear();
+    for (size_t i = 0; i < lt_json_length(rows); i++) {
+        lt_json *row = json_object_array_get_idx(rows, i);
+        j->n_unanswered += !json_object_object_get(row, "total");
+        j->any_suicidal |= lt_json_get_bool(row, "suicidal_language", false);
+        if (j->report)
+            lt_history_report_add(j->report, row);
+        if (!write_row(j, row, error))
+            return false;
+    }
+    return !j->writer || lt_writer_flush(j->writer, error);
+}
+
+static bool write_run_file(const job *j, GError **error)
+{
+    const char *path = j->call->output;
+    if (j->n_unanswered > 0)
+        lt_observer_warn(j->call->observer,
+                         "%zu people have no total; a run file has no gaps, so their answers are 0",
+                         j->n_unanswered);
+    if (path && !g_str_equal(path, "-"))
+        return lt_file_save(path, j->run_lines->str, j->run_lines->len, error);
+    return (fputs(j->run_lines->str, stdout) != EOF && fflush(stdout) == 0) ||
+           lt_fail_errno(error, "standard output");
+}
+
+static bool finish(const job *j, const GPtrArray *faults, GError **error)
+{
+    const char *help = g_getenv("LOWTIDE_HELP");
+    if (help && j->any_suicidal && writes(j, "table") && !j->call->output)
+        printf("\n%s\n", help);
+    g_autoptr(lt_page) page = j->report ? lt_history_page(j->report, help) : NULL;
+    if ((!j->writer && !write_run_file(j, error)) || (page && !lt_page_save(page, j->call->report, error)))
+        return false;
+    return faults->len == 0 ||
+           lt_fail(error, LT_ERROR_INPUT, "%u of the files could not be read; the others were scored",
+                   faults->len);
+}
+
+static bool gather(job *j, char *const *files, GPtrArray *faults, GError **error)
+{
+    j->people = lt_people_new(&j->whom);
+    bool read = lt_people_read(j->people, files, &j->call->read, faults, error);
+    cli_progress_clear();
+    for (size_t i = 0; i < faults->len; i++)
+        fprintf(stderr, "lowtide: %s\n", (char *)faults->pdata[i]);
+    if (!read || lt_people_count(j->people) > 0 || j->given.shard)
+        return read;
+    return lt_fail(error, LT_ERROR_INPUT, "the input has no writing by %s",
+                   j->given.person    ? "the person that --person names"
+                   : j->given.speaker ? "the speaker that --speaker names"
+                                      : "a person");
+}
+
+static bool run(cli_call *call, GError **error)
+{
+    g_auto(job) j = {call, .options = LT_HISTORY_DEFAULTS, .run_lines = g_string_new(NULL)};
+    lt_precision precision;
+    if (!parse(call, &j, error) || !lt_precision_parse(call->precision, &precision, error))
+        return false;
+    g_auto(GStrv) files = lt_input_files(call->arguments, call->observer, error);
+    if (!files || !cli_protect_inputs(call, files, error) ||
+        !cli_protect_inputs(call, (char *[]){j.given.scale, NULL}, error))
+        return false;
+    j.historian = lt_historian_new(
+        &(lt_history_setup){call->model, j.given.scale, NULL, precision, call->pool, call->observer}, error);
+    g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
+    return j.historian && open_outputs(&j, error) && gather(&j, files, faults, error) &&
+           lt_historian_run(j.historian, j.people, &j.options, take_rows, &j, error) &&
+           finish(&j, faults, error);
+}
+
+const cli_command cli_history = {"history", "FILE|DIR...",
+                                 "A questionnaire for each person, from their writings", run};
