@@ -4,6 +4,7 @@
     python bench/text.py tokens TABLE...        ids and speed beside the reference tokenizers
     python bench/text.py language TABLE...      the share of texts called foreign
     python bench/text.py sentences CONLLU...    sentence starts against a treebank's
+    python bench/text.py syntax CONLLU...       parsing speed beside spaCy's en_core_web_sm
 
 A table is tab-separated, gzipped or not, with a `text` column.
 """
@@ -111,8 +112,28 @@ def check_sentences(paths: list[Path]) -> None:
         )
 
 
+def check_syntax(paths: list[Path]) -> None:
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    import spacy
+
+    texts = [text.lower() for path in paths for paragraph in read_paragraphs(path) for text in paragraph]
+    lines, load_s, pass_s = run_stage("syntax", texts)
+    print(f"lowtide: {sum(map(int, lines)) / pass_s:,.0f} words/s, load {load_s:.3f} s")
+    started = time.process_time()
+    pipeline = spacy.load("en_core_web_sm", exclude=["ner"])
+    loaded = time.process_time()
+    n_words = sum(len(document) for document in pipeline.pipe(texts))
+    rate = n_words / (time.process_time() - loaded)
+    print(f"spaCy {spacy.__version__}: {rate:,.0f} words/s, load {loaded - started:.3f} s")
+
+
 def main() -> None:
-    checks = {"tokens": check_tokens, "language": check_language, "sentences": check_sentences}
+    checks = {
+        "tokens": check_tokens,
+        "language": check_language,
+        "sentences": check_sentences,
+        "syntax": check_syntax,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("check", choices=checks)
     parser.add_argument("paths", type=Path, nargs="+")
