@@ -72,9 +72,8 @@ def memory(n_rows: str = "10000000") -> None:
         for copy in range(int(n_rows) // 1000):
             process.stdin.write(template.replace(b"@", b"%x" % copy))
     peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
-    print(
-        f"status {process.returncode}, {int(n_rows):,} rows of 5 sentences, 5 rows an author: {peak_mb:.0f} MB"
-    )
+    assert process.returncode == 0
+    print(f"{int(n_rows):,} rows of 5 sentences, 5 rows an author: {peak_mb:.0f} MB")
 
 
 def treebank(path: str) -> Iterator[tuple[str, list[str]]]:

@@ -7,16 +7,52 @@
 
 enum { SUMMARY_CELLS = 100, LABEL_CELLS = 24 };
 
-static bool put_row(void *writer, lt_json *row, GError **error)
+cli_rows *cli_rows_open(const cli_call *call, const char *path, const lt_column *table_columns,
+                        GError **error)
 {
-    if (g_str_equal(lt_writer_format(writer), "table"))
-        cli_progress_clear();
-    return lt_writer_put(writer, row, error);
+    lt_writer *writer = lt_writer_open(&(lt_write_options){path, call->format, table_columns}, error);
+    if (!writer)
+        return NULL;
+    cli_rows *rows = g_new(cli_rows, 1);
+    *rows = (cli_rows){writer, call->observer, g_str_equal(lt_writer_format(writer), "table"),
+                       g_str_equal(lt_writer_format(writer), "csv")};
+    return rows;
 }
 
-lt_row_sink cli_writer_sink(lt_writer *writer)
+static void check_members(cli_rows *rows, lt_json *row)
 {
-    return (lt_row_sink){put_row, writer};
+    if (!rows->first_row)
+        rows->first_row = json_object_get(row);
+    json_object_object_foreach (row, name, value) {
+        if (!value || json_object_object_get_ex(rows->first_row, name, NULL))
+            continue;
+        lt_observer_warn(
+            rows->observer,
+            "later rows have columns that the first has not, and CSV leaves them out; use --format jsonl");
+        rows->observer = NULL;
+    }
+}
+
+static bool put_row(void *data, lt_json *row, GError **error)
+{
+    cli_rows *rows = data;
+    if (rows->is_table)
+        cli_progress_clear();
+    if (rows->is_csv && rows->observer)
+        check_members(rows, row);
+    return lt_writer_put(rows->writer, row, error);
+}
+
+lt_row_sink cli_rows_sink(cli_rows *rows)
+{
+    return (lt_row_sink){put_row, rows};
+}
+
+void cli_rows_free(cli_rows *rows)
+{
+    lt_writer_free(rows->writer);
+    json_object_put(rows->first_row);
+    g_free(rows);
 }
 
 void cli_split_commas(char ***values)

@@ -9,7 +9,20 @@
         "rules", 0, 0, G_OPTION_ARG_FILENAME, rules, "A rules file (the nine DSM-5 symptoms)", "FILE" \
     }
 
-lt_row_sink cli_writer_sink(lt_writer *writer);
+/* Where a job's rows go. It warns of a member that a CSV file has no column for. */
+typedef struct {
+    lt_writer *writer;
+    const lt_observer *observer;
+    bool is_table, is_csv;
+    lt_json *first_row;
+} cli_rows;
+
+/* In the call's --format. `table_columns` may be NULL. */
+cli_rows *cli_rows_open(const cli_call *call, const char *path, const lt_column *table_columns,
+                        GError **error);
+lt_row_sink cli_rows_sink(cli_rows *rows);
+void cli_rows_free(cli_rows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_rows, cli_rows_free)
 
 /* Replaces the values of a repeated option by their parts between commas; by NULL, if there are none. */
 void cli_split_commas(char ***values);

@@ -91,9 +91,10 @@ static bool run(cli_call *call, GError **error)
     mallopt(M_TRIM_THRESHOLD, HEAP_SLACK_BYTES);
     mallopt(M_MMAP_THRESHOLD, HEAP_SLACK_BYTES / 32);
 #endif
-    g_autoptr(lt_writer) writer = cli_open_writer(call, NULL, NULL, error);
-    g_autoptr(lt_json) summary = writer ? lt_corpus_curate(&options, cli_writer_sink(writer), error) : NULL;
-    return summary && lt_writer_flush(writer, error) && save_reports(call, summary_path, summary, error);
+    g_autoptr(cli_rows) rows = cli_rows_open(call, call->output, NULL, error);
+    g_autoptr(lt_json) summary = rows ? lt_corpus_curate(&options, cli_rows_sink(rows), error) : NULL;
+    return summary && lt_writer_flush(rows->writer, error) &&
+           save_reports(call, summary_path, summary, error);
 }
 
 const cli_command cli_corpus_curate = {"corpus curate", "FILE...",

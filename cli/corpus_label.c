@@ -39,13 +39,13 @@ static bool run(cli_call *call, GError **error)
         return print_rules(call, rules_name, error);
     cli_split_commas(&only);
     g_autoptr(lt_rules) rules = lt_rules_load(rules_name, error);
-    g_autoptr(lt_writer) writer = rules ? cli_open_writer(call, table_columns, NULL, error) : NULL;
-    if (!writer)
+    g_autoptr(cli_rows) rows = rules ? cli_rows_open(call, call->output, table_columns, error) : NULL;
+    if (!rows)
         return false;
     g_auto(lt_inputs) inputs = {call->arguments, call->read};
     g_autoptr(lt_json) summary =
-        lt_corpus_label(&inputs, &(lt_label_options){rules, otherwise, only}, cli_writer_sink(writer), error);
-    if (!summary || !lt_writer_flush(writer, error))
+        lt_corpus_label(&inputs, &(lt_label_options){rules, otherwise, only}, cli_rows_sink(rows), error);
+    if (!summary || !lt_writer_flush(rows->writer, error))
         return false;
     cli_show_summary(call, NULL, summary);
     return true;

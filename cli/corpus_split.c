@@ -3,8 +3,8 @@
 #include "corpus/split.h"
 #include "input/columns.h"
 
-/* One writer for each side in `folder`, or else one for all. */
-static bool open_sinks(const cli_call *call, const char *folder, const double *shares, GPtrArray *writers,
+/* One output for each side in `folder`, or else one for all. */
+static bool open_sinks(const cli_call *call, const char *folder, const double *shares, GPtrArray *outputs,
                        lt_row_sink *sinks, GError **error)
 {
     if (folder && (call->output || g_strcmp0(call->format, "table") == 0))
@@ -21,14 +21,15 @@ static bool open_sinks(const cli_call *call, const char *folder, const double *s
                            "%s is left from another split; remove it, or use another --folder", path);
         if (shares[side] == 0)
             continue;
-        if (folder || writers->len == 0) {
-            lt_write_options options = {folder ? path : call->output, call->format};
-            lt_writer *writer = cli_check_target(call, path, error) ? lt_writer_open(&options, error) : NULL;
-            if (!writer)
+        if (folder || outputs->len == 0) {
+            cli_rows *rows = cli_check_target(call, path, error)
+                                 ? cli_rows_open(call, folder ? path : call->output, NULL, error)
+                                 : NULL;
+            if (!rows)
                 return false;
-            g_ptr_array_add(writers, writer);
+            g_ptr_array_add(outputs, rows);
         }
-        sinks[side] = cli_writer_sink(writers->pdata[writers->len - 1]);
+        sinks[side] = cli_rows_sink(outputs->pdata[outputs->len - 1]);
     }
     return true;
 }
@@ -62,17 +63,17 @@ static bool run(cli_call *call, GError **error)
                        "give at most one of --take, --balance and a positive --per-label");
     g_autofree char *label_key = label_column ? lt_column_key(label_column) : NULL;
     lt_split_options options = {label_key, quotas, per_label, balance, .seed = call->seed};
-    g_autoptr(GPtrArray) writers = g_ptr_array_new_with_free_func((GDestroyNotify)lt_writer_free);
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)cli_rows_free);
     lt_row_sink sinks[LT_MAX_SIDES] = {0};
     if (!lt_split_parse_shares(shares ? shares : "72,8,20", options.shares, error) ||
-        !open_sinks(call, folder, options.shares, writers, sinks, error))
+        !open_sinks(call, folder, options.shares, outputs, sinks, error))
         return false;
     g_auto(lt_inputs) inputs = {call->arguments, call->read};
     g_autoptr(lt_json) summary = lt_corpus_split(&inputs, &options, sinks, error);
     if (!summary)
         return false;
-    for (size_t i = 0; i < writers->len; i++)
-        if (!lt_writer_flush(writers->pdata[i], error))
+    for (size_t i = 0; i < outputs->len; i++)
+        if (!lt_writer_flush(((cli_rows *)outputs->pdata[i])->writer, error))
             return false;
     cli_show_summary(call, NULL, summary);
     return true;

@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* Both were chosen on the dev set of the English Web Treebank and on Reddit sentences. A word of several
- * pieces gets a capital unless it is far likelier without: the model can tell "Zoloft" from a name, but not
- * "ishaan". */
+ * pieces gets a capital unless it is far likelier without: the context can still tell the model that it is
+ * no name, while in lower case it would hardly ever find one. */
 static const double LEAST_PROBABILITY = 0.3, RARE_WORD_MARGIN_NATS = 8;
 
 struct lt_name_finder {

@@ -83,13 +83,13 @@ static bool add_phrase(const lt_rules *rules, const char *text, GArray *list)
     return true;
 }
 
-/* Without the blank ones. */
+/* Without quotes and blank entries. */
 static char **split_list(const char *value)
 {
     g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
     g_auto(GStrv) parts = g_strsplit_set(value ? value : "", ",;", -1);
     for (char **part = parts; *part; part++)
-        if (*g_strstrip(*part))
+        if (*g_strstrip(g_strdelimit(*part, "\"", ' ')))
             g_strv_builder_add(entries, *part);
     return g_strv_builder_end(entries);
 }
@@ -101,7 +101,7 @@ static bool read_list(const lt_rules *rules, rule *own, GKeyFile *file, const ch
         size_t list;
     } keys[] = {{"seeds", WORDS}, {"words", WORDS}, {"require", REQUIRE}, {"deny", DENY}};
     size_t found = 0;
-    while (found < G_N_ELEMENTS(keys) && !g_str_equal(keys[found].key, key))
+    while (found < G_N_ELEMENTS(keys) && g_ascii_strcasecmp(keys[found].key, key) != 0)
         found++;
     if (found == G_N_ELEMENTS(keys))
         return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s`, which is not seeds, words, require or deny",
@@ -114,24 +114,26 @@ static bool read_list(const lt_rules *rules, rule *own, GKeyFile *file, const ch
                 error, LT_ERROR_INPUT,
                 "entry %zu of `%s` in [%s] must be 1 to %d words, with * only at a word's end and no comment",
                 i + 1, key, own->label, MAX_PHRASE_WORDS);
+    if (found == 0 && !own->seeds)
+        own->seeds = g_steal_pointer(&entries);
     return true;
 }
 
 static bool read_rule(lt_rules *rules, GKeyFile *file, const char *label, GError **error)
 {
-    g_autofree char *seeds = g_key_file_get_value(file, label, "seeds", NULL);
-    rule own = {g_strdup(label), split_list(seeds)};
+    rule own = {g_strdup(label)};
     for (size_t i = 0; i < N_LISTS; i++) {
         own.lists[i] = g_array_new(FALSE, FALSE, sizeof(phrase));
         g_array_set_clear_func(own.lists[i], clear_phrase);
     }
     g_array_append_val(rules->rules, own);
+    rule *added = &g_array_index(rules->rules, rule, rules->rules->len - 1);
     g_auto(GStrv) keys = g_key_file_get_keys(file, label, NULL, NULL);
     for (char **key = keys; *key; key++) {
         if (g_strv_contains((const char *const *)key + 1, *key))
             return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s` twice; join the lists on one line", label,
                            *key);
-        if (!read_list(rules, &own, file, *key, error))
+        if (!read_list(rules, added, file, *key, error))
             return false;
     }
     return own.lists[WORDS]->len > 0 ||

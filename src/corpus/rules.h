@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_rules, lt_rules_free)
 
 size_t lt_rules_count(const lt_rules *rules);
 const char *lt_rules_label(const lt_rules *rules, size_t index);
-/* The words to expand for a label; ends with NULL. */
+/* The words to expand for a label, ending with NULL; or NULL. */
 char *const *lt_rules_seeds(const lt_rules *rules, size_t index);
 
 /* Sets a verdict for each label. Each sentence of the clean text is judged alone, and one in which a label

@@ -34,7 +34,7 @@ TEST(corpus, edited_rules_label_another_construct_and_rows_keep_their_columns)
     test_write("rows.csv", "id,text,score\n007,I am sad and worried,-0.5\n8,never worrying,1\n9,fine,2\n");
     g_autofree char *csv =
         test_output("lowtide corpus label --print-rules > my.ini; "
-                    "printf '[worry]\\r\\nwords = worr*, on edge\\r\\ndeny = never\\r\\n' >> my.ini; "
+                    "printf '[worry]\\r\\nWords = \"worr*\", on edge\\r\\ndeny = never\\r\\n' >> my.ini; "
                     "lowtide corpus label rows.csv --rules my.ini --otherwise daily -f csv");
     g_assert_cmpstr(csv, ==,
                     "id,text,score,label,labels,denied\n007,I am sad and "
@@ -78,4 +78,11 @@ TEST(corpus, expand_finds_the_words_that_are_used_alike)
     g_autofree char *table = test_output("lowtide corpus expand --vectors v.txt --word Car -n 2 -f table");
     assert_contains(table, "van");
     assert_contains(table, "truck");
+}
+
+TEST(corpus, a_column_that_csv_cannot_hold_is_not_lost_silently)
+{
+    test_write("rows.jsonl", "{\"text\": \"one\"}\n{\"text\": \"two\", \"age\": 3}\n");
+    g_autoptr(test_result) result = test_run("lowtide corpus label rows.jsonl -f csv");
+    assert_contains(result->err, "use --format jsonl");
 }
