@@ -1,10 +1,12 @@
 #include "cli/evaluations.h"
 
 #include "history/evaluation.h"
+#include "interview/recipes.h"
 #include "utterance/evaluation.h"
 
 // clang-format off
 const lt_evaluation_kind *const cli_evaluations[] = {
+    &lt_interview_evaluation,
     &lt_symptom_evaluation,
     &lt_questionnaire_evaluation,
     &lt_text_evaluation, /* takes whatever is left */

@@ -8,6 +8,7 @@ enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 
 // clang-format off
 static const cli_command *const commands[] = {
+    &cli_interview,
     &cli_voice,
     &cli_train,
     &cli_evaluate,

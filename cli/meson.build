@@ -13,6 +13,8 @@ command_sources += files(
   'options.c',
   'progress.c',
   'voice.c',
+  'interview.c',
+  'participant.c',
   'train.c',
   'recipes.c',
   'analyze.c',

@@ -1,8 +1,9 @@
 #include "cli/recipes.h"
 
-#include "syntax/recipe.h"
 #include "history/calibration.h"
 #include "history/constants.h"
+#include "interview/recipes.h"
+#include "syntax/recipe.h"
 #include "train/classical.h"
 #include "train/text_recipe.h"
 #include "train/word_network.h"
@@ -23,6 +24,14 @@ const lt_recipe *const cli_recipes[] = {
     &lt_syntax_recipe,
     &lt_history_recipe,
     &lt_history_constants_recipe,
+    &lt_interview_recipes[0],
+    &lt_interview_recipes[1],
+    &lt_interview_recipes[2],
+    &lt_interview_recipes[3],
+    &lt_interview_recipes[4],
+    &lt_interview_recipes[5],
+    &lt_interview_recipes[6],
+    &lt_interview_recipes[7],
     NULL,
 };
 // clang-format on

@@ -14,7 +14,7 @@ static bool list_recipes(cli_call *call, GError **error)
     printf("Usage: lowtide train RECIPE DATA... --output MODEL [OPTION...]\n\n%s\n\n",
            call->command->summary);
     for (const lt_recipe *const *recipe = cli_recipes; *recipe; recipe++)
-        printf("  %-24s%s\n", (*recipe)->name, (*recipe)->summary);
+        printf("  %-26s%s\n", (*recipe)->name, (*recipe)->summary);
     puts("\n`lowtide train RECIPE --help` lists a recipe's data and options.");
     return true;
 }

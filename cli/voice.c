@@ -1,6 +1,7 @@
 /* lowtide voice: acoustic features by file, response, frame or glottal closure. */
 #include "cli/commands.h"
 
+#include "cli/participant.h"
 #include "voice/columns.h"
 #include "voice/job.h"
 
@@ -8,13 +9,16 @@
 
 typedef struct {
     gboolean frames, responses, closures, all_statistics;
-    char *channel, *features;
+    char *channel, *features, *transcript;
+    cli_participant participant;
 } choices;
 
 static void choices_clear(choices *c)
 {
     g_free(c->channel);
     g_free(c->features);
+    g_free(c->transcript);
+    cli_participant_clear(&c->participant);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(choices, choices_clear)
 
@@ -65,14 +69,9 @@ static const lt_column table_choices[] = {
 
 static bool choose_channel(lt_voice_job *job, const char *text, GError **error)
 {
-    guint64 number = 0;
     job->each_channel = g_strcmp0(text, "each") == 0;
-    if (!text || job->each_channel)
-        return true;
-    if (!g_str_equal(text, "mix") && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &number, NULL))
-        return lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, each or mix");
-    job->options.channel = number > 0 ? (int)number : LT_CHANNEL_MIX;
-    return true;
+    return job->each_channel || cli_parse_channel(text, &job->options.channel) ||
+           lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, each or mix");
 }
 
 static bool choose_families(lt_voice_job *job, const char *text, GError **error)
@@ -165,6 +164,26 @@ static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
     return lt_writer_flush(writer, done ? error : NULL) && done;
 }
 
+/* Sets `turns` only with a transcript. */
+static bool read_turns(const cli_call *call, const choices *c, lt_voice_job *job, GArray **turns,
+                       GError **error)
+{
+    if (!c->transcript)
+        return !(c->participant.speaker || c->participant.interviewer || c->participant.offset_s != 0) ||
+               lt_fail(error, LT_ERROR_USAGE, "--speaker, --interviewer and --offset need --transcript");
+    if (call->n_arguments > 1 || job->each_channel || job->unit > LT_VOICE_BY_RESPONSE)
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "--transcript goes with one recording and one channel, by file or with --responses");
+    lt_interview_options options = {.channel = job->options.channel, .read = call->read};
+    if (!cli_protect_inputs(call, (char *[]){c->transcript, NULL}, error) ||
+        !cli_participant_apply(&c->participant, &options, error))
+        return false;
+    job->turns = *turns =
+        lt_interview_turns(call->arguments[0], c->transcript, &options, call->observer, error);
+    job->options.channel = options.channel;
+    return *turns;
+}
+
 static bool run(cli_call *call, GError **error)
 {
     g_auto(choices) c = {0};
@@ -176,6 +195,9 @@ static bool run(cli_call *call, GError **error)
         {"all-statistics", 0, 0, G_OPTION_ARG_NONE, &c.all_statistics,
          "All seven statistics for a whole file too", NULL},
         {"channel", 0, 0, G_OPTION_ARG_STRING, &c.channel, "A channel from 1, each or mix", "N"},
+        {"transcript", 0, 0, G_OPTION_ARG_FILENAME, &c.transcript,
+         "Take the participant's responses from this", "FILE"},
+        CLI_PARTICIPANT_ENTRIES(c.participant),
         {"features", 0, 0, G_OPTION_ARG_STRING, &c.features, "Families, with commas between (all)", "LIST"},
         {"min-pause", 0, 0, G_OPTION_ARG_DOUBLE, &job.min_pause_s, "The pause that ends a response (1)", "S"},
         {"f0-min", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.f0_min_hz, "The lowest pitch (50)", "HZ"},
@@ -184,7 +206,7 @@ static bool run(cli_call *call, GError **error)
          "The ceiling for five formants (5500; 5000 suits men)", "HZ"},
         {0},
     };
-    if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, entries,
+    if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, entries,
                    "Families: pitch, glottal, creak, cepstrum, phase, formants, clinical.\n"
                    "A table shows a few measures; csv and jsonl hold them all.",
                    error) ||
@@ -193,7 +215,8 @@ static bool run(cli_call *call, GError **error)
         return false;
     job.options.pool = call->pool;
     job.options.observer = call->observer;
-    return write_rows(call, &job, error);
+    g_autoptr(GArray) turns = NULL;
+    return read_turns(call, &c, &job, &turns, error) && write_rows(call, &job, error);
 }
 
 const cli_command cli_voice = {"voice", "AUDIO...", "Acoustic features, by frame, response or recording",

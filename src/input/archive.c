@@ -157,6 +157,16 @@ lt_source *lt_archive_open_member(lt_archive *archive, const char *member, GErro
     return NULL;
 }
 
+lt_source *lt_archive_extract(const char *path, const char *member, GError **error)
+{
+    g_autoptr(lt_archive) archive = g_new(lt_archive, 1);
+    *archive = (lt_archive){g_strdup(path), g_strdup(path), g_byte_array_new(), 0, g_ptr_array_new()};
+    g_autoptr(lt_source) found = lt_archive_open_member(archive, member, error);
+    return found
+               ? lt_source_new(read_member, g_steal_pointer(&archive), (GDestroyNotify)lt_archive_free, NULL)
+               : NULL;
+}
+
 double lt_archive_progress(const lt_archive *archive)
 {
     return MIN(1, archive->read_bytes / MAX(archive->unpacked_bytes, 1));

@@ -20,5 +20,7 @@ size_t lt_archive_size(const lt_archive *archive);
 
 /* A member's bytes, valid until the next member is opened. Members are quickest to open in their order. */
 lt_source *lt_archive_open_member(lt_archive *archive, const char *member, GError **error);
+/* A member of the archive in this file, apart from any other reader of it. */
+lt_source *lt_archive_extract(const char *path, const char *member, GError **error);
 /* From 0 to 1. */
 double lt_archive_progress(const lt_archive *archive);

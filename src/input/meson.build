@@ -18,4 +18,13 @@ sources += files(
   'text.c',
   'walk.c',
   'workbook.c',
+  'cue_table.c',
+  'entities.c',
+  'file_ref.c',
+  'frame_table.c',
+  'sitting_files.c',
+  'sittings.c',
+  'subtitles.c',
+  'textgrid.c',
+  'transcript.c',
 )

@@ -277,13 +277,16 @@ double lt_reader_progress(const lt_reader *reader)
     return reader->ended ? 1 : lt_archive_progress(reader->archive);
 }
 
-GPtrArray *lt_records_load(const char *path, const lt_read_options *options, GError **error)
+GPtrArray *lt_reader_rest(lt_reader *reader, GError **error)
 {
-    g_autoptr(lt_reader) reader = lt_reader_open(path, options, error);
-    if (!reader)
-        return NULL;
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)lt_record_free);
     for (lt_record *record; (record = lt_reader_next(reader, error));)
         g_ptr_array_add(records, record);
     return reader->failure ? NULL : g_steal_pointer(&records);
+}
+
+GPtrArray *lt_records_load(const char *path, const lt_read_options *options, GError **error)
+{
+    g_autoptr(lt_reader) reader = lt_reader_open(path, options, error);
+    return reader ? lt_reader_rest(reader, error) : NULL;
 }

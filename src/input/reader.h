@@ -61,7 +61,8 @@ bool lt_reader_ready(lt_reader *reader);
 /* The share of the file that has been read, from 0 to 1; NAN for a pipe. */
 double lt_reader_progress(const lt_reader *reader);
 
-/* Every record of a file, in an array that owns them. */
+/* The records that are left, or every record of a file, in an array that owns them. */
+GPtrArray *lt_reader_rest(lt_reader *reader, GError **error);
 GPtrArray *lt_records_load(const char *path, const lt_read_options *options, GError **error);
 
 /* Whether a file of this name is one that the reader knows, for those who walk a folder. */

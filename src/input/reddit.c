@@ -1,54 +1,13 @@
 #include "input/reddit.h"
 
-#include <libxml/HTMLparser.h>
-
-enum { MAX_ENTITY_BYTES = 10, ZERO_WIDTH_SPACE = 0x200B };
-
-/* The character that the entity at `text` stands for, and its end; 0 when that is no entity. */
-static gunichar read_entity(const char *text, const char **end)
-{
-    char name[MAX_ENTITY_BYTES + 1];
-    size_t length = 0;
-    for (text++; length < MAX_ENTITY_BYTES && (g_ascii_isalnum(*text) || *text == '#'); text++)
-        name[length++] = *text;
-    name[length] = '\0';
-    *end = text + 1;
-    if (*text != ';')
-        return 0;
-    if (name[0] != '#') {
-        const htmlEntityDesc *entity = htmlEntityLookup((const xmlChar *)name);
-        return entity ? entity->value : 0;
-    }
-    bool hex = g_ascii_tolower(name[1]) == 'x';
-    guint64 code = 0;
-    g_ascii_string_to_unsigned(name + 1 + hex, hex ? 16 : 10, 1, 0x10FFFF, &code, NULL);
-    return g_unichar_validate(code) ? code : 0;
-}
-
-/* In place, as no character is longer than its entity. */
-static void decode_entities(char *text)
-{
-    char *out = strchr(text, '&');
-    if (!out)
-        return;
-    for (const char *in = out, *end; *in;) {
-        gunichar c = *in == '&' ? read_entity(in, &end) : 0;
-        if (c) {
-            out += c == ZERO_WIDTH_SPACE ? 0 : g_unichar_to_utf8(c, out);
-            in = end;
-        } else {
-            *out++ = *in++;
-        }
-    }
-    *out = '\0';
-}
+#include "input/entities.h"
 
 /* Twice: dumps escape the Markdown source, which has entities of its own, as in "&amp;#x200B;". */
 static char *plain_text(const char *source)
 {
     char *text = g_strdup(source);
-    decode_entities(text);
-    decode_entities(text);
+    lt_entities_decode(text);
+    lt_entities_decode(text);
     return g_strstrip(text);
 }
 

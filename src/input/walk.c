@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *files;
     GHashTable *seen; /* devices and inodes, which also ends a loop of links */
     size_t n_passed_over;
+    bool takes_all;
 } walk;
 
 /* A path that cannot be looked at is left for the reader to report. */
@@ -43,7 +44,8 @@ static bool add_folder(walk *w, const char *path, GError **error)
         if (g_file_test(child, G_FILE_TEST_IS_DIR)) {
             if (is_new(w, child) && !add_folder(w, child, error))
                 return false;
-        } else if (!(n_reddit > 1 ? lt_reddit_is_export_table(child) : lt_reader_knows_name(child))) {
+        } else if (!w->takes_all &&
+                   !(n_reddit > 1 ? lt_reddit_is_export_table(child) : lt_reader_knows_name(child))) {
             w->n_passed_over++;
         } else if (is_new(w, child)) {
             g_ptr_array_add(w->files, g_strdup(child));
@@ -101,6 +103,16 @@ char **lt_input_files(char *const *paths, const lt_observer *observer, GError **
     for (; *paths; paths++)
         if (!add_path(&w, *paths, observer, error))
             return NULL;
+    g_ptr_array_add(files, NULL);
+    return (char **)g_ptr_array_free(g_steal_pointer(&files), FALSE);
+}
+
+char **lt_files_under(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!add_folder(&(walk){files, seen, .takes_all = true}, folder, error))
+        return NULL;
     g_ptr_array_add(files, NULL);
     return (char **)g_ptr_array_free(g_steal_pointer(&files), FALSE);
 }

@@ -9,3 +9,6 @@
  * comments of a Reddit export. A path that is given twice counts once. A folder without such files is an
  * error. */
 char **lt_input_files(char *const *paths, const lt_observer *observer, GError **error);
+
+/* Every file under a folder that is not hidden, in the same order. */
+char **lt_files_under(const char *folder, GError **error);

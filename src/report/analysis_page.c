@@ -23,9 +23,7 @@ static int by_start(const void *a, const void *b)
            (((const lt_span *)a)->start < ((const lt_span *)b)->start);
 }
 
-/* Highlights the sentences with suicidal language and, unless `suicidal_only`, what stands behind each
- * present symptom: its words where the row has them, else its sentence. */
-static void write_text(lt_page *page, const lt_json *row, bool suicidal_only)
+void lt_page_row_text(lt_page *page, const lt_json *row, bool suicidal_only)
 {
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(lt_span));
     const lt_json *mentions = lt_json_get(row, "mentions", json_type_array),
@@ -67,7 +65,7 @@ static void write_suicidal_language(lt_page *page, const lt_digest *digest, cons
     for (size_t i = 0; i < lt_json_length(digest->suicidal); i++) {
         const char *author = author_of(at(digest->suicidal, i));
         lt_page_markup(page, "<blockquote><span class=\"muted\">%s%s</span>", author, *author ? ": " : "");
-        write_text(page, at(digest->suicidal, i), true);
+        lt_page_row_text(page, at(digest->suicidal, i), true);
         const lt_json *first =
             at(lt_json_get(at(digest->suicidal, i), "suicidal_sentences", json_type_array), 0);
         const char *question = lt_json_get_string(first, "in_reply_to", NULL);
@@ -113,6 +111,17 @@ static void write_curve(lt_page *page, const lt_json *rows, lt_json *summaries)
                                     MAX(n_series, 1)});
 }
 
+void lt_page_mention_dot(lt_page *page, const lt_json *mention, double percent, const char *place)
+{
+    char x[LT_NUMBER_SIZE];
+    lt_number_format(x, percent, 2);
+    double severity = lt_json_get_number(mention, "severity", 0);
+    g_autofree char *label = lt_mention_text(mention);
+    lt_page_markup(page,
+                   "<circle class=\"%s\" cx=\"%s%%\" cy=\"50%%\" r=\"%ld\"><title>%s: %s</title></circle>",
+                   severity > 0 ? "present" : "", x, lrint(MAX(4, 2 + 2.5 * severity)), place, label);
+}
+
 static void write_lane(lt_page *page, const lt_json *rows, const char *symptom)
 {
     size_t count = lt_json_length(rows);
@@ -127,15 +136,8 @@ static void write_lane(lt_page *page, const lt_json *rows, const char *symptom)
             const lt_json *mention = at(mentions, m);
             if (!g_str_equal(lt_json_get_string(mention, "symptom", ""), symptom))
                 continue;
-            char place[LT_NUMBER_SIZE];
-            lt_number_format(place, 100.0 * (double)i / (double)(count - 1), 2);
-            double severity = lt_json_get_number(mention, "severity", 0);
-            g_autofree char *label = lt_mention_text(mention);
-            lt_page_markup(
-                page,
-                "<circle class=\"%s\" cx=\"%s%%\" cy=\"50%%\" r=\"%ld\"><title>%zu, %s: %s</title></circle>",
-                severity > 0 ? "present" : "", place, lrint(MAX(4, 2 + 2.5 * severity)), i + 1,
-                author_of(at(rows, i)), label);
+            g_autofree char *place = g_strdup_printf("%zu, %s", i + 1, author_of(at(rows, i)));
+            lt_page_mention_dot(page, mention, 100.0 * (double)i / (double)(count - 1), place);
         }
     }
     lt_page_markup(page, "</svg>");
@@ -153,7 +155,7 @@ static void write_timeline(lt_page *page, const lt_json *rows)
                    lt_json_length(rows));
 }
 
-static void write_findings(lt_page *page, const lt_json *row)
+void lt_page_row_findings(lt_page *page, const lt_json *row)
 {
     const char *skipped = lt_json_get_string(row, "skipped", NULL);
     if (skipped)
@@ -179,9 +181,9 @@ static void write_rows(lt_page *page, const lt_json *rows)
             lt_number_format(intensity, lt_json_get_number(row, "intensity", 0), 1);
         lt_page_markup(page, "<tr class=\"%s\"><td class=\"number\">%zu</td><td>%s</td><td class=\"prose\">",
                        *intensity ? "" : "muted", i + 1, author_of(row));
-        write_text(page, row, false);
+        lt_page_row_text(page, row, false);
         lt_page_markup(page, "</td><td class=\"number\">%s</td><td>", intensity);
-        write_findings(page, row);
+        lt_page_row_findings(page, row);
         lt_page_markup(page, "</td></tr>\n");
     }
     lt_page_markup(page, "</tbody></table></div>\n");

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-enum { SHORTEST_PAUSE_FRAMES = 25 };
-
 /* Counts of frames, from a turn's first speech to its last. */
 typedef struct {
     size_t n_talking, n_pausing, n_pauses, n_syllables;
@@ -78,7 +76,7 @@ static void add_timing(account *a, const lt_voice_frame *frame)
     }
     if (a->timing.n_talking == 0) {
         a->first_speech_s = (double)frame->index / LT_VOICE_FRAMES_PER_S;
-    } else if (a->n_quiet >= SHORTEST_PAUSE_FRAMES) {
+    } else if (a->n_quiet >= LT_VOICE_SHORTEST_PAUSE_FRAMES) {
         a->timing.n_pausing += a->n_quiet;
         a->timing.n_pauses++;
     } else {

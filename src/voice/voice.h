@@ -42,7 +42,7 @@ GArray *lt_audio_speech(const lt_audio *audio, int channel, double min_pause_s);
 
 /* ---- Frames ---- */
 
-enum { LT_VOICE_FRAMES_PER_S = 100 };
+enum { LT_VOICE_FRAMES_PER_S = 100, LT_VOICE_SHORTEST_PAUSE_FRAMES = 25 };
 
 /* COVAREP's 74 columns in their order, five formants, then the clinical features. */
 typedef enum {

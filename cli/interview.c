@@ -1,0 +1,146 @@
+/* lowtide interview: an estimate for each interview, from transcript and audio. */
+#include "cli/commands.h"
+
+#include "cli/participant.h"
+#include "interview/assessor.h"
+#include "report/interview_page.h"
+
+typedef struct {
+    cli_participant participant;
+    char *channel, *sound, *scale;
+    gboolean by_response;
+    lt_writer *writer;
+    const lt_assessor *assessor;
+    bool is_alone;
+    lt_json *kept; /* the rows, for a report */
+} job;
+
+static void clear_job(job *j)
+{
+    cli_participant_clear(&j->participant);
+    g_free(j->channel);
+    g_free(j->sound);
+    g_free(j->scale);
+    g_clear_pointer(&j->writer, lt_writer_free);
+    json_object_put(j->kept);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
+
+static bool put_row(void *data, lt_json *row, GError **error)
+{
+    job *j = data;
+    cli_progress_clear();
+    if (j->kept)
+        json_object_array_add(j->kept, json_object_get(row));
+    lt_json *responses = lt_json_get(row, "responses", json_type_array);
+    if (j->by_response && responses)
+        return lt_writer_put_all(j->writer, responses, error);
+    g_autoptr(lt_json) brief = json_object_new_object();
+    json_object_object_foreach (row, key, value)
+        if (!g_str_equal(key, "responses") && !g_str_equal(key, "contour"))
+            lt_json_set(brief, key, json_object_get(value));
+    if (!lt_writer_put(j->writer, brief, error) || !lt_writer_flush(j->writer, error))
+        return false;
+    bool in_full = j->is_alone && g_str_equal(lt_writer_format(j->writer), "table");
+    return !in_full || lt_interview_write_details(j->writer, row, lt_assessor_scale(j->assessor),
+                                                  g_getenv("LOWTIDE_HELP"), error);
+}
+
+static bool sort_models(const cli_call *call, lt_assessor_setup *setup, GError **error)
+{
+    for (char **name = call->models; name && *name; name++) {
+        const char **slot = lt_is_interview_model(*name) ? &setup->trained_model : &setup->estimate_model;
+        if (*slot)
+            return lt_fail(error, LT_ERROR_USAGE,
+                           "--model takes one interview model, and one symptom or history model");
+        *slot = *name;
+    }
+    return lt_precision_parse(call->precision, &setup->precision, error);
+}
+
+static bool choose_options(const cli_call *call, const job *j, lt_interview_options *options, GError **error)
+{
+    *options = (lt_interview_options){.read = call->read};
+    if (!cli_parse_channel(j->channel, &options->channel))
+        return lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, or mix");
+    if (!cli_participant_apply(&j->participant, options, error) ||
+        !lt_sound_source_parse(j->sound, &options->sound, error))
+        return false;
+    lt_sound_source trained_on = lt_assessor_sound(j->assessor);
+    if (options->sound == LT_SOUND_ANY)
+        options->sound = trained_on;
+    return trained_on == LT_SOUND_ANY || options->sound == trained_on || options->sound == LT_SOUND_NONE ||
+           lt_fail(error, LT_ERROR_USAGE,
+                   "the model learnt from `--sound %s`, and the two kinds of features differ",
+                   lt_sound_names[trained_on]);
+}
+
+/* The files in the folders are inputs too. */
+static bool protect_files(const cli_call *call, const GPtrArray *sittings, GError **error)
+{
+    for (guint i = 0; i < sittings->len; i++)
+        for (lt_part part = 0; part < LT_N_PARTS; part++)
+            for (lt_side side = 0; side < LT_N_SIDES; side++) {
+                const lt_file_ref *file = ((const lt_sitting *)sittings->pdata[i])->files[part][side];
+                if (file && !cli_protect_inputs(call, (char *[]){file->path, NULL}, error))
+                    return false;
+            }
+    return true;
+}
+
+static bool assess(const cli_call *call, job *j, GError **error)
+{
+    lt_assessor_setup setup = {.scale = j->scale,
+                               .with_responses = j->by_response || call->report,
+                               .pool = call->pool,
+                               .observer = call->observer};
+    g_autoptr(lt_assessor) assessor =
+        sort_models(call, &setup, error) ? lt_assessor_new(&setup, error) : NULL;
+    lt_interview_options options;
+    if (!(j->assessor = assessor) || !choose_options(call, j, &options, error))
+        return false;
+    g_autoptr(lt_collection) collection =
+        lt_collection_find((const char *const *)call->arguments, &call->read, error);
+    if (!collection || !protect_files(call, collection->sittings, error))
+        return false;
+    g_autoptr(GArray) table = lt_interview_columns(true, j->by_response, setup.trained_model),
+                      csv = lt_interview_columns(false, j->by_response, setup.trained_model);
+    j->writer = cli_open_writer(call, (lt_column *)table->data, (lt_column *)csv->data, error);
+    j->is_alone = collection->sittings->len == 1;
+    j->kept = call->report ? json_object_new_array() : NULL;
+    size_t n_skipped = 0;
+    bool done = j->writer &&
+                lt_assessor_run(assessor, collection->sittings, &options, put_row, j, &n_skipped, error) &&
+                lt_writer_flush(j->writer, error);
+    g_clear_pointer(&j->writer, lt_writer_free);
+    g_autoptr(lt_page) page =
+        done && j->kept ? lt_interview_page(j->kept, lt_assessor_scale(assessor), g_getenv("LOWTIDE_HELP"))
+                        : NULL;
+    return done && (!page || lt_page_save(page, call->report, error)) &&
+           (n_skipped == 0 || lt_fail(error, LT_ERROR_INPUT, "%zu of the %u interviews could not be read",
+                                      n_skipped, collection->sittings->len));
+}
+
+static bool run(cli_call *call, GError **error)
+{
+    g_auto(job) j = {0};
+    const GOptionEntry entries[] = {
+        CLI_PARTICIPANT_ENTRIES(j.participant),
+        {"channel", 0, 0, G_OPTION_ARG_STRING, &j.channel, "The participant's channel from 1, or mix", "N"},
+        {"sound", 0, 0, G_OPTION_ARG_STRING, &j.sound, "Measure the audio, the covarep files, or none (auto)",
+         "FROM"},
+        {"scale", 0, 0, G_OPTION_ARG_STRING, &j.scale, "The questionnaire to estimate (phq8)", "NAME"},
+        {"responses", 0, 0, G_OPTION_ARG_NONE, &j.by_response, "A row for each response", NULL},
+        {0},
+    };
+    return cli_parse(
+               call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
+               "Files with one stem are one interview: talk.wav and talk.vtt, or DAIC-WOZ's 300_P.zip.\n"
+               "The estimate comes from the participant's words. The voice is only described,\n"
+               "unless --model names a model that you trained with `lowtide train interview-...`.",
+               error) &&
+           cli_expect_arguments(call, 1, SIZE_MAX, error) && assess(call, &j, error);
+}
+
+const cli_command cli_interview = {"interview", "FILE|DIR...",
+                                   "An estimate for each interview, from transcript and audio", run};

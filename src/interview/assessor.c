@@ -1,0 +1,156 @@
+#include "interview/assessor.h"
+
+#include "interview/rows.h"
+
+#include <math.h>
+
+struct lt_assessor {
+    lt_assessor_setup setup;
+    lt_trained_interview *trained;
+    lt_listener *listener;
+    lt_historian *historian;
+};
+
+lt_assessor *lt_assessor_new(const lt_assessor_setup *setup, GError **error)
+{
+    g_autoptr(lt_assessor) assessor = g_memdup2(&(lt_assessor){*setup}, sizeof(lt_assessor));
+    if (setup->trained_model && !(assessor->trained = lt_trained_interview_open(
+                                      setup->trained_model, setup->pool, setup->observer, error)))
+        return NULL;
+    return g_steal_pointer(&assessor);
+}
+
+void lt_assessor_free(lt_assessor *assessor)
+{
+    g_clear_pointer(&assessor->historian, lt_historian_free);
+    g_clear_pointer(&assessor->listener, lt_listener_free);
+    g_clear_pointer(&assessor->trained, lt_trained_interview_free);
+    g_free(assessor);
+}
+
+lt_sound_source lt_assessor_sound(const lt_assessor *assessor)
+{
+    return assessor->trained && assessor->trained->needs.sound != LT_SOUND_NONE
+               ? assessor->trained->needs.sound
+               : LT_SOUND_ANY;
+}
+
+const lt_scale *lt_assessor_scale(const lt_assessor *assessor)
+{
+    return assessor->historian ? lt_historian_scale(assessor->historian) : NULL;
+}
+
+/* A history model brings its own scale, and the timeline is then read by the default symptom model. */
+static bool open_readers(lt_assessor *assessor, GError **error)
+{
+    const lt_assessor_setup *setup = &assessor->setup;
+    if (assessor->historian)
+        return true;
+    const char *name = setup->estimate_model;
+    g_autoptr(lt_json) config = name && lt_folder_exists(name) ? lt_folder_read_config(name, NULL) : NULL;
+    bool is_history_model = json_object_object_get(config, "spread");
+    if (!assessor->listener &&
+        !(assessor->listener = lt_listener_open(is_history_model ? NULL : name, setup->precision, setup->pool,
+                                                setup->observer, error)))
+        return false;
+    const char *scale = setup->scale || json_object_object_get(config, "scale") ? setup->scale : "phq8";
+    lt_history_setup history = {is_history_model ? name : NULL, scale, assessor->listener->model,
+                                setup->precision, setup->pool};
+    assessor->historian = lt_historian_new(&history, error);
+    return assessor->historian;
+}
+
+lt_json *lt_assessor_estimate(lt_assessor *assessor, const lt_interview *interview, GError **error)
+{
+    if (!open_readers(assessor, error))
+        return NULL;
+    g_autofree lt_record *turns = g_new(lt_record, 2 * interview->responses->len);
+    g_autoptr(GPtrArray) records = g_ptr_array_new();
+    g_autoptr(lt_json) numbers = json_object_new_array();
+    for (guint i = 0; i < interview->responses->len; i++) {
+        const lt_response *response = lt_response_at(interview, i);
+        lt_json *number = json_object_new_int64(i + 1);
+        json_object_array_add(numbers, number);
+        turns[2 * i] = (lt_record){response->prompt, .conversation = "interview", .speaker = "assistant",
+                                   .from_assistant = true, .time_s = NAN};
+        turns[2 * i + 1] = (lt_record){response->text, number, .conversation = "interview", .speaker = "user",
+                                       .time_s = NAN};
+        if (response->prompt)
+            g_ptr_array_add(records, &turns[2 * i]);
+        g_ptr_array_add(records, &turns[2 * i + 1]);
+    }
+    g_autoptr(lt_json) rows = lt_historian_estimate(assessor->historian, (lt_record **)records->pdata,
+                                                    records->len, NULL, NULL, error);
+    return rows ? json_object_get(json_object_array_get_idx(rows, 0)) : NULL;
+}
+
+static lt_json *list_responses(const lt_assessor *assessor, const lt_interview *interview,
+                               const lt_attribution *attribution)
+{
+    g_autoptr(lt_hearing) hearing = lt_hearing_new(interview, assessor->setup.pool);
+    lt_finder *finder = interview->has_words ? assessor->listener->finder : NULL;
+    if (finder)
+        lt_finder_run(finder, hearing->passages, hearing->count, 0);
+    lt_json *responses = json_object_new_array();
+    for (size_t i = 0; i < hearing->count; i++)
+        json_object_array_add(
+            responses, lt_response_row(interview, i, finder, &hearing->passages[i], attribution->effects));
+    return responses;
+}
+
+lt_json *lt_assessor_row(lt_assessor *assessor, lt_interview *interview, GError **error)
+{
+    const lt_trained_interview *trained = assessor->trained;
+    g_autoptr(lt_case) one = lt_design_prepare(trained ? trained->needs.design : NULL, interview,
+                                               trained ? trained->listener : NULL);
+    g_autoptr(lt_json) estimate =
+        interview->has_words ? lt_assessor_estimate(assessor, interview, error) : NULL;
+    if (interview->has_words && !estimate)
+        return NULL;
+    lt_json *row = lt_interview_row(interview, estimate);
+    g_auto(lt_attribution) attribution = {0};
+    if (trained && !lt_interview_lacks(&trained->needs, interview))
+        attribution = lt_interview_model_explain(trained->model, one, assessor->setup.pool);
+    if (trained)
+        lt_json_set(row, "prediction", lt_prediction_to_json(trained, interview, &attribution));
+    if (assessor->setup.with_responses) {
+        lt_json_set(row, "responses", list_responses(assessor, interview, &attribution));
+        lt_json_set(row, "contour", interview->voices ? lt_contour_to_json(interview) : NULL);
+    }
+    return row;
+}
+
+typedef struct {
+    lt_assessor *assessor;
+    const GPtrArray *sittings;
+    lt_assessor_sink sink;
+    void *data;
+    size_t *n_skipped;
+} run;
+
+static bool take(void *data, size_t index, lt_interview *interview, const GError *fault, GError **error)
+{
+    const run *r = data;
+    const lt_observer *observer = r->assessor->setup.observer;
+    if (interview) {
+        lt_interview_warn(interview, observer);
+        g_autoptr(lt_json) row = lt_assessor_row(r->assessor, interview, error);
+        return row && r->sink(r->data, row, error);
+    }
+    if (r->sittings->len == 1)
+        return lt_fail(error, fault->domain == LT_ERROR ? fault->code : LT_ERROR_IO, "%s", fault->message);
+    ++*r->n_skipped;
+    lt_observer_warn(observer, "%s", fault->message);
+    g_autofree char *reason = g_utf8_make_valid(fault->message, -1);
+    g_autoptr(lt_json) row =
+        lt_skipped_interview_row(((const lt_sitting *)r->sittings->pdata[index])->id, reason);
+    return r->sink(r->data, row, error);
+}
+
+bool lt_assessor_run(lt_assessor *assessor, const GPtrArray *sittings, const lt_interview_options *options,
+                     lt_assessor_sink sink, void *data, size_t *n_skipped, GError **error)
+{
+    *n_skipped = 0;
+    return lt_interviews_load(sittings, options, assessor->setup.pool, assessor->setup.observer, take,
+                              &(run){assessor, sittings, sink, data, n_skipped}, error);
+}
