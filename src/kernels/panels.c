@@ -1,6 +1,6 @@
 #include "kernels/panels.h"
 
-enum { SLICE_WORDS = 256 };
+enum { SLICE_WORDS = 384 };
 
 static uint32_t *words_at(const lt_panels *panels, size_t column, size_t word)
 {
@@ -33,22 +33,24 @@ void lt_panels_put(const lt_panels *panels, size_t first, size_t depth, lt_opera
     }
 }
 
-void lt_panels_multiply(float *out, const lt_panels *a, size_t panel, const lt_panels *b, const float *bias)
+void lt_panels_multiply(float *out, size_t start, size_t end, const lt_panels *a, const lt_panels *b,
+                        const float *bias)
 {
-    size_t row = panel * LT_PANEL, word = 0;
+    size_t word = 0;
     do {
         for (size_t column = 0; column < b->width; column += LT_PANEL)
-            a->kernels->multiply(&(lt_block_float){
-                .rows = words_at(a, row, word),
-                .columns = words_at(b, column, word),
-                .n_rows = MIN(LT_PANEL, a->width - row),
-                .n_columns = MIN(LT_PANEL, b->width - column),
-                .n_words = MIN(SLICE_WORDS, a->n_words - word),
-                .out = out + row * b->width + column,
-                .out_stride = b->width,
-                .bias = bias && word == 0 ? bias + column : NULL,
-                .accumulate = word > 0,
-            });
+            for (size_t row = start; row < end; row += LT_PANEL)
+                a->kernels->multiply(&(lt_block_float){
+                    .rows = words_at(a, row, word),
+                    .columns = words_at(b, column, word),
+                    .n_rows = MIN(LT_PANEL, end - row),
+                    .n_columns = MIN(LT_PANEL, b->width - column),
+                    .n_words = MIN(SLICE_WORDS, a->n_words - word),
+                    .out = out + row * b->width + column,
+                    .out_stride = b->width,
+                    .bias = bias && word == 0 ? bias + column : NULL,
+                    .accumulate = word > 0,
+                });
         word += SLICE_WORDS;
     } while (word < a->n_words);
 }

@@ -20,6 +20,7 @@ void lt_panels_clear(lt_panels *panels);
 /* Sets `depth` rows from `first` on, which is a multiple of kernels->per_word. Zeros fill the last word. */
 void lt_panels_put(const lt_panels *panels, size_t first, size_t depth, lt_operand source);
 
-/* Sets LT_PANEL rows, or those that remain, of out[a.width, b.width] = a' b (+ bias[b.width]), from row
- * `panel` x LT_PANEL on. */
-void lt_panels_multiply(float *out, const lt_panels *a, size_t panel, const lt_panels *b, const float *bias);
+/* Sets the rows [start, end) of out[a.width, b.width] = a' b (+ bias[b.width]). `start` is a multiple of
+ * LT_PANEL. */
+void lt_panels_multiply(float *out, size_t start, size_t end, const lt_panels *a, const lt_panels *b,
+                        const float *bias);

@@ -5,6 +5,7 @@
 #include "kernels/panels.h"
 #include "nn/lockstep.h"
 
+enum { BAND_GATES = 4 * LT_PANEL }; /* their gradients and operands fit a core's cache */
 static const uint64_t DROPOUT_SITES = 1ULL << 32;
 
 /* One direction of one layer. All but `weights` have a row for each slot. */
@@ -202,7 +203,7 @@ static void apply_weights(const walk *w, float *out, const float *rows, size_t n
     lt_panels *packed = &w->scratch->packed;
     lt_panels_reserve(packed, w->track->weights.kernels, depth, n_rows);
     lt_panels_put(packed, 0, depth, (lt_operand){rows, depth, true});
-    lt_panels_multiply(out, packed, 0, &w->track->weights, bias);
+    lt_panels_multiply(out, 0, n_rows, packed, &w->track->weights, bias);
 }
 
 static void join(const walk *w, float *joined, size_t member, size_t step)
@@ -362,18 +363,18 @@ static void prepare_backward(void *data, size_t direction, G_GNUC_UNUSED size_t 
     lt_buffer_zeros(&shared->biases, pass->lockstep.n_teams * weight->rows);
 }
 
-/* Sets the gradients of LT_PANEL gates. */
+/* Sets the gradients of one band of gates. */
 static void sum_gradients(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     const layer_job *job = data;
     const lt_lstm_pass *pass = job->pass;
     const lt_lstm_layer *layer = &pass->lstm->layers[job->index];
-    size_t direction = task % LT_DIRECTIONS, panel = task / LT_DIRECTIONS,
-           n_gates = layer->weights[direction]->rows;
+    size_t direction = task % LT_DIRECTIONS, n_gates = layer->weights[direction]->rows;
     const gradients *shared = &pass->gradients[direction];
-    lt_panels_multiply(layer->weights[direction]->gradient, &shared->gates, panel,
+    size_t start = task / LT_DIRECTIONS * BAND_GATES, end = MIN(start + BAND_GATES, n_gates);
+    lt_panels_multiply(layer->weights[direction]->gradient, start, end, &shared->gates,
                        &pass->tracks[job->index][direction].joined, NULL);
-    for (size_t gate = panel * LT_PANEL; gate < MIN(n_gates, (panel + 1) * LT_PANEL); gate++) {
+    for (size_t gate = start; gate < end; gate++) {
         float total = 0;
         for (size_t team = 0; team < pass->lockstep.n_teams; team++)
             total += row_of(&shared->biases, team, n_gates)[gate];
@@ -398,12 +399,12 @@ void lt_lstm_backward(lt_lstm_pass *pass, const lt_compute *compute, float *inpu
                       const float *out_gradient)
 {
     g_assert(compute->training);
-    size_t n_panels = lt_divide_up(LT_GATES * pass->lstm->shape.n_units, LT_PANEL);
+    size_t n_bands = lt_divide_up(LT_GATES * pass->lstm->shape.n_units, BAND_GATES);
     for (size_t layer = pass->lstm->shape.n_layers; layer-- > 0;) {
         layer_job job = {pass, compute, layer, out_gradient, layer > 0 || input_gradient};
         lt_pool_for(compute->pool, LT_DIRECTIONS, prepare_backward, &job);
         lt_pool_for(compute->pool, pass->lockstep.n_teams * LT_DIRECTIONS, walk_backward, &job);
-        lt_pool_for(compute->pool, n_panels * LT_DIRECTIONS, sum_gradients, &job);
+        lt_pool_for(compute->pool, n_bands * LT_DIRECTIONS, sum_gradients, &job);
     }
     for (size_t team = 0; input_gradient && team < pass->lockstep.n_teams; team++)
         gather_input_gradient(pass, input_gradient, &pass->lockstep.teams[team]);

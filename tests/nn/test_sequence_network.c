@@ -1,7 +1,7 @@
 #include "tests/support.h"
 #include "train/sequences.h"
 
-enum { INPUTS = 7, WORDS = 11, LONGEST = 6, COUNT = 101, OUTPUTS = 3 };
+enum { INPUTS = 7, WORDS = 11, LONGEST = 6, COUNT = 141, OUTPUTS = 3 };
 
 /* Overlapping windows of every length from 0 on. */
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
 
 static const lt_sequence_shape shapes[] = {
     {INPUTS, LT_REDUCE_LSTM, {3, 17, LT_MERGE_PRODUCT, 0.2F, 0.3F}},
+    {INPUTS, LT_REDUCE_LSTM, {1, 50, LT_MERGE_MEAN}},
     {INPUTS, LT_REDUCE_LSTM, {2, 4, LT_MERGE_CONCATENATE, 0.1F, 0.8F}, .dense = {2, 5, LT_TANH, 0.2F}, WORDS},
     {INPUTS, LT_REDUCE_CONVOLUTION, .convolution = {6, 3}, .dense = {1, 5, LT_GELU, 0.2F}, WORDS},
     {INPUTS, LT_REDUCE_CONVOLUTION, .convolution = {6, 4}},
@@ -102,7 +103,7 @@ static lt_sequence_network *train(const lt_sequence_shape *shape, const sample *
     lt_sequence_network *network = new_network(shape);
     g_autoptr(lt_pool) pool = lt_pool_new(n_threads);
     lt_sequence_examples examples = {COUNT, s->sequences, (const float *)s->targets};
-    lt_schedule schedule = {.epochs = epochs, .batch_size = 70, .learning_rate = 0.03, .decay = true};
+    lt_schedule schedule = {.epochs = epochs, .batch_size = 80, .learning_rate = 0.03, .decay = true};
     g_autoptr(lt_json) history = lt_sequence_network_train(
         network, &(lt_sequence_task){examples, examples, true}, &schedule, pool, NULL, NULL);
     g_assert_nonnull(history);
@@ -149,7 +150,7 @@ TEST(sequence_network, refuses_a_damaged_description)
     static const char *const keys[] = {"inputs",      "words", "lstm_layers", "lstm_units",
                                        "dense_units", "heads", "merge",       "reduction"};
     static const int64_t values[] = {-1, 60, 1 << 24, INT64_MAX};
-    g_autoptr(lt_sequence_network) network = new_network(&shapes[1]);
+    g_autoptr(lt_sequence_network) network = new_network(&shapes[2]);
     for (size_t trial = 0; trial < G_N_ELEMENTS(keys) * G_N_ELEMENTS(values); trial++) {
         g_autoptr(lt_tensors) tensors = lt_tensors_new();
         g_autoptr(lt_json) saved = lt_sequence_network_save(network, tensors, "text");

@@ -2,6 +2,7 @@
 #include "kernels/isa/operations.h"
 
 enum { INPUT, FORGET, CANDIDATE, OUTPUT, N_GATES };
+enum { CELLS_AHEAD = 2 }; /* a batch's cells lie in a row, and have left the caches by the backward pass */
 
 INLINE vf vf_tanh(vf x)
 {
@@ -44,8 +45,10 @@ void ISA(lstm_cell_backward)(const lt_cell *cell, float *gate_gradient, float *s
     const lt_cell c = *cell;
     for (size_t at = 0; at < n; at += LANES) {
         vf gates[N_GATES], slopes[N_GATES];
-        UNROLLED (size_t g = 0; g < N_GATES; g++)
+        UNROLLED (size_t g = 0; g < N_GATES; g++) {
             gates[g] = vf_load_at(c.gates + g * n, at, n);
+            prefetch(c.gates, N_GATES * (CELLS_AHEAD * n + at) + g * LANES);
+        }
         vf before = c.state_before ? vf_load_at(c.state_before, at, n) : (vf){0};
         vf squashed = vf_tanh(vf_load_at(c.state, at, n)), of_hidden = vf_load_at(hidden_gradient, at, n);
         vf of_state =

@@ -29,6 +29,11 @@ INLINE size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+INLINE void prefetch(const float *base, size_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + offset * sizeof(float)));
+}
+
 INLINE vf vf_all(float x)
 {
     return x - (vf){0};
@@ -106,7 +111,7 @@ INLINE void vf_transpose(vf rows[LANES])
 
 /* Sums along a row keep LT_WIDEST_VECTOR partial sums on every instruction set, so that they round alike. */
 enum { PARTS = LT_WIDEST_VECTOR / LANES };
-#define FOR_EACH_PART(at, part, n)                                      \
+#define FOR_EACH_PART(at, part, n)                                    \
     for (size_t start_ = 0; start_ < (n); start_ += LT_WIDEST_VECTOR) \
         UNROLLED (size_t part = 0, at = start_; (part) < PARTS; (part)++, (at) += LANES)
 
