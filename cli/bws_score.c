@@ -29,6 +29,31 @@ static void scoring_clear(scoring *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scoring, scoring_clear)
 
+static char *show_item(const lt_json *row)
+{
+    return g_strdup(lt_json_get_string(row, "text", lt_json_get_string(row, "item", "")));
+}
+
+static char *show_score(const lt_json *row)
+{
+    return lt_bws_figure(row, "score");
+}
+
+static char *show_intensity(const lt_json *row)
+{
+    return lt_bws_figure(row, "intensity");
+}
+
+static const lt_column item_columns[] = {
+    {"item", NULL, 0, show_item},
+    {"score", NULL, 5, show_score},
+    {"intensity", NULL, 9, show_intensity},
+    {"shown", NULL, 5},
+    {"best", NULL, 5},
+    {"worst", NULL, 5},
+    {NULL},
+};
+
 static bool put_items(lt_writer *writer, const scoring *job, GError **error)
 {
     g_autoptr(lt_json) rows = lt_bws_scores(job->study, job->low, job->high);
@@ -63,12 +88,13 @@ static bool put_judgements(lt_writer *writer, const scoring *job, GError **error
 typedef struct {
     const char *name;
     bool (*put)(lt_writer *writer, const scoring *job, GError **error);
+    const lt_column *table_columns;
 } row_kind;
 
 static const row_kind *find_row_kind(const char *name, GError **error)
 {
     static const row_kind kinds[] = {
-        {"items", put_items},
+        {"items", put_items, item_columns},
         {"study", put_study},
         {"annotators", put_annotators},
         {"judgements", put_judgements},
@@ -143,7 +169,7 @@ static bool run(cli_call *call, GError **error)
         !cli_protect_inputs(call, (char *[]){items, NULL}, error))
         return false;
     const row_kind *kind = find_row_kind(rows ? rows : "items", error);
-    g_autoptr(lt_writer) writer = kind ? cli_open_writer(call, NULL, NULL, error) : NULL;
+    g_autoptr(lt_writer) writer = kind ? cli_open_writer(call, kind->table_columns, NULL, error) : NULL;
     if (!writer)
         return false;
     for (char **path = call->arguments; *path; path++)

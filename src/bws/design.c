@@ -231,8 +231,11 @@ static bool check_sizes(size_t n_items, size_t n_appearances, GError **error)
     return true;
 }
 
-static void warn_of_weaknesses(const layout *plan, const lt_observer *observer)
+static void warn_of_weaknesses(const layout *plan, size_t n_split_sets, const lt_observer *observer)
 {
+    if (n_split_sets == plan->n_sets && plan->n_places > LT_BWS_TUPLE)
+        lt_observer_warn(observer, "short and long items never meet, so their scores will not compare; "
+                                   "--mixed-sets 2 ties them together");
     size_t n_repeating = 0;
     for (size_t at = 0; at < plan->n_places; at += LT_BWS_TUPLE)
         n_repeating += count_repeats(plan, at) || count_repeats(plan, at + 1) || count_repeats(plan, at + 2);
@@ -264,7 +267,7 @@ bool lt_bws_design(lt_bws_study *study, const lt_bws_rules *rules, const lt_obse
         if (!search(&plan))
             return fail_on_clash(&plan, study, error);
         if (!repeats_a_question(&plan)) {
-            warn_of_weaknesses(&plan, observer);
+            warn_of_weaknesses(&plan, n_split_sets, observer);
             add_questions(&plan, study);
             return true;
         }

@@ -59,12 +59,13 @@ lt_bws_likeness *lt_bws_likeness_new(const lt_bws_study *study, const lt_bws_rul
     g_autofree float *lengths = g_new(float, n_items);
     profile *profiles = g_new(profile, n_items);
     for (size_t i = 0; i < n_items; i++) {
-        const char *text = lt_bws_item_at(study, i)->text;
-        g_autoptr(lt_clean) clean = lt_clean_new(text ? text : "", NULL, 0);
+        const char *given = lt_bws_item_at(study, i)->text;
+        g_autofree char *text = g_utf8_normalize(given ? given : "", -1, G_NORMALIZE_NFC);
+        g_autoptr(lt_clean) clean = lt_clean_new(text, NULL, 0);
         lt_text_lower(clean->text);
         profiles[i] =
             (profile){distinct_words(vocabulary, clean), number_of(texts, clean->text, clean->size)};
-        lengths[i] = text ? (float)g_utf8_strlen(text, -1) : 0;
+        lengths[i] = (float)g_utf8_strlen(text, -1);
     }
     lt_bws_likeness *likeness = g_new(lt_bws_likeness, 1);
     size_t n_short = (n_items + LT_BWS_TUPLE - 1) / 2 / LT_BWS_TUPLE * LT_BWS_TUPLE;

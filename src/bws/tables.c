@@ -1,8 +1,11 @@
 #include "bws/tables.h"
 
+#include "input/intake.h"
 #include "input/stream.h"
 
 #include <math.h>
+
+enum { ID_CHUNK_BYTES = 4096 };
 
 typedef enum {
     ITEM1,
@@ -18,7 +21,7 @@ typedef enum {
 } column;
 
 /* Compared without spaces, hyphens and underscores. The earlier name wins. */
-static const char *const column_names[N_COLUMNS][8] = {
+static const char *const column_names[N_COLUMNS][12] = {
     [ITEM1] = {"item1"},
     {"item2"},
     {"item3"},
@@ -33,7 +36,8 @@ static const char *const column_names[N_COLUMNS][8] = {
     [BEST] = {"best", "bestitem", "strongest", "most"},
     [WORST] = {"worst", "worstitem", "weakest", "least"},
     [SHOWN] = {"shown", "total", "appearances"},
-    [ANNOTATOR] = {"annotator", "annotatorid", "worker", "workerid", "rater", "coder", "judge"},
+    [ANNOTATOR] = {"annotator", "annotatorid", "worker", "workerid", "rater", "coder", "judge", "participant",
+                   "respondent", "user", "userid"},
 };
 
 typedef struct {
@@ -41,8 +45,10 @@ typedef struct {
     const char *annotator;
     const lt_record *record;
     char *keys[N_COLUMNS]; /* NULL for a column that the table lacks */
+    GStringChunk *plain_ids;
     int n_fields_seen;
     size_t n_rows, n_left_out;
+    size_t n_odd, first_odd_line; /* rows that are scored, with a warning */
 } table;
 
 typedef bool (*row_reader)(table *in, GError **error);
@@ -53,6 +59,7 @@ static void table_clear(table *in)
 {
     for (size_t i = 0; i < N_COLUMNS; i++)
         g_free(in->keys[i]);
+    g_clear_pointer(&in->plain_ids, g_string_chunk_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(table, table_clear)
 
@@ -89,6 +96,17 @@ static const char *unguard(const char *text)
 static const char *cell(const table *in, column which)
 {
     return in->keys[which] ? unguard(lt_record_field(in->record, in->keys[which])) : NULL;
+}
+
+/* A data frame writes 12 as 12.0 in a column that has blanks. The result lasts as long as the table. */
+static const char *plain_id(table *in, const char *id)
+{
+    size_t n_digits = id ? strspn(id, "0123456789") : 0;
+    if (n_digits == 0 || !g_str_equal(id + n_digits, ".0"))
+        return id;
+    if (!in->plain_ids)
+        in->plain_ids = g_string_chunk_new(ID_CHUNK_BYTES);
+    return g_string_chunk_insert_len(in->plain_ids, id, (gssize)n_digits);
 }
 
 static bool read_table(table *in, const char *path, lt_read_options options, row_reader read_row,
@@ -129,9 +147,9 @@ static lt_bws_item *add_row_item(table *in, const char *unnamed, GError **error)
         fail_at_row(in, error, "the item's id is blank; give every row one, or remove the column");
         return NULL;
     }
-    g_autofree char *text = g_strstrip(g_strdup(in->record->text));
+    g_autofree char *text = lt_text_trim(in->record->text);
     lt_bws_item *item =
-        lt_bws_item_at(in->study, lt_bws_add_item(in->study, id, *text ? unguard(text) : NULL));
+        lt_bws_item_at(in->study, lt_bws_add_item(in->study, plain_id(in, id), *text ? unguard(text) : NULL));
     if (item->line) {
         fail_at_row(in, error, "the item has the id of line %zu; give each item its own", item->line);
         return NULL;
@@ -171,7 +189,7 @@ static bool read_tuple(table *in, uint32_t *items, GError **error)
         if (!id)
             return fail_at_row(in, error, "`item%d` is missing or blank; a question has four items",
                                place + 1);
-        items[place] = lt_bws_add_item(in->study, id, cell(in, TEXT1 + place));
+        items[place] = lt_bws_add_item(in->study, plain_id(in, id), cell(in, TEXT1 + place));
     }
     return true;
 }
@@ -200,28 +218,30 @@ lt_bws_study *lt_bws_read_design(const char *path, const lt_read_options *option
                                                                                : NULL;
 }
 
-/* A data frame writes 12 as 12.0 in a column that has blanks. */
-static bool is_written_as_decimal(const char *id, const char *choice)
+/* The place of the chosen item, other than `taken`; LT_BWS_TUPLE when there is none. */
+static uint8_t find_place(const table *in, const uint32_t *items, const char *choice, uint8_t taken)
 {
-    return g_str_has_prefix(choice, id) && g_str_equal(choice + strlen(id), ".0");
+    for (uint8_t place = 0; choice && place < LT_BWS_TUPLE; place++)
+        if (place != taken && g_str_equal(lt_bws_item_at(in->study, items[place])->id, choice))
+            return place;
+    return LT_BWS_TUPLE;
 }
 
-/* The place of the chosen item, other than `taken`; LT_BWS_TUPLE when there is none. */
-static uint8_t find_place(const table *in, const char *choice, uint8_t taken)
+static void note_odd_row(table *in)
 {
-    uint8_t found = LT_BWS_TUPLE;
-    for (uint8_t place = 0; choice && place < LT_BWS_TUPLE; place++) {
-        const char *id = cell(in, ITEM1 + place);
-        if (place != taken && g_str_equal(id, choice))
-            return place;
-        found = place != taken && is_written_as_decimal(id, choice) ? place : found;
-    }
-    return found;
+    if (in->n_odd++ == 0)
+        in->first_odd_line = in->record->line;
+}
+
+static bool repeats_an_item(const uint32_t *items)
+{
+    lt_bws_key key = lt_bws_key_of(items);
+    return key.items[0] == key.items[1] || key.items[1] == key.items[2] || key.items[2] == key.items[3];
 }
 
 static bool read_judgement(table *in, GError **error)
 {
-    const char *best = cell(in, BEST), *worst = cell(in, WORST);
+    const char *best = plain_id(in, cell(in, BEST)), *worst = plain_id(in, cell(in, WORST));
     lt_bws_judgement judgement = {0};
     if (!read_tuple(in, judgement.items, error))
         return false;
@@ -229,13 +249,16 @@ static bool read_judgement(table *in, GError **error)
         in->n_left_out++;
         return true;
     }
-    judgement.best = find_place(in, best, LT_BWS_TUPLE);
-    judgement.worst = find_place(in, worst, judgement.best);
-    if (judgement.best == LT_BWS_TUPLE || find_place(in, worst, LT_BWS_TUPLE) == LT_BWS_TUPLE)
+    judgement.best = find_place(in, judgement.items, best, LT_BWS_TUPLE);
+    judgement.worst = find_place(in, judgement.items, worst, judgement.best);
+    if (judgement.best == LT_BWS_TUPLE ||
+        find_place(in, judgement.items, worst, LT_BWS_TUPLE) == LT_BWS_TUPLE)
         return fail_at_row(in, error, "`%s` must repeat one of the row's `item1` to `item4`",
                            judgement.best == LT_BWS_TUPLE ? "best" : "worst");
     if (judgement.worst == LT_BWS_TUPLE)
         return fail_at_row(in, error, "`best` and `worst` are the same item; mend them, or leave both blank");
+    if (repeats_an_item(judgement.items))
+        note_odd_row(in);
     const char *name = cell(in, ANNOTATOR) ? cell(in, ANNOTATOR) : in->annotator;
     judgement.annotator = name ? lt_bws_names_add(&in->study->annotators, name) : LT_BWS_NOBODY;
     lt_bws_add_judgement(in->study, &judgement);
@@ -259,9 +282,12 @@ static bool read_counts(table *in, GError **error)
     if (!read_count(in, SHOWN, &counts.shown, error) || !read_count(in, BEST, &counts.best, error) ||
         !read_count(in, WORST, &counts.worst, error))
         return false;
+    if (MAX(counts.best, counts.worst) > counts.shown)
+        return fail_at_row(in, error, "`%s` is more than `%s`",
+                           in->keys[counts.best > counts.shown ? BEST : WORST], in->keys[SHOWN]);
+    /* Some tools let one item be both the strongest and the weakest, and published counts hold such rows. */
     if (counts.best + counts.worst > counts.shown)
-        return fail_at_row(in, error, "`%s` and `%s` add up to more than `%s`", in->keys[BEST],
-                           in->keys[WORST], in->keys[SHOWN]);
+        note_odd_row(in);
     g_autofree char *number = g_strdup_printf("%zu", in->n_rows);
     lt_bws_item *item = add_row_item(in, number, error);
     if (item)
@@ -294,6 +320,11 @@ bool lt_bws_read_answers(lt_bws_study *study, const char *path, const char *anno
     if (in.n_left_out)
         lt_observer_warn(options->observer, "%s: rows without an answer are left out: %zu", path,
                          in.n_left_out);
+    if (in.n_odd)
+        lt_observer_warn(options->observer,
+                         "%s: rows %s, which are scored as they are: %zu, first on line %zu", path,
+                         study->only_counts ? "with more choices than showings" : "that repeat an item",
+                         in.n_odd, in.first_odd_line);
     return true;
 }
 

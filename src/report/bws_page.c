@@ -6,7 +6,7 @@
 
 enum { N_BINS = 17 }; /* one for each score that eight showings can give */
 
-static char *two_decimals(const lt_json *row, const char *key)
+char *lt_bws_figure(const lt_json *row, const char *key)
 {
     double value = lt_json_get_number(row, key, NAN);
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -15,12 +15,12 @@ static char *two_decimals(const lt_json *row, const char *key)
 
 static char *show_agreement(const lt_json *row)
 {
-    return two_decimals(row, "agreement");
+    return lt_bws_figure(row, "agreement");
 }
 
 static char *show_pair_agreement(const lt_json *row)
 {
-    return two_decimals(row, "pair_agreement");
+    return lt_bws_figure(row, "pair_agreement");
 }
 
 static void add_fact(lt_page *page, const char *name, char *figure)
@@ -32,14 +32,13 @@ static void add_fact(lt_page *page, const char *name, char *figure)
 static void add_facts(lt_page *page, const lt_bws_study *study, const lt_json *summary)
 {
     lt_page_markup(page, "<dl class=\"facts\">");
-    add_fact(
-        page, "Items scored",
-        g_strdup_printf("%.0f of %u", lt_json_get_number(summary, "scored_items", 0), study->items->len));
+    g_autofree char *scored = g_strdup_printf("Scored, of %u", study->items->len);
+    add_fact(page, scored, g_strdup_printf("%d", (int)lt_json_get_int(summary, "scored_items", 0)));
     if (!study->only_counts) {
         add_fact(page, "Judgements", g_strdup_printf("%u", study->judgements->len));
         add_fact(page, "Agreement", show_agreement(summary));
-        add_fact(page, "Split-half r", two_decimals(summary, "split_half_pearson"));
-        add_fact(page, "Reliability", two_decimals(summary, "reliability"));
+        add_fact(page, "Split-half r", lt_bws_figure(summary, "split_half_pearson"));
+        add_fact(page, "Reliability", lt_bws_figure(summary, "reliability"));
     }
     lt_page_markup(page, "</dl>\n");
     if (!study->only_counts)

@@ -145,11 +145,11 @@ def test_annotation_owner_sees_progress_and_agreement(page, start_study):
     page.goto(f"{site.url}/owner#{site.tokens['ana']}")
     expect(page.get_by_role("alert")).to_contain_text("needs the link of the study's owner")
     page.goto(site.links["owner"])
-    expect(page.locator(".facts")).to_contain_text("0 of 12")
+    expect(page.locator(".facts dd")).to_have_text(["0", "0", "–", "–", "–"])
     for name in ("ana", "ben"):
         for question in range(1, 7):
             answer = {"question": question, "best": 1, "worst": 2, "duration_ms": 2500}
             site.call("/api/judge", answer, token=site.tokens[name])
     page.get_by_role("button", name="Refresh").click()
-    expect(page.locator(".facts dd")).to_have_text(["12 of 12", "12", "1.00", "1.00", "1.00"])
+    expect(page.locator(".facts dd")).to_have_text(["12", "12", "1.00", "1.00", "1.00"])
     expect(page.get_by_role("row", name=re.compile(r"^ben 6 0 2\.5 "))).to_be_visible()

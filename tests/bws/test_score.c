@@ -33,6 +33,14 @@ TEST(bws, counts_score_as_their_judgements_do)
                        "diff <(cut -d, -f1-6 b.csv) <(lowtide bws score b.csv -f csv)"));
 }
 
+TEST(bws, counts_beyond_the_showings_are_scored_with_a_warning)
+{
+    test_write("a.csv", "item,shown,strongest,weakest\na,8,1,1\nb,8,1,8\n");
+    g_autoptr(test_result) result = test_run("lowtide bws score a.csv");
+    assert_contains(result->out, "\"score\":-0.875");
+    assert_contains(result->err, "first on line 3");
+}
+
 TEST(bws, masked_control_may_fill_several_places)
 {
     test_write("a.tsv",
@@ -135,7 +143,7 @@ TEST(bws, faulty_answers_are_refused_by_line)
         {"item1,item2,item3,item4,best,worst\na,b,,d,a,b\n", "`item3` is missing"},
         {"item1,item2,item3,item4,item5,best,worst\na,b,c,d,e,a,b\n", "`item5`"},
         {"item1,item2,item3,item4\na,b,c,d\n", "no row has a `best`"},
-        {"item,shown,strongest,weakest\na,8,5,4\n", "more than `shown`"},
+        {"item,shown,strongest,weakest\na,8,9,0\n", "more than `shown`"},
         {"item,shown,strongest,weakest\na,8,1.5,4\n", "whole number"},
         {"text,label\na,b\n", "needs the columns"},
     };
