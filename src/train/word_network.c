@@ -271,5 +271,4 @@ static void run_model(const void *state, lt_pool *pool, const char *const *texts
                                      of_windows + i * width, g_array_index(w.shares, float, i), width);
 }
 
-const lt_predictor_kind lt_word_network_kind = {"word-network", open_model, close_model,
-                                                run_model};
+const lt_predictor_kind lt_word_network_kind = {"word-network", open_model, close_model, run_model};
