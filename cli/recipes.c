@@ -3,6 +3,7 @@
 #include "history/calibration.h"
 #include "history/constants.h"
 #include "interview/recipes.h"
+#include "history/unior.h"
 #include "syntax/recipe.h"
 #include "train/classical.h"
 #include "train/text_recipe.h"
@@ -21,7 +22,6 @@ const lt_recipe *const cli_recipes[] = {
     &lt_aud_bws_recipe,
     &lt_aud_binary_recipe,
     &lt_aud_dsm5_recipe,
-    &lt_syntax_recipe,
     &lt_history_recipe,
     &lt_history_constants_recipe,
     &lt_interview_recipes[0],
@@ -32,6 +32,11 @@ const lt_recipe *const cli_recipes[] = {
     &lt_interview_recipes[5],
     &lt_interview_recipes[6],
     &lt_interview_recipes[7],
+    &lt_unior_a_recipe,
+    &lt_unior_b_recipe,
+    &lt_unior_c_recipe,
+    &lt_unior_d_recipe,
+    &lt_syntax_recipe,
     NULL,
 };
 // clang-format on

@@ -5,6 +5,7 @@
 #include "history/calibration.h"
 #include "history/evidence.h"
 #include "history/rows.h"
+#include "history/unior.h"
 
 enum { WRITINGS_PER_BATCH = 2048, PEOPLE_PER_BATCH = 512 };
 
@@ -12,6 +13,7 @@ enum { WRITINGS_PER_BATCH = 2048, PEOPLE_PER_BATCH = 512 };
 static const lt_history_method *const methods[] = {
     &lt_evidence_method,
     &lt_calibrated_method,
+    &lt_unior_method,
 };
 // clang-format on
 

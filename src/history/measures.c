@@ -60,6 +60,23 @@ static double score_person(const measure *m, const lt_sheet *truth, const lt_she
     return sum / (double)m->scale->n_items;
 }
 
+double lt_sheet_agreement(const lt_scale *scale, const lt_sheet *truth, const lt_answer *answers)
+{
+    lt_sheet run = {0};
+    for (size_t i = 0; i < scale->n_items; i++)
+        run.total += (run.answers[i] = answers[i]).value;
+    const measure measures[] = {
+        {.of_item = is_hit, .scale = scale},
+        {.of_item = item_closeness, .scale = scale},
+        {.of_total = total_closeness, .scale = scale},
+        {.of_total = is_same_band, .bands = lt_scale_bands(scale, NULL, NULL)},
+    };
+    double mean = 0;
+    for (size_t i = 0, count = G_N_ELEMENTS(measures); i < count; i++)
+        mean += score_person(&measures[i], truth, &run) / (double)count;
+    return mean;
+}
+
 static lt_sheet same_answers(const lt_scale *scale, int value)
 {
     lt_sheet sheet = {.total = (double)(value * scale->n_items)};

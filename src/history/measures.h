@@ -19,3 +19,6 @@ typedef struct {
  * and `all_1`, for answering so to every item. */
 lt_json *lt_questionnaire_summarize(const lt_scale *scale, const lt_sheet_pair *pairs, size_t count,
                                     uint64_t seed, lt_pool *pool);
+
+/* One number to tune by: the mean of a person's AHR, ACR, ADODL and DCHR in the usual bands. */
+double lt_sheet_agreement(const lt_scale *scale, const lt_sheet *truth, const lt_answer *answers);

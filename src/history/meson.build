@@ -13,6 +13,12 @@ sources += files(
   'reading.c',
   'rows.c',
   'scale.c',
+  'self_reference.c',
   'sheets.c',
   'timeline.c',
+  'unior_fit.c',
+  'unior_model.c',
+  'unior_recipe.c',
+  'unior_space.c',
+  'unior_text.c',
 )

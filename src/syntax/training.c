@@ -125,14 +125,14 @@ lt_syntax *lt_syntax_train(const GPtrArray *trees, const lt_syntax_options *opti
     lt_syntax *syntax = g_new0(lt_syntax, 1);
     for (size_t id = 0; id < LT_N_STAGES; id++) {
         const lt_stage *stage = &lt_stages[id];
-        lt_observer_progress(observer, "training", (double)id, LT_N_STAGES, stage->name);
+        lt_observer_progress(observer, "Training", (double)id, LT_N_STAGES, stage->name);
         syntax->classes[id] = stage->class_of ? find_classes(trees, stage) : NULL;
         course lessons = {examples, n_examples, stage,
                           .options = {lt_syntax_n_classes(syntax, id), options->n_epochs, options->margin,
                                       options->dropout, stage->max_weights, options->seed + id}};
         syntax->perceptrons[id] = train_stage(&lessons, syntax->classes[id], pool);
     }
-    lt_observer_progress(observer, "training", LT_N_STAGES, LT_N_STAGES, NULL);
+    lt_observer_progress(observer, "Training", LT_N_STAGES, LT_N_STAGES, NULL);
     for (size_t i = 0; i < n_examples; i++) {
         lt_parse_free(examples[i].tree);
         g_free(examples[i].words);
