@@ -16,6 +16,11 @@ elif host_machine.cpu_family() == 'aarch64'
   instruction_sets += {'neon': ['-march=armv8.2-a+dotprod']}
 endif
 foreach name, flags : instruction_sets
+  # Fully instrumented, an unrolled tile takes minutes to compile and leaves its registers. The portable set
+  # keeps every check on the same source; the others keep those on the heap.
+  if name != 'portable' and get_option('b_sanitize').contains('address')
+    flags += ['-fno-sanitize=undefined', '-fno-sanitize-address-use-after-scope', '--param=asan-stack=0']
+  endif
   kernel_objects += static_library('kernels-' + name,
     'isa/attention.c', 'isa/elementwise.c', 'isa/gemm_float.c', 'isa/gemm_i8.c', 'isa/lstm.c',
     'isa/normalize.c', 'isa/table.c',
