@@ -125,7 +125,8 @@ static bool run(cli_call *call, GError **error)
         CLI_TEXT_OPTION(&texts),
         {"speaker", 0, 0, G_OPTION_ARG_STRING, &speaker, "Score only this speaker's turns", "NAME"},
         {"explain", 0, 0, G_OPTION_ARG_NONE, &explain, "Add the words behind each finding", NULL},
-        {"attention", 0, 0, G_OPTION_ARG_NONE, &attention, "Add the words that the model attends to most", NULL},
+        {"attention", 0, 0, G_OPTION_ARG_NONE, &attention, "Add the words that the model attends to most",
+         NULL},
         {0},
     };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,

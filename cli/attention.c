@@ -1,7 +1,7 @@
+#include "utterance/attention.h"
 #include "cli/chunks.h"
 #include "cli/commands.h"
 #include "report/model_pages.h"
-#include "utterance/attention.h"
 
 /* A browser opens a page of this size without trouble. It holds about a thousand sentences. */
 enum { MOST_PAGE_BYTES = 48 << 20 };
@@ -23,7 +23,10 @@ static bool add_chunk(void *data, lt_record *const *records, size_t count, GErro
         bool fits = lt_attention_add_views(j->views, j->inference, &passage, &j->room_bytes);
         lt_passage_clear(&passage);
         if (!fits)
-            return lt_fail(error, LT_ERROR_INPUT, "the page would pass %d MB after %zu sentences; give fewer, or use `lowtide analyze --attention`", MOST_PAGE_BYTES >> 20, lt_json_length(j->views));
+            return lt_fail(error, LT_ERROR_INPUT,
+                           "the page would pass %d MB after %zu sentences; give fewer, or use `lowtide "
+                           "analyze --attention`",
+                           MOST_PAGE_BYTES >> 20, lt_json_length(j->views));
     }
     return true;
 }
@@ -33,7 +36,8 @@ static bool run(cli_call *call, GError **error)
     g_auto(GStrv) texts = NULL;
     const GOptionEntry entries[] = {CLI_TEXT_OPTION(&texts), {0}};
     lt_precision precision;
-    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries, "--output names the page. `lowtide analyze --attention` gives the words alone.", error) ||
+    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries,
+                   "--output names the page. `lowtide analyze --attention` gives the words alone.", error) ||
         !cli_check_input(call, texts, error) || !lt_precision_parse(call->precision, &precision, error))
         return false;
     if (!call->output)
@@ -51,4 +55,5 @@ static bool run(cli_call *call, GError **error)
     return lt_page_save(page, call->output, error);
 }
 
-const cli_command cli_attention = {"attention", "FILE...", "A page of a model's attention, by layer and head", run};
+const cli_command cli_attention = {"attention", "FILE...", "A page of a model's attention, by layer and head",
+                                   run};

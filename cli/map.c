@@ -1,38 +1,53 @@
 #include "utterance/map.h"
 #include "cli/commands.h"
+#include "learn/tsne.h"
 #include "report/model_pages.h"
 #include "train/splits.h"
 
 static const lt_column table_columns[] = {{"text"}, {"label"}, {"x"}, {"y"}, {0}};
-static const lt_column csv_columns[] = {{"id"}, {"person"}, {"text"}, {"label"}, {"x"}, {"y"}, {"skipped"}, {0}};
+static const lt_column csv_columns[] = {{"id"}, {"person"}, {"text"},    {"label"},
+                                        {"x"},  {"y"},      {"skipped"}, {0}};
 
 static bool run(cli_call *call, GError **error)
 {
     g_autofree char *label = NULL;
     double perplexity = 30;
     const GOptionEntry entries[] = {
-        {"label", 0, 0, G_OPTION_ARG_STRING, &label, "The column to colour by (the one with labels, else the model's answer)", "NAME"},
-        {"perplexity", 0, 0, G_OPTION_ARG_DOUBLE, &perplexity, "About how many neighbours each text keeps near (30)", "N"},
+        {"label", 0, 0, G_OPTION_ARG_STRING, &label,
+         "The column to colour by (the one with labels, else the model's answer)", "NAME"},
+        {"perplexity", 0, 0, G_OPTION_ARG_DOUBLE, &perplexity,
+         "About how many neighbours each text keeps near (30)", "N"},
         {0},
     };
     lt_precision precision;
-    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED, entries,
-                   "--output map.html writes the picture alone. Otherwise each row gets `x` and `y`, and --report adds the picture.", error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !lt_precision_parse(call->precision, &precision, error))
+    if (!cli_parse(call,
+                   CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED,
+                   entries,
+                   "--output map.html writes the picture alone. Otherwise each row gets `x` and `y`, and "
+                   "--report adds the picture.",
+                   error) ||
+        !cli_expect_arguments(call, 1, SIZE_MAX, error) ||
+        !lt_precision_parse(call->precision, &precision, error))
         return false;
     if (!(perplexity >= 2 && perplexity <= 200))
         return lt_fail(error, LT_ERROR_USAGE, "--perplexity takes a number from 2 to 200");
     bool page_alone = call->output && !call->report && g_str_has_suffix(call->output, ".html");
     const char *page_path = page_alone ? call->output : call->report;
     g_autoptr(lt_writer) writer = cli_open_writer(call, table_columns, csv_columns, error);
-    g_autoptr(GPtrArray) records = writer ? lt_tables_load(call->arguments, &call->read, error) : NULL;
-    g_autoptr(lt_predictor) model = records ? lt_predictor_open(call->model, precision, call->observer, error) : NULL;
-    lt_map_options options = {label, call->read.text_column, perplexity, call->seed, call->pool, call->observer};
+    g_autoptr(GPtrArray) records =
+        writer ? lt_tables_load_at_most(call->arguments, &call->read, LT_TSNE_MAX_POINTS, error) : NULL;
+    g_autoptr(lt_predictor) model =
+        records ? lt_predictor_open(call->model, precision, call->observer, error) : NULL;
+    lt_map_options options = {label,      call->read.text_column, perplexity, call->seed,
+                              call->pool, call->observer};
     g_autoptr(lt_json) map = model ? lt_map(model, records, &options, error) : NULL;
     if (!map)
         return false;
-    g_autoptr(lt_page) page = page_path ? lt_map_page(map, call->model ? call->model : "the default model") : NULL;
-    return (!page || lt_page_save(page, page_path, error)) && (page_alone || lt_writer_put_all(writer, json_object_object_get(map, "rows"), error));
+    g_autoptr(lt_page) page =
+        page_path ? lt_map_page(map, call->model ? call->model : "the default model") : NULL;
+    return (!page || lt_page_save(page, page_path, error)) &&
+           (page_alone || lt_writer_put_all(writer, json_object_object_get(map, "rows"), error));
 }
 
-const cli_command cli_map = {"map", "FILE...", "A picture of the texts, with those alike near each other", run};
+const cli_command cli_map = {"map", "FILE...", "A picture of the texts, with those alike near each other",
+                             run};

@@ -184,7 +184,8 @@ static char *list_attention(const lt_json *row, size_t most)
         if (count > 0 && json_object_object_length(by_model) > 1)
             g_string_append_printf(text, "%s%s: ", text->len ? "; " : "", name);
         for (size_t i = 0; i < count; i++)
-            g_string_append_printf(text, "%s%s", i ? " " : "", lt_json_get_string(json_object_array_get_idx(words, i), "word", ""));
+            g_string_append_printf(text, "%s%s", i ? " " : "",
+                                   lt_json_get_string(json_object_array_get_idx(words, i), "word", ""));
     }
     return g_string_free(text, FALSE);
 }

@@ -258,7 +258,8 @@ static void write_outputs(const part *p, const float *predicted, float *outputs)
         outputs[i] = (float)log(fmax(predicted[i], LEAST_PROBABILITY));
 }
 
-static void run_model(const void *state, lt_pool *pool, const char *const *texts, size_t count, float *outputs)
+static void run_model(const void *state, lt_pool *pool, const char *const *texts, size_t count,
+                      float *outputs)
 {
     const classical *model = state;
     g_autoptr(lt_matrix) features = lt_vectorizer_apply(model->vectorizer, texts, count);
@@ -266,7 +267,8 @@ static void run_model(const void *state, lt_pool *pool, const char *const *texts
         const part *p = &g_array_index(model->parts, part, at);
         g_autofree float *predicted = lt_learner_predict(p->learner, features, pool);
         for (size_t i = 0; i < count; i++)
-            write_outputs(p, predicted + i * MAX(p->n_classes, 1), outputs + i * model->heads.n_outputs + p->offset);
+            write_outputs(p, predicted + i * MAX(p->n_classes, 1),
+                          outputs + i * model->heads.n_outputs + p->offset);
     }
 }
 

@@ -139,11 +139,13 @@ static void add_attention(const lt_analyzer *analyzer, lt_json *row, const lt_pa
 {
     lt_json *by_model = lt_json_set_object(row, "attention");
     if (analyzer->finder)
-        lt_json_set(by_model, "symptoms", skipped ? NULL : lt_attention_words(analyzer->finder->inference, passage));
+        lt_json_set(by_model, "symptoms",
+                    skipped ? NULL : lt_attention_words(analyzer->finder->inference, passage));
     for (size_t i = 0; i < analyzer->others->len; i++) {
         lt_inference *inference = analyzer->others->pdata[i];
         if (inference->predictor->encoder)
-            lt_json_set(by_model, inference->predictor->heads->items[0].name, skipped ? NULL : lt_attention_words(inference, passage));
+            lt_json_set(by_model, inference->predictor->heads->items[0].name,
+                        skipped ? NULL : lt_attention_words(inference, passage));
     }
 }
 

@@ -1,5 +1,5 @@
-/* A short text is read whole, as a classifier reads it. A longer one, and any for a symptom model, goes sentence
- * by sentence: attention grows with the square of the length. */
+/* A short text is read whole, as a classifier reads it. A longer one, and any for a symptom model, goes
+ * sentence by sentence: attention grows with the square of the length. */
 #include "utterance/attention.h"
 
 #include "learn/order.h"
@@ -21,12 +21,14 @@ typedef struct {
 
 bool lt_attention_check(const lt_predictor *model, GError **error)
 {
-    return model->encoder || lt_fail(error, LT_ERROR_USAGE, "%s is no transformer, so it has no attention to show", model->name);
+    return model->encoder || lt_fail(error, LT_ERROR_USAGE,
+                                     "%s is no transformer, so it has no attention to show", model->name);
 }
 
 static size_t count_parts(const lt_inference *inference, const lt_passage *passage)
 {
-    bool whole = passage->clean->size <= MOST_WHOLE_BYTES && !lt_symptom_heads_match(inference->predictor->heads);
+    bool whole =
+        passage->clean->size <= MOST_WHOLE_BYTES && !lt_symptom_heads_match(inference->predictor->heads);
     return whole ? MIN(passage->n_sentences, 1) : passage->n_sentences;
 }
 
@@ -36,7 +38,8 @@ static reading read_part(lt_inference *inference, const lt_passage *passage, siz
     if (count_parts(inference, passage) == 1)
         r.span.end = passage->sentences[passage->n_sentences - 1].span.end;
     r.text = passage->clean->text + r.span.start;
-    r.result = lt_inference_run(inference, &(lt_text){r.text, r.span.end - r.span.start}, 1, LT_WANT_ATTENTION);
+    r.result =
+        lt_inference_run(inference, &(lt_text){r.text, r.span.end - r.span.start}, 1, LT_WANT_ATTENTION);
     r.tokens = (const lt_token *)r.result->tokens->data;
     r.n_tokens = r.result->attention_length - 2;
     return r;
@@ -75,8 +78,10 @@ static bool continues_word(const reading *r, size_t token)
 {
     const char *at = r->text + r->tokens[token].span.start;
     bool touches = r->tokens[token - 1].span.end == r->tokens[token].span.start;
-    return r->tokens[token].continues || (touches && at[0] == '\'' && g_ascii_isalnum(at[-1]) && g_ascii_isalpha(at[1])) ||
-           (touches && at[-1] == '\'' && at - r->text > 1 && g_ascii_isalnum(at[-2]) && g_ascii_isalpha(at[0]));
+    return r->tokens[token].continues ||
+           (touches && at[0] == '\'' && g_ascii_isalnum(at[-1]) && g_ascii_isalpha(at[1])) ||
+           (touches && at[-1] == '\'' && at - r->text > 1 && g_ascii_isalnum(at[-2]) &&
+            g_ascii_isalpha(at[0]));
 }
 
 static bool *choose_tokens(const reading *r, const float *shares)
@@ -106,9 +111,12 @@ static void add_words(lt_json *words, const reading *r)
         } while (end < r->n_tokens && continues_word(r, end));
         if (!wanted)
             continue;
-        lt_span span = trimmed(r, first, end - 1), place = lt_clean_locate(r->clean, (lt_span){r->span.start + span.start, r->span.start + span.end});
+        lt_span span = trimmed(r, first, end - 1),
+                place = lt_clean_locate(r->clean,
+                                        (lt_span){r->span.start + span.start, r->span.start + span.end});
         lt_json *word = lt_json_append_object(words);
-        lt_json_set(word, "word", json_object_new_string_len(r->text + span.start, (int)(span.end - span.start)));
+        lt_json_set(word, "word",
+                    json_object_new_string_len(r->text + span.start, (int)(span.end - span.start)));
         lt_json_set_int(word, "start", (int64_t)place.start);
         lt_json_set_int(word, "end", (int64_t)place.end);
         lt_json_set_number(word, "weight", weight, 4);
@@ -137,13 +145,16 @@ lt_json *lt_attention_words(lt_inference *inference, const lt_passage *passage)
 static void add_pieces(lt_json *pieces, const reading *r)
 {
     const lt_tokenizer *tokenizer = r->model->tokenizer;
-    json_object_array_add(pieces, json_object_new_string(lt_tokenizer_piece(tokenizer, lt_tokenizer_open_id(tokenizer))));
+    json_object_array_add(
+        pieces, json_object_new_string(lt_tokenizer_piece(tokenizer, lt_tokenizer_open_id(tokenizer))));
     for (size_t i = 0; i < r->n_tokens; i++) {
         lt_span span = trimmed(r, i, i);
-        g_autofree char *piece = g_strdup_printf("%s%.*s", r->tokens[i].continues ? "##" : "", (int)(span.end - span.start), r->text + span.start);
+        g_autofree char *piece = g_strdup_printf("%s%.*s", r->tokens[i].continues ? "##" : "",
+                                                 (int)(span.end - span.start), r->text + span.start);
         json_object_array_add(pieces, json_object_new_string(piece));
     }
-    json_object_array_add(pieces, json_object_new_string(lt_tokenizer_piece(tokenizer, lt_tokenizer_close_id(tokenizer))));
+    json_object_array_add(
+        pieces, json_object_new_string(lt_tokenizer_piece(tokenizer, lt_tokenizer_close_id(tokenizer))));
 }
 
 static char *encode_weights(const float *weights, size_t count)
@@ -154,7 +165,8 @@ static char *encode_weights(const float *weights, size_t count)
     return g_base64_encode(bytes, count);
 }
 
-bool lt_attention_add_views(lt_json *views, lt_inference *inference, const lt_passage *passage, size_t *room_bytes)
+bool lt_attention_add_views(lt_json *views, lt_inference *inference, const lt_passage *passage,
+                            size_t *room_bytes)
 {
     for (size_t i = 0; i < count_parts(inference, passage); i++) {
         reading r = read_part(inference, passage, i);
@@ -168,7 +180,8 @@ bool lt_attention_add_views(lt_json *views, lt_inference *inference, const lt_pa
         add_pieces(lt_json_set_array(view, "pieces"), &r);
         lt_json_set_int(view, "layers", (int64_t)shape->n_layers);
         lt_json_set_int(view, "heads", (int64_t)shape->n_heads);
-        g_autofree char *weights = encode_weights(r.result->attention, shape->n_layers * shape->n_heads * length * length);
+        g_autofree char *weights =
+            encode_weights(r.result->attention, shape->n_layers * shape->n_heads * length * length);
         if (strlen(weights) > *room_bytes)
             return false;
         *room_bytes -= strlen(weights);

@@ -12,6 +12,7 @@ bool lt_attention_check(const lt_predictor *model, GError **error);
 lt_json *lt_attention_words(lt_inference *inference, const lt_passage *passage);
 
 /* Appends to `views`, for each part of the passage that the model reads on its own: {"text", "words" (as
- * above), "pieces", "layers", "heads", "weights"}. The weights are [layer][head][query][key] in Base64, each a
- * byte that holds 255 times its square root. They use up `room_bytes`; false when it has run out. */
-bool lt_attention_add_views(lt_json *views, lt_inference *inference, const lt_passage *passage, size_t *room_bytes);
+ * above), "pieces", "layers", "heads", "weights"}. The weights are [layer][head][query][key] in Base64, each
+ * a byte that holds 255 times its square root. They use up `room_bytes`; false when it has run out. */
+bool lt_attention_add_views(lt_json *views, lt_inference *inference, const lt_passage *passage,
+                            size_t *room_bytes);

@@ -124,5 +124,6 @@ TEST(map, puts_texts_on_one_subject_together)
         g_assert_cmpstr(test_string(row, "label"), ==, test_string(nearest, "label"));
     }
     test_refused(1, "at least 4 texts", "head -4 rows.csv > few.csv; lowtide map few.csv");
+    test_refused(1, "at most 200000 rows", "(echo text; seq 200001) > many.csv; lowtide map many.csv");
     test_refused(1, "no column `mood`", "lowtide map rows.csv --label mood");
 }
