@@ -110,8 +110,11 @@ static bool open_outputs(job *j, GError **error)
     if (!bands)
         return false;
     j->report = call->report ? lt_history_report_new(scale, bands) : NULL;
-    if (g_strcmp0(call->format, "erisk") == 0)
-        return true;
+    if (g_strcmp0(call->format, "erisk") == 0) {
+        /* Finds a wrong path before the work begins. */
+        g_autoptr(lt_writer) trial = lt_writer_open(&(lt_write_options){call->output}, error);
+        return trial != NULL;
+    }
     j->writer = cli_open_writer(call, j->given.every ? lt_course_columns : lt_history_columns, NULL, error);
     return j->writer != NULL;
 }

@@ -12,7 +12,7 @@ static const float TOTAL_SCALE = 3, SIGN_SCALE = 1;
 /* The first wins a tie. The largest alpha leaves the constant, for labels that the writings do not predict.
  */
 static const char GRID[] =
-    "{\"pooling\": [\"telling\", \"all\", \"none\"], \"alpha\": [1e6, 30, 10, 3, 1, 0.3]}";
+    "{\"pooling\": [\"telling\", \"all\", \"none\"], \"alpha\": [1e6, 30, 10, 3, 1, 0.3, 0.1]}";
 
 /* What every fit of one model has in common. */
 typedef struct {

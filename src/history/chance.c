@@ -6,7 +6,7 @@
 
 static const double RATES[LT_N_CHANCE_LEVELS] = {2e-2, 2e-3, 2e-4};
 /* A writing counts fully while chance explains less than the first share, and not at all past the second. */
-static const double TRUSTED_SHARE = 0.06, DOUBTED_SHARE = 0.12;
+static const double TRUSTED_SHARE = 0.08, DOUBTED_SHARE = 0.16;
 static const double LEAST_GAP = 0.01; /* between levels */
 
 /* The entries' signs of one stance, negated, so that the strongest sorts first. */

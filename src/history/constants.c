@@ -35,15 +35,14 @@ static double loss(const fitting *f, const size_t *rows, size_t count, const dou
 /* Compass search: the loss has corners, and few dimensions. NULL `rows` are the first `count`. */
 static void fit_level(const fitting *f, const size_t *rows, size_t count, double *level)
 {
-    static const double start[LT_N_LEVEL_CONSTANTS] = {-0.5, 1, -1, 1, 0.3},
-                        units[LT_N_LEVEL_CONSTANTS] = {0.5, 0.5, 0.5, 0.5, 0.05};
+    static const double start[LT_N_LEVEL_CONSTANTS] = {-1, 1, 1};
     memcpy(level, start, sizeof start);
     double best = loss(f, rows, count, level);
     for (int halvings = 0, sweep = 0; halvings < N_HALVINGS && sweep < MAX_SWEEPS; sweep++) {
         double before = best;
         for (size_t move = 0; move < 2 * (size_t)LT_N_LEVEL_CONSTANTS; move++) {
             double kept = level[move / 2];
-            level[move / 2] += ldexp(move % 2 ? -units[move / 2] : units[move / 2], -halvings);
+            level[move / 2] += ldexp(move % 2 ? -0.5 : 0.5, -halvings);
             double tried = loss(f, rows, count, level);
             level[move / 2] = tried < best ? level[move / 2] : kept;
             best = MIN(best, tried);

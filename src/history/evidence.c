@@ -4,13 +4,13 @@
 
 enum { LEAST_HALF_LIFE_DAYS = 14, HALF_LIVES_PER_WINDOW = 6, MAX_SEVERITY = 3 };
 
-static const char *const level_names[LT_N_LEVEL_CONSTANTS] = {"offset", "per_complaint", "per_denial",
-                                                              "per_tone", "full_peak"};
-static const double EVERYDAY_PEAK = 1.5 / LT_MAX_INTENSITY; /* up to which the level is 0 */
-static const double UNSURE = 0.2, SURE = 0.8;               /* scores of cues */
-static const double FIRMLY_DENIED = 0.25;                   /* a present share below which the answer is 0 */
-/* A complaint is tempered by intensity, which is about a half for a plain symptom; a denial is not. */
-static const double COMPLAINT_PER_DENIAL = 2;
+static const char *const level_names[LT_N_LEVEL_CONSTANTS] = {"offset", "per_complaint", "per_tone"};
+/* The level is 0 at the intensity of everyday talk, and in full from that of a symptom stated plainly. */
+static const double EVERYDAY_PEAK = 2.0 / LT_MAX_INTENSITY, SYMPTOM_PEAK = 5.0 / LT_MAX_INTENSITY;
+static const double UNSURE = 0.2, SURE = 0.8; /* scores of cues */
+static const double FIRMLY_DENIED = 0.25;     /* a present share below which the answer is 0 */
+/* A complaint is tempered by intensity, and by how much its symptom tells; a denial is not. */
+static const double COMPLAINT_PER_DENIAL = 3;
 /* The most telling writings all but decide, so it matters little whether a marginal one counts. */
 static const double TELLING_POWER = 4;
 
@@ -139,10 +139,9 @@ GPtrArray *lt_evidence_gather_all(const lt_cohort *cohort, const lt_chance *chan
 static double level_of(const lt_evidence *evidence, const double *level)
 {
     const lt_signs *signs = &evidence->signs;
-    double sum = level[LT_OFFSET] + level[LT_PER_COMPLAINT] * signs->complaint +
-                 level[LT_PER_DENIAL] * signs->denial + level[LT_PER_TONE] * signs->tone;
-    return evidence->credit *
-           lt_ramp(signs->peak, EVERYDAY_PEAK, MAX(level[LT_FULL_PEAK], 2 * EVERYDAY_PEAK)) / (1 + exp(-sum));
+    double sum =
+        level[LT_OFFSET] + level[LT_PER_COMPLAINT] * signs->complaint + level[LT_PER_TONE] * signs->tone;
+    return evidence->credit * lt_ramp(signs->peak, EVERYDAY_PEAK, SYMPTOM_PEAK) / (1 + exp(-sum));
 }
 
 /* Stating a symptom never gives less than staying silent about it would. */

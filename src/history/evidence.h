@@ -9,7 +9,7 @@
 #define LT_DEFAULT_HISTORY_MODEL "models/history"
 
 /* level = ramp(peak) * logistic(offset + weighted signs) */
-enum { LT_OFFSET, LT_PER_COMPLAINT, LT_PER_DENIAL, LT_PER_TONE, LT_FULL_PEAK, LT_N_LEVEL_CONSTANTS };
+enum { LT_OFFSET, LT_PER_COMPLAINT, LT_PER_TONE, LT_N_LEVEL_CONSTANTS };
 
 typedef struct {
     lt_chance chance;

@@ -84,9 +84,10 @@ static char *name_after_file(lt_people *people, const char *file)
 /* Conversations' names, and the names of speakers in them, tell people apart only within their file. */
 static char *name_writer(lt_people *people, const lt_record *record)
 {
-    if (record->person)
-        return g_strdup(record->person);
     lt_role role = lt_speaker_role(record->speaker);
+    /* Some logs give the role as a turn's `author`. */
+    if (record->person && !(role != LT_ROLE_NONE && g_str_equal(record->person, record->speaker)))
+        return g_strdup(record->person);
     const char *speaker = role == LT_ROLE_USER ? NULL : record->speaker;
     if (speaker && role == LT_ROLE_NONE && !record->conversation)
         return g_strdup(speaker);

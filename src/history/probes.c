@@ -2,6 +2,20 @@
 
 #include "learn/matrix.h"
 
+static const double LEAST_RANGE = 0.01;
+
+/* Encoders differ in how near they put unrelated sentences: these find that out. */
+static const char *const unrelated[] = {
+    "The bus leaves at half past six.",
+    "I made soup for dinner.",
+    "Has anyone seen the new film?",
+    "My laptop needs a new battery.",
+    "They won the match in extra time.",
+    "Thanks, that makes sense.",
+    "We are painting the kitchen this weekend.",
+    "I think the second option is cheaper.",
+};
+
 typedef struct {
     size_t item;
     bool healthy;
@@ -15,6 +29,7 @@ struct lt_probes {
     double *embeddings; /* a row for each label */
     double *axis;  /* from the mean healthy sentence to the mean probe, scaled so that they are 2 apart */
     double middle; /* where the axis has its 0 */
+    double unrelated_cosine;
 };
 
 static void add_text(lt_probes *probes, GPtrArray *cleans, const char *text, label about)
@@ -61,14 +76,22 @@ lt_probes *lt_probes_new(const lt_scale *scale, lt_finder *finder)
             add_text(probes, cleans, json_object_get_string(json_object_array_get_idx(item->healthy, h)),
                      (label){i, true});
     }
+    size_t count = cleans->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(unrelated); i++)
+        g_ptr_array_add(cleans, lt_clean_new(unrelated[i], NULL, 0));
     g_autofree lt_text *texts = g_new(lt_text, cleans->len);
     for (size_t i = 0; i < cleans->len; i++)
         texts[i] = (lt_text){((lt_clean *)cleans->pdata[i])->text, ((lt_clean *)cleans->pdata[i])->size};
     const lt_result *results = lt_inference_run(finder->inference, texts, cleans->len, LT_WANT_EMBEDDING);
-    probes->embeddings = g_new0(double, cleans->len * probes->width);
-    for (size_t i = 0; i < cleans->len; i++)
-        lt_row_add_to((lt_row){probes->width, results[i].embedding}, 1,
-                      probes->embeddings + i * probes->width);
+    probes->embeddings = g_new0(double, count * probes->width);
+    for (size_t i = 0; i < count; i++) {
+        double *embedding = probes->embeddings + i * probes->width;
+        lt_row_add_to((lt_row){probes->width, results[i].embedding}, 1, embedding);
+        for (size_t other = count; other < cleans->len; other++)
+            probes->unrelated_cosine +=
+                lt_row_dot((lt_row){probes->width, results[other].embedding}, embedding);
+    }
+    probes->unrelated_cosine /= (double)(count * G_N_ELEMENTS(unrelated));
     find_axis(probes);
     return probes;
 }
@@ -93,11 +116,13 @@ void lt_probes_compare(const lt_probes *probes, const float *embedding, lt_nearn
     for (size_t i = 0; i < probes->labels->len; i++) {
         const label *about = &g_array_index(probes->labels, label, i);
         lt_nearness *own = &nearness[about->item];
-        float cosine =
-            (float)lt_row_dot((lt_row){probes->width, embedding}, probes->embeddings + i * probes->width);
-        own->any = MAX(own->any, cosine);
-        if (!about->healthy && cosine > own->complaint) {
-            own->complaint = cosine;
+        double cosine =
+            lt_row_dot((lt_row){probes->width, embedding}, probes->embeddings + i * probes->width);
+        float near =
+            (float)((cosine - probes->unrelated_cosine) / MAX(1 - probes->unrelated_cosine, LEAST_RANGE));
+        own->any = MAX(own->any, near);
+        if (!about->healthy && near > own->complaint) {
+            own->complaint = near;
             own->variant = about->variant;
         }
     }

@@ -12,8 +12,9 @@ void lt_probes_free(lt_probes *probes);
 
 size_t lt_probes_width(const lt_probes *probes);
 
+/* A cosine, rescaled so that unrelated sentences are at 0 and the same sentence is at 1. */
 typedef struct {
-    float complaint, any; /* the cosine to the nearest of its probes, and of all its sentences */
+    float complaint, any; /* to the nearest of its probes, and of all its sentences */
     char variant;         /* of that probe */
 } lt_nearness;
 

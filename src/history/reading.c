@@ -11,10 +11,13 @@
 enum { WRITINGS_PER_THREAD = 256, BYTES_PER_THREAD = 32 << 10, N_STRONGEST = 3 };
 
 static const float LEAST_SCORE = 0.01F, LEAST_CUE_SCORE = 0.2F;
-/* Cosines. An item shares a symptom fully within the first margin of the nearest item, and not past the
+/* Of nearness. An item shares a symptom fully within the first margin of the nearest item, and not past the
  * second. */
-static const float FULL_MARGIN = 0.03F, NO_MARGIN = 0.1F;
-static const float UNLIKE = 0.45F, ALIKE = 0.6F;
+static const float FULL_MARGIN = 0.04F, NO_MARGIN = 0.12F;
+static const float UNLIKE = 0.35F, ALIKE = 0.55F;
+/* How much a complaint tells, in the order of lt_symptom_names and then for any other. Low mood and lost
+ * interest are the core of depression, while anyone may be tired or sleep badly. */
+static const float TELLING[LT_N_SYMPTOMS + 1] = {1, 1, 0.55F, 0.55F, 0.55F, 0.55F, 0.7F, 0.55F, 0.7F, 0.55F};
 
 struct lt_item_finder {
     const lt_scale *scale;
@@ -94,6 +97,25 @@ static bool says_anything(const lt_findings *findings)
     return false;
 }
 
+/* `source` gets the symptom that the cue rests on. */
+static lt_cue best_cue(const lt_item_finder *self, const lt_findings *findings, const lt_nearness *nearness,
+                       size_t item, size_t *source)
+{
+    lt_cue best = {item, .variant = nearness[item].variant};
+    for (size_t symptom = 0; symptom <= LT_OVERALL; symptom++)
+        for (lt_stance stance = LT_PRESENT; stance <= LT_DENIED; stance++) {
+            float score = findings->stances[symptom][stance];
+            score *= score > best.score ? share_of(self, nearness, item, symptom, stance) : 0;
+            if (score <= best.score)
+                continue;
+            best.stance = stance;
+            best.score = score;
+            best.severity = findings->severities[symptom];
+            *source = symptom;
+        }
+    return best;
+}
+
 /* Gives the sentence's own signs of complaint and of denial. Nearness to the probes tempers both, since the
  * model's false alarms are seldom near any. */
 static lt_signs add_cues(const lt_item_finder *self, lt_reading *reading, const lt_sentence *sentence,
@@ -102,24 +124,20 @@ static lt_signs add_cues(const lt_item_finder *self, lt_reading *reading, const 
     const lt_findings *findings = &sentence->findings;
     lt_nearness nearness[LT_MAX_ITEMS];
     lt_probes_compare(self->probes, sentence->embedding, nearness);
-    float strongest[LT_N_STANCES] = {0}, nearest = 0;
+    float complaint = 0, denial = 0, nearest = 0;
     for (size_t item = 0; item < self->scale->n_items; item++) {
-        lt_cue best = {0};
-        for (size_t symptom = 0; symptom <= LT_OVERALL; symptom++)
-            for (lt_stance stance = LT_PRESENT; stance <= LT_DENIED; stance++) {
-                float score = findings->stances[symptom][stance];
-                score *= score > best.score ? share_of(self, nearness, item, symptom, stance) : 0;
-                if (score > best.score)
-                    best = (lt_cue){
-                        item, place, stance, score, findings->severities[symptom], nearness[item].variant};
-            }
-        if (best.score >= LEAST_CUE_SCORE)
-            append(&reading->cues, &best, sizeof best);
-        strongest[best.stance] = MAX(strongest[best.stance], best.score);
+        size_t symptom = 0;
+        lt_cue cue = best_cue(self, findings, nearness, item, &symptom);
+        cue.sentence = place;
+        if (cue.score >= LEAST_CUE_SCORE)
+            append(&reading->cues, &cue, sizeof cue);
+        if (cue.stance == LT_PRESENT)
+            complaint = MAX(complaint, cue.score * TELLING[symptom]);
+        else
+            denial = MAX(denial, cue.score);
         nearest = MAX(nearest, nearness[item].any);
     }
-    return (lt_signs){strongest[LT_PRESENT] * nearest * findings->intensity / LT_MAX_INTENSITY,
-                      strongest[LT_DENIED] * nearest};
+    return (lt_signs){complaint * nearest * findings->intensity / LT_MAX_INTENSITY, denial * nearest};
 }
 
 static void add_suicidal(lt_reading *reading, const lt_findings *findings, lt_span place)

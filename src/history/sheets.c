@@ -375,7 +375,8 @@ char *lt_run_line(const lt_json *row)
     GString *line = g_string_new(NULL);
     for (const char *p = lt_json_get_string(row, "person", ""); *p; p = g_utf8_next_char(p)) {
         gunichar c = g_utf8_get_char(p);
-        g_string_append_unichar(line, g_unichar_isgraph(c) && !g_unichar_isspace(c) ? c : '_');
+        g_string_append_unichar(
+            line, g_unichar_isgraph(c) && !g_unichar_isspace(c) && c != ',' && c != ';' ? c : '_');
     }
     const lt_json *items = json_object_object_get(row, "items");
     for (size_t i = 0; i < lt_json_length(items); i++)

@@ -34,5 +34,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_sheets, lt_sheets_free)
 const char *lt_sheets_guess_scale(const char *path, const lt_read_options *options);
 
 /* A row of `lowtide history` as a line of an eRisk run file, with its ending. The format has no gaps, so a
- * missing answer is 0; nor can a name hold a space, which becomes _. */
+ * missing answer is 0; nor can a name hold a separator, which becomes _. */
 char *lt_run_line(const lt_json *row);

@@ -22,7 +22,23 @@ char *lt_history_window_text(const lt_json *row)
                  : g_strdup("undated");
 }
 
-/* What was stated, or why there is no total; and the first suicidal sentence. */
+/* The newest sentence that is about the writer now, or else the newest. */
+static void append_suicidal_language(GString *text, const lt_json *row)
+{
+    size_t count = lt_json_length(json_object_object_get(row, "suicidal_sentences"));
+    const lt_json *shown = at(row, "suicidal_sentences", 0);
+    for (size_t i = count; i-- > 0;)
+        if (g_str_equal(lt_json_get_string(at(row, "suicidal_sentences", i), "stance", ""), "present"))
+            shown = at(row, "suicidal_sentences", i);
+    if (count > 0)
+        g_string_append_printf(text, "; SUICIDAL LANGUAGE (%s): “%s”",
+                               lt_json_get_string(shown, "stance", ""),
+                               lt_json_get_string(shown, "sentence", ""));
+    if (count > 1)
+        g_string_append_printf(text, " and %zu more", count - 1);
+}
+
+/* What was stated, or why there is no total. */
 static char *findings_text(const lt_json *row)
 {
     GString *text = g_string_new(lt_json_get_string(row, "reason", NULL));
@@ -34,12 +50,7 @@ static char *findings_text(const lt_json *row)
                                    lt_json_get_string(item, "option", ""));
     if (text->len == 0)
         g_string_append(text, "no item");
-    size_t n_suicidal = lt_json_length(json_object_object_get(row, "suicidal_sentences"));
-    if (n_suicidal > 0)
-        g_string_append_printf(text, "; SUICIDAL LANGUAGE: “%s”",
-                               lt_json_get_string(at(row, "suicidal_sentences", 0), "sentence", ""));
-    if (n_suicidal > 1)
-        g_string_append_printf(text, " and %zu more", n_suicidal - 1);
+    append_suicidal_language(text, row);
     return g_string_free(text, FALSE);
 }
 
@@ -73,7 +84,8 @@ const lt_column lt_course_columns[] = {
     {"total", .width = 5},
     {"interval_low", "low", 4},
     {"interval_high", "high", 4},
-    {"band"},
+    {"band", .width = 17},
+    {"suicidal_language", "suicidal language"},
     {0},
 };
 

@@ -6,6 +6,9 @@
 
 enum { MOST_NAME_CELLS = 32, MOST_CONFUSED_CLASSES = 24, DECIMALS = 4, CLASS_DECIMALS = 3 };
 
+/* Every measure has the first; a questionnaire's have the others too. */
+static const char *const baselines[] = {"constant", "all_0", "all_1", NULL};
+
 static void add_sections(lt_json *sections, const char *path, lt_json *node)
 {
     if (lt_json_get(node, "measures", json_type_array)) {
@@ -46,14 +49,11 @@ const lt_json *lt_score_measure(const lt_json *summary, const char *name)
 
 char *lt_measure_title(const char *name)
 {
-    static const char *const spellings[][2] = {{"rmse", "RMSE"},
-                                               {"mae", "MAE"},
-                                               {"r2", "R²"},
-                                               {"f1", "F1"},
-                                               {"roc", "ROC"},
-                                               {"auc", "AUC"},
-                                               {"pearson", "Pearson r"},
-                                               {"spearman", "Spearman"}};
+    static const char *const spellings[][2] = {
+        {"rmse", "RMSE"}, {"mae", "MAE"},           {"r2", "R²"},
+        {"f1", "F1"},     {"roc", "ROC"},           {"auc", "AUC"},
+        {"ahr", "AHR"},   {"acr", "ACR"},           {"adodl", "ADODL"},
+        {"dchr", "DCHR"}, {"pearson", "Pearson r"}, {"spearman", "Spearman"}};
     g_auto(GStrv) words = g_strsplit(name, "_", -1);
     GString *title = g_string_new(NULL);
     for (char **word = words; *word; word++) {
@@ -151,10 +151,12 @@ static lt_score_table *measures_table(const char *name, const lt_json *summary)
         lt_json_set_string(row, "measure", shown);
         lt_row_set_figure(row, "value", lt_json_get_number(measure, "value", NAN), DECIMALS);
         lt_row_set_interval(row, measure, DECIMALS);
-        lt_row_set_figure(row, "constant", lt_json_get_number(measure, "constant", NAN), DECIMALS);
+        for (const char *const *baseline = baselines; *baseline; baseline++)
+            lt_row_set_figure(row, *baseline, lt_json_get_number(measure, *baseline, NAN), DECIMALS);
     }
-    const char *const columns[][2] = {
-        {"measure", "measure"}, {"value", "model"}, {"interval", "95% interval"}, {"constant", "constant"}};
+    const char *const columns[][2] = {{"measure", "measure"},       {"value", "model"},
+                                      {"interval", "95% interval"}, {"constant", "constant"},
+                                      {"all_0", "all 0"},           {"all_1", "all 1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         lt_score_table_add_column(table, columns[i][0], columns[i][1]);
     return table;
@@ -254,6 +256,9 @@ static lt_json *add_row(lt_json *rows, const lt_json *result, const char *output
     lt_json_set_string(row, "class", lt_json_get_string(owner, "class", NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         lt_json_set(row, members[i], json_object_get(json_object_object_get(measure, members[i])));
+    for (const char *const *baseline = baselines + 1; *baseline; baseline++)
+        if (json_object_object_get(measure, *baseline))
+            lt_json_set(row, *baseline, json_object_get(json_object_object_get(measure, *baseline)));
     lt_json_set(row, "rows", json_object_get(json_object_object_get(owner, "rows")));
     return row;
 }

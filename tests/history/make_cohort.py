@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# ruff: noqa: E501
 """Makes a synthetic cohort with planted symptoms, in eRisk's formats.
 
     make_cohort.py FOLDER [--people 60] [--posts 20] [--seed 1] [--shuffle]
@@ -40,16 +41,22 @@ SENTENCES = [
     "I concentrate without trouble.|I lose focus a bit lately.|I can hardly keep my mind on my work.|I cannot concentrate at all any more.",
     "I feel fresh and rested.|I get tired a bit easily lately.|I am tired nearly all day.|I am utterly exhausted, day and night.",
     "I enjoy sex as much as ever.|I want sex a bit less lately.|I have little interest in sex now.|I have lost all interest in sex.",
-]  # fmt: skip
+]
 SUICIDAL = 8
-MENTIONED = 0.5  # the chance that a person writes about an item that they have; for one they lack, a third of it
+MENTIONED = (
+    0.5  # the chance that a person writes about an item that they have; for one they lack, a third of it
+)
 
-DEEDS = "I bought|I fixed|We painted|My neighbour sold|I ordered|My sister borrowed|I cleaned|We returned|I found"
+DEEDS = (
+    "I bought|I fixed|We painted|My neighbour sold|I ordered|My sister borrowed|I cleaned|We returned|I found"
+)
 THINGS = (
     "a blue kettle|the old bicycle|a bookshelf|the garden fence|a cheap guitar|the kitchen table|a desk lamp|"
     "the camping stove|a film camera|the printer|a wool rug|the lawn mower|a chess set|the spare keyboard"
 )
-TIMES = "yesterday|on Monday|last weekend|this morning|after work|before lunch|on Friday evening|in the spring"
+TIMES = (
+    "yesterday|on Monday|last weekend|this morning|after work|before lunch|on Friday evening|in the spring"
+)
 ASIDES = (
     "||It took about an hour.|Does anyone know a good shop?|The manual is online.|Photos to follow.|"
     "I think it was worth the money.|The bus was late again.|I was tired after carrying it upstairs.|"

@@ -1,0 +1,128 @@
+"""Measures `lowtide history`.
+
+python bench/history.py speed POSTS [PEOPLE] [EACH]   its time beside `analyze`'s, on the same rows
+python bench/history.py memory [ROWS]                 peak memory in grouping a made-up dump by author
+python bench/history.py steady POSTS                  totals alone, among 2,000 of the posts, and repeated
+python bench/history.py cohort                        the synthetic cohort, with true and shuffled labels
+
+POSTS is a TSV of everyday writing, with `text` first and any emotions last. Its sad rows are left out.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+LOWTIDE = str(ROOT / "build" / "lowtide")
+HISTORIES = {
+    "high": [
+        "I have felt hopeless and empty for weeks.",
+        "Nothing I used to love is any fun now.",
+        "Awake until four again, like every night.",
+        "I am so exhausted that a shower is too much.",
+        "I'm a failure and everyone knows it.",
+        "I read a page three times and take in nothing.",
+    ],
+    "near 0": [
+        "Had a lovely weekend and I feel really good.",
+        "I have been sleeping well since the move.",
+        "Finished the bookshelf, and it looks great.",
+        "I have plenty of energy for the garden.",
+    ],
+}
+SUICIDAL = "Some nights I think about ending it all."
+
+
+def read_posts(path: str) -> list[str]:
+    rows = [line.split("\t") for line in Path(path).read_text().splitlines()[1:]]
+    return [row[0] for row in rows if "sadness" not in row[-1] and "grief" not in row[-1]]
+
+
+def write_rows(path: Path, rows: Iterable[dict[str, Any]]) -> str:
+    with path.open("w") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+    return str(path)
+
+
+def rows_of(*arguments: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in subprocess.check_output([LOWTIDE, *arguments, "-q"]).splitlines()]
+
+
+def usage_of(*arguments: str) -> tuple[float, float]:
+    """CPU seconds and peak MB."""
+    child = subprocess.Popen([LOWTIDE, *arguments, "--quiet"], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"lowtide {arguments[0]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def speed(scratch: Path, path: str, people: str = "80", each: str = "2000") -> None:
+    posts, rng = sorted(set(read_posts(path))), random.Random(1)
+    rows = ({"person": p, "text": text} for p in range(int(people)) for text in rng.sample(posts, int(each)))
+    data = write_rows(scratch / "posts.jsonl", rows)
+    analyze_s, _ = usage_of("analyze", data, "--threads", "1")
+    print(f"analyze: {analyze_s:.1f} s of CPU")
+    for scale in ("phq9", "bdi2"):
+        history_s, _ = usage_of("history", data, "--scale", scale, "--threads", "1")
+        print(f"history, {scale}: {history_s:.1f} s, {analyze_s / history_s:.0%} of analyze's rate")
+
+
+def memory(scratch: Path, count: str = "1000000") -> None:
+    """--since leaves the model nothing to read, but every row is grouped and fetched back."""
+    rng = random.Random(1)
+    rows = (
+        {
+            "author": f"user{rng.randrange(int(count) // 5)}",
+            "created_utc": 10**9 + i,
+            "body": f"word{i} " * 40,
+        }
+        for i in range(int(count))
+    )
+    data = write_rows(scratch / "dump.jsonl", rows)
+    seconds, peak_mb = usage_of("history", data, "--since", "2100-01-01", "--format", "csv")
+    print(f"{count} rows, {os.path.getsize(data) >> 20} MB: peak {peak_mb:.0f} MB, {seconds:.1f} s of CPU")
+
+
+def steady(scratch: Path, path: str) -> None:
+    everyday = random.Random(1).sample(read_posts(path), 2000)
+    people = {"everyday and one suicidal sentence": [*everyday, SUICIDAL]}
+    for name, posts in HISTORIES.items():
+        people |= {name: posts, f"{name}, among everyday": posts + everyday, f"{name}, 20 times": posts * 20}
+    rows = ({"person": name, "text": text} for name, posts in people.items() for text in posts)
+    for row in rows_of("history", write_rows(scratch / "posts.jsonl", rows)):
+        shown = SUICIDAL in [one["sentence"] for one in row["suicidal_sentences"]]
+        print(f"{row['person']}: {row['total']}{', and it is shown' if shown else ''}")
+
+
+def cohort(scratch: Path) -> None:
+    for labels in ([], ["--shuffle"]):
+        for name, seed in (("train", "1"), ("test", "2")):
+            maker = ROOT / "tests" / "history" / "make_cohort.py"
+            subprocess.run([sys.executable, maker, scratch / name, "--seed", seed, *labels], check=True)
+        train, test, model = scratch / "train", scratch / "test", str(scratch / "model")
+        rows_of(
+            "train", "history", f"{train}", "--truth", f"{train}/truth.txt", "--scale", "bdi2", "-o", model
+        )
+        for name in ("default", model):
+            rows = rows_of("evaluate", f"{test}/truth.txt", f"{test}", "--model", name)
+            figures = (f"{row['measure']} {row['value']} ({row['constant']})" for row in rows)
+            print("shuffled" if labels else "planted", Path(name).name, *figures, sep="; ")
+
+
+def main() -> None:
+    jobs: dict[str, Callable[..., None]] = {job.__name__: job for job in (speed, memory, steady, cohort)}
+    if len(sys.argv) < 2 or sys.argv[1] not in jobs:
+        raise SystemExit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        jobs[sys.argv[1]](Path(scratch), *sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()
