@@ -24,6 +24,7 @@ import numpy as np
 import torch
 import transformers
 from encoder_peers import PEERS, Ids, Run, States, torch_run
+
 from text import read_texts
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -114,9 +115,8 @@ def compare(model: str, base: str, texts: list[str], peers: list[str]) -> tuple[
         print("{:<30}{:>18.0f}{:>12.0f}{:>14.2f}".format(peer, *figures[peer]), flush=True)
     ours = figures.pop("Lowtide")
     usual, by_length, lone = zip(*figures.values(), strict=True)
-    print(
-        f"{'against the best':<30}{ours[0] / max(usual):>17.2f}x{ours[1] / max(by_length):>11.2f}x{min(lone) / ours[2]:>13.2f}x"
-    )
+    leads = ours[0] / max(usual), ours[1] / max(by_length), min(lone) / ours[2]
+    print("{:<30}{:>17.2f}x{:>11.2f}x{:>13.2f}x".format("against the best", *leads))
     return ours, max(by_length)
 
 
@@ -153,9 +153,8 @@ def accuracy(texts: list[str]) -> None:
         np.concatenate(means),
     )
     cosines = (ours * theirs).sum(1) / np.linalg.norm(theirs, axis=1)
-    print(
-        f"{len(texts)} texts\nfp32 logits, largest gap to PyTorch: {abs(exact - np.concatenate(logits)).max():.1e}"
-    )
+    print(f"{len(texts)} texts")
+    print(f"fp32 logits, largest gap to PyTorch: {abs(exact - np.concatenate(logits)).max():.1e}")
     print(f"int8 gives fp32's label: {(exact.argmax(1) == quick.argmax(1)).mean():.2%}")
     print(f"int8 embeddings, cosine with PyTorch's: mean {cosines.mean():.5f}, least {cosines.min():.5f}")
 

@@ -2,8 +2,9 @@
 
     python bench/finetune.py TABLE COLUMN
 
-The table is tab-separated, with a `text` column and a numeric COLUMN. Lowtide is timed as a whole command, with
-loading and saving. PyTorch is timed in its loop alone, with bf16, fused AdamW and batches grouped by length.
+The table is tab-separated, with a `text` column and a numeric COLUMN. Lowtide is timed as a whole command,
+with loading and saving. PyTorch is timed in its loop alone, with bf16, fused AdamW and batches grouped by
+length.
 """
 
 import os

@@ -1,9 +1,9 @@
-"""The zero-shot baseline: facebook/bart-large-mnli asked about each symptom, in the output format of `analyze`.
+"""The zero-shot baseline: facebook/bart-large-mnli asked about each symptom, with rows as `analyze` has.
 
-    python bench/zero_shot.py threshold training/validation/written.tsv    prints the threshold with the best F1
+    python bench/zero_shot.py threshold training/validation/written.tsv    the threshold with the best F1
     python bench/zero_shot.py analyze FILE.jsonl --threshold 0.9
 
-A symptom's probability is that of entailment among the three classes. Intensity is 16 times the highest of them.
+A symptom's probability is that of entailment among the three classes. Intensity is 16 times the highest.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 import transformers
+
 from text import read_lines
 
 MODEL = "facebook/bart-large-mnli"
