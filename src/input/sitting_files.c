@@ -129,12 +129,32 @@ static void add_file(walk *w, const char *path, const char *member, bool named)
         free_candidate(candidate);
 }
 
+/* One damaged download must not stop a corpus. It becomes an interview that cannot be read. */
+static void add_damaged(walk *w, const char *path)
+{
+    lt_sitting_candidate *candidate = g_new0(lt_sitting_candidate, 1);
+    candidate->ref = lt_file_ref_new(path, "");
+    candidate->folder = g_strdup(candidate->ref->name);
+    candidate->stem = g_filename_display_basename(path);
+    candidate->stem[strcspn(candidate->stem, ".")] = '\0';
+    if (g_str_has_suffix(candidate->stem, "_P"))
+        *strrchr(candidate->stem, '_') = '\0';
+    candidate->rank = G_N_ELEMENTS(transcript_endings);
+    g_ptr_array_add(w->candidates, candidate);
+}
+
 static bool add_archive(walk *w, const char *path, GError **error)
 {
     g_autoptr(lt_source) source = lt_source_open(path, error);
-    g_autoptr(lt_archive) archive = source ? lt_archive_open(source, path, path, error) : NULL;
-    if (!archive)
+    if (!source)
         return false;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(lt_archive) archive = lt_archive_open(source, path, path, &fault);
+    if (!archive) {
+        lt_observer_warn(w->options->observer, "%s", fault->message);
+        add_damaged(w, path);
+        return true;
+    }
     size_t n_before = w->candidates->len;
     for (const char *const *member = lt_archive_members(archive); *member; member++)
         add_file(w, path, *member, false);

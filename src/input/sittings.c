@@ -68,10 +68,10 @@ static char *name_sitting(const candidate *file, bool by_folder)
     return g_strjoin("/", folder, *file->stem ? file->stem : NULL, NULL);
 }
 
-static void give(lt_sitting *sitting, candidate *file)
+static void give(lt_sitting *sitting, const candidate *file)
 {
     lt_side side = lt_side_of(file->role);
-    sitting->files[file->part][side] = g_steal_pointer(&file->ref);
+    sitting->files[file->part][side] = lt_file_ref_new(file->ref->path, file->ref->member);
     if (!sitting->roles[side])
         sitting->roles[side] = g_strdup(file->role);
 }
@@ -98,6 +98,13 @@ static void report_strays(const GPtrArray *strays, GHashTable *groups, const lt_
                          count > 1 ? " and other tables or texts were" : " was");
 }
 
+/* Nobody misses a copy, or another format of the same thing that merely lay in a folder. */
+static bool is_missed(const candidate *file, const candidate *chosen)
+{
+    return !file->doubtful && !is_copy(file, chosen) && (file->named || file->rank == chosen->rank) &&
+           !g_str_equal(file->ref->name, chosen->ref->name);
+}
+
 static void gather(GPtrArray *sittings, const GPtrArray *files, const lt_observer *observer)
 {
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -111,7 +118,11 @@ static void gather(GPtrArray *sittings, const GPtrArray *files, const lt_observe
             offer(find_group(groups, file[i], true), file[i]);
     for (guint i = 0; i < files->len; i++) {
         group *g = find_group(groups, file[i], by_folder[i]);
-        if (g->chosen[file[i]->part][lt_side_of(file[i]->role)] != file[i])
+        const candidate *chosen = g->chosen[file[i]->part][lt_side_of(file[i]->role)];
+        if (chosen != file[i] && is_missed(file[i], chosen))
+            lt_observer_warn(observer, "%s is passed over for %s, since their names make them one interview",
+                             file[i]->ref->name, chosen->ref->name);
+        if (chosen != file[i])
             continue;
         if (file[i]->doubtful && !g->has_sound) {
             g_ptr_array_add(strays, file[i]);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MAX_TAG_BYTES = 200, MAX_NAME_WORDS = 6 };
+enum { MAX_TAG_BYTES = 200, MAX_NAME_WORDS = 6, OPENING_CUES = 5 };
 
 typedef struct {
     GArray *cues;
@@ -165,7 +165,7 @@ static bool is_capitalised(const char *label, bool all_letters)
 }
 
 /* "The thing is: I can't sleep" names nobody, so the whole file decides. Zoom names nearly every cue, in any
- * spelling. Others name a speaker, with capitals, only when the speaker changes. */
+ * spelling. Others name a speaker, with capitals, from the opening on, and only when the speaker changes. */
 static void take_labels(GArray *cues)
 {
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
@@ -182,7 +182,7 @@ static void take_labels(GArray *cues)
     for (guint i = 0; i < cues->len; i++) {
         lt_speech_cue *cue = &g_array_index(cues, lt_speech_cue, i);
         const char *label = labels->pdata[i];
-        if (label && (on_most || is_capitalised(label, !from_first))) {
+        if (label && (on_most || ((speaker || i < OPENING_CUES) && is_capitalised(label, !from_first)))) {
             char *text = lt_text_trim(strchr(cue->text, ':') + 1);
             g_free(cue->text);
             cue->text = text;

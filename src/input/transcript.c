@@ -34,7 +34,8 @@ bool lt_speech_cues_add(GArray *cues, lt_speech_cue cue, const char *file, size_
     if (cues->len == MAX_CUES)
         return lt_fail_at(error, file, line, "there are over %d pieces of speech; split the transcript",
                           MAX_CUES);
-    cue.speaker = cue.speaker && !lt_text_is_blank(cue.speaker) ? lt_text_trim(cue.speaker) : NULL;
+    g_autofree char *speaker = cue.speaker ? g_utf8_normalize(cue.speaker, -1, G_NORMALIZE_NFKC) : NULL;
+    cue.speaker = speaker && !lt_text_is_blank(speaker) ? lt_text_trim(speaker) : NULL;
     cue.text = lt_text_trim(cue.text);
     g_array_append_val(cues, cue);
     return true;
@@ -61,9 +62,12 @@ double lt_clock_read(const char *text)
     return NAN;
 }
 
+/* A number, or a text that holds a time. */
 static double member_time(const lt_json *segment, const char *key, const char *other_key)
 {
-    return lt_json_get_number(segment, key, lt_json_get_number(segment, other_key, NAN));
+    key = json_object_object_get(segment, key) ? key : other_key;
+    const char *text = lt_json_get_string(segment, key, NULL);
+    return text ? lt_clock_read(text) : lt_json_get_number(segment, key, NAN);
 }
 
 /* Whisper and WhisperX, Podcast Index (startTime, body), and whisper.cpp (offsets in milliseconds). */
@@ -77,11 +81,19 @@ static bool add_segment(GArray *cues, const lt_json *segment, const char *file, 
                          offsets ? lt_json_get_number(offsets, "to", NAN) / 1000
                                  : member_time(segment, "end", "endTime"),
                          (char *)json_object_get_string(json_object_object_get(segment, "speaker")), text};
-    if (isnan(cue.start_s + cue.end_s)) {
-        /* WhisperX leaves out the times of what it could not align. It was said after the segment before. */
-        cue.start_s = cue.end_s = cues->len ? g_array_index(cues, lt_speech_cue, cues->len - 1).end_s : 0;
-    }
     return lt_speech_cues_add(cues, cue, file, 0, error);
+}
+
+/* WhisperX leaves out the times of what it could not align. That was said after the segment before it. */
+static void fill_times(GArray *cues)
+{
+    lt_speech_cue *cue = (lt_speech_cue *)cues->data;
+    bool any_timed = false;
+    for (guint i = 0; i < cues->len; i++)
+        any_timed |= !isnan(cue[i].start_s + cue[i].end_s);
+    for (guint i = 0; i < cues->len; i++)
+        if (isnan(cue[i].start_s + cue[i].end_s))
+            cue[i].start_s = cue[i].end_s = !any_timed ? NAN : i > 0 ? cue[i - 1].end_s : 0;
 }
 
 static const lt_json *find_segments(const lt_json *json)
@@ -97,6 +109,7 @@ static bool add_segments(GArray *cues, const lt_json *segments, const char *file
         if (json_object_is_type(segment, json_type_object) && !add_segment(cues, segment, file, error))
             return false;
     }
+    fill_times(cues);
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double FARTHEST_S = 120, STEP_S = 0.05;
+static const double FARTHEST_S = 120, STEP_S = 0.05, SHORTEST_PAUSE_S = 0.25;
 static const double NOTICEABLE_S = 0.5, OVERRUN_S = 2, SHORTEST_JUDGED_S = 10;
 static const double GOOD_AGREEMENT = 0.25, CLEAR_GAIN = 0.15, NO_AGREEMENT = 0.05, FULL_SHARE = 0.9;
 
@@ -23,7 +23,7 @@ GArray *lt_material_activity(const lt_material *m, int channel)
     size_t n_frames = lt_material_n_frames(m);
     GArray *activity = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), n_frames + 1);
     guint32 *counts = (guint32 *)activity->data;
-    g_autoptr(GArray) speech = m->audio ? lt_audio_speech(m->audio, channel, 0.25) : NULL;
+    g_autoptr(GArray) speech = m->audio ? lt_audio_speech(m->audio, channel, SHORTEST_PAUSE_S) : NULL;
     for (guint i = 0; speech && i < speech->len; i++) {
         lt_time_span span = g_array_index(speech, lt_time_span, i);
         for (size_t frame = fmax(span.start_s, 0) * LT_VOICE_FRAMES_PER_S;
@@ -65,10 +65,12 @@ static comparison compare(const GArray *activity, const GArray *cues, const char
         const lt_speech_cue *cue = &g_array_index(cues, lt_speech_cue, i);
         if ((speaker && g_strcmp0(cue->speaker, speaker) != 0) || cue->end_s <= reached_s)
             continue;
-        lt_time_span span = {fmax(cue->start_s, reached_s), cue->end_s};
-        g_array_append_val(c.spans, span);
-        c.cue_share += (span.end_s - span.start_s) / c.total_s;
-        reached_s = span.end_s;
+        if (cue->start_s - reached_s >= SHORTEST_PAUSE_S) {
+            g_array_append_vals(c.spans, &(lt_time_span){cue->start_s}, 1);
+            reached_s = cue->start_s;
+        }
+        c.cue_share += (cue->end_s - reached_s) / c.total_s;
+        reached_s = g_array_index(c.spans, lt_time_span, c.spans->len - 1).end_s = cue->end_s;
     }
     return c;
 }
@@ -169,8 +171,9 @@ static void check(const lt_material *m, const GArray *activity)
         c.total_s >= SHORTEST_JUDGED_S && c.cue_share < FULL_SHARE && c.speech_share < FULL_SHARE;
     const char *fault = "the transcript and the sound do not line up";
     if (fabs(offset_s) >= NOTICEABLE_S && best >= GOOD_AGREEMENT && best - now >= CLEAR_GAIN)
-        lt_observer_warn(&m->observer, "%s: the speech comes %.2f s %s; --offset=%.2f would mend it", fault,
-                         fabs(offset_s), offset_s > 0 ? "later" : "earlier", m->options->offset_s + offset_s);
+        lt_observer_warn(
+            &m->observer, "%s: the speech fits best %.2f s %s; if they belong together, give --offset=%.2f",
+            fault, fabs(offset_s), offset_s > 0 ? "later" : "earlier", m->options->offset_s + offset_s);
     else if (end_s > c.total_s + OVERRUN_S)
         lt_observer_warn(&m->observer, "%s: the words go on to %.0f s, and the sound ends at %.0f s", fault,
                          end_s, c.total_s);

@@ -85,9 +85,8 @@ lt_json *lt_assessor_estimate(lt_assessor *assessor, const lt_interview *intervi
 }
 
 static lt_json *list_responses(const lt_assessor *assessor, const lt_interview *interview,
-                               const lt_attribution *attribution)
+                               lt_hearing *hearing, const lt_attribution *attribution)
 {
-    g_autoptr(lt_hearing) hearing = lt_hearing_new(interview, assessor->setup.pool);
     lt_finder *finder = interview->has_words ? assessor->listener->finder : NULL;
     if (finder)
         lt_finder_run(finder, hearing->passages, hearing->count, 0);
@@ -107,14 +106,15 @@ lt_json *lt_assessor_row(lt_assessor *assessor, lt_interview *interview, GError 
         interview->has_words ? lt_assessor_estimate(assessor, interview, error) : NULL;
     if (interview->has_words && !estimate)
         return NULL;
-    lt_json *row = lt_interview_row(interview, estimate);
+    g_autoptr(lt_hearing) hearing = lt_hearing_new(interview, assessor->setup.pool);
+    lt_json *row = lt_interview_row(interview, hearing, estimate);
     g_auto(lt_attribution) attribution = {0};
     if (trained && !lt_interview_lacks(&trained->needs, interview))
         attribution = lt_interview_model_explain(trained->model, one, assessor->setup.pool);
     if (trained)
         lt_json_set(row, "prediction", lt_prediction_to_json(trained, interview, &attribution));
     if (assessor->setup.with_responses) {
-        lt_json_set(row, "responses", list_responses(assessor, interview, &attribution));
+        lt_json_set(row, "responses", list_responses(assessor, interview, hearing, &attribution));
         lt_json_set(row, "contour", interview->voices ? lt_contour_to_json(interview) : NULL);
     }
     return row;

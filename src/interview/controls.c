@@ -98,6 +98,14 @@ static bool run_fold(void *data, const lt_fold *fold, float *outputs, G_GNUC_UNU
     return true;
 }
 
+static lt_json *score_briefly(const lt_study *study, const float *values, uint64_t seed, lt_pool *pool)
+{
+    lt_json *summary = lt_study_score(study, values, seed, pool);
+    json_object_object_del(summary, "classes");
+    json_object_object_del(summary, "confusion");
+    return summary;
+}
+
 void lt_controls_score(const lt_controls *controls, const lt_study *study, const lt_fold_plan *plan,
                        lt_pool *pool, const lt_observer *observer, lt_json *scores)
 {
@@ -115,7 +123,7 @@ void lt_controls_score(const lt_controls *controls, const lt_study *study, const
         for (guint i = 0; answered && i < study->cases->len; i++)
             answered = !isnan(values[i]);
         if (answered)
-            lt_json_set(scores, names[control], lt_study_score(study, values, plan->seed, pool));
+            lt_json_set(scores, names[control], score_briefly(study, values, plan->seed, pool));
         else
             lt_observer_warn(observer, "there is no %s control: it needs %s, and enough people",
                              names[control], needs[control]);

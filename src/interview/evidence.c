@@ -5,6 +5,8 @@
 #include <math.h>
 
 enum { MEASURE = -1 };
+/* Brings intensity to the scale of a severity, so that one penalty suits both. */
+static const float INTENSITY_PER_UNIT = 4;
 
 static const struct {
     int feature; /* or MEASURE */
@@ -39,7 +41,7 @@ lt_matrix *lt_symptom_evidence(const lt_hearing *hearing)
                 row[s] = fmaxf(row[s], found->stances[s][LT_PRESENT] * found->severities[s]);
                 row[LT_N_SYMPTOMS + s] = fmaxf(row[LT_N_SYMPTOMS + s], found->stances[s][LT_DENIED]);
             }
-            row[LT_N_STRONGEST] = fmaxf(row[LT_N_STRONGEST], found->intensity);
+            row[LT_N_STRONGEST] = fmaxf(row[LT_N_STRONGEST], found->intensity / INTENSITY_PER_UNIT);
         }
     }
     return evidence;

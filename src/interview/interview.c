@@ -5,7 +5,7 @@
 
 const char *const lt_sound_names[] = {"auto", "audio", "covarep", "none", NULL};
 
-enum { MAX_RESPONSES = 20000, SITTINGS_PER_WORKER = 4 };
+enum { MAX_RESPONSES = 10000, SITTINGS_PER_WORKER = 4 };
 
 bool lt_sound_source_parse(const char *name, lt_sound_source *source, GError **error)
 {

@@ -43,7 +43,7 @@ static lt_json *voice_to_json(const lt_voice_description *voice)
 }
 
 /* History knows a sentence by its record's id and date. Here that is a response and a time. */
-static void place_sentences(lt_json *sentences, const lt_interview *interview)
+static void place_sentences(lt_json *sentences, const lt_interview *interview, const lt_hearing *hearing)
 {
     for (size_t i = 0; i < lt_json_length(sentences); i++) {
         lt_json *sentence = json_object_array_get_idx(sentences, i);
@@ -53,11 +53,14 @@ static void place_sentences(lt_json *sentences, const lt_interview *interview)
         json_object_object_del(sentence, "date");
         lt_json_set_int(sentence, "response", number);
         lt_json_set_number(sentence, "start_s", response->time.start_s, 2);
-        lt_json_set_string(sentence, "question", response->prompt);
+        /* Only a response's opening is read with the question. */
+        bool opens = g_str_has_prefix(response->text, lt_json_get_string(sentence, "sentence", ""));
+        lt_json_set_string(sentence, "question", opens ? hearing->passages[number - 1].question : NULL);
     }
 }
 
-static void add_estimate(lt_json *row, lt_json *estimate, const lt_interview *interview)
+static void add_estimate(lt_json *row, lt_json *estimate, const lt_interview *interview,
+                         const lt_hearing *hearing)
 {
     static const char *const keys[] = {"scale",  "total", "interval",          "band",
                                        "reason", "items", "suicidal_language", "suicidal_sentences"};
@@ -65,13 +68,15 @@ static void add_estimate(lt_json *row, lt_json *estimate, const lt_interview *in
         lt_json_set(row, keys[i], json_object_get(json_object_object_get(estimate, keys[i])));
     lt_json *items = lt_json_get(row, "items", json_type_array);
     for (size_t i = 0; i < lt_json_length(items); i++) {
-        place_sentences(json_object_object_get(json_object_array_get_idx(items, i), "evidence"), interview);
-        place_sentences(json_object_object_get(json_object_array_get_idx(items, i), "set_aside"), interview);
+        place_sentences(json_object_object_get(json_object_array_get_idx(items, i), "evidence"), interview,
+                        hearing);
+        place_sentences(json_object_object_get(json_object_array_get_idx(items, i), "set_aside"), interview,
+                        hearing);
     }
-    place_sentences(json_object_object_get(row, "suicidal_sentences"), interview);
+    place_sentences(json_object_object_get(row, "suicidal_sentences"), interview, hearing);
 }
 
-lt_json *lt_interview_row(const lt_interview *interview, lt_json *estimate)
+lt_json *lt_interview_row(const lt_interview *interview, const lt_hearing *hearing, lt_json *estimate)
 {
     lt_json *row = json_object_new_object();
     lt_json_set_string(row, "interview", interview->id);
@@ -79,7 +84,7 @@ lt_json *lt_interview_row(const lt_interview *interview, lt_json *estimate)
     lt_json_set(row, "channel", interview->channel > 0 ? json_object_new_int(interview->channel) : NULL);
     lt_json_set_number(row, "duration_s", interview->is_timed ? interview->duration_s : NAN, 2);
     lt_json_set_int(row, "n_responses", interview->responses->len);
-    add_estimate(row, estimate, interview);
+    add_estimate(row, estimate, interview, hearing);
     if (!estimate)
         lt_json_set_string(row, "reason", "no transcript");
     lt_json_set_string(row, "sound", lt_sound_names[interview->sound]);
@@ -171,7 +176,9 @@ lt_json *lt_prediction_to_json(const lt_trained_interview *trained, const lt_int
     bool lacks_words = lt_design_has_view(trained->needs.design, LT_VIEW_WORDS) && !interview->has_words;
     if (lacks_words || (trained->needs.sound != LT_SOUND_NONE && !interview->voices))
         lt_json_set_string(json, "without",
-                           lacks_words ? "transcript" : lt_sound_names[trained->needs.sound]);
+                           lacks_words                              ? "transcript"
+                           : trained->needs.sound == LT_SOUND_FILES ? "COVAREP file"
+                                                                    : "audio");
     lt_json_set_bool(json, "seen_in_training", lt_trained_interview_has_seen(trained, interview));
     add_drivers(json, interview, attribution);
     return json;

@@ -4,7 +4,7 @@
 #include "interview/trained.h"
 
 /* `estimate` is history's row, or NULL without words. */
-lt_json *lt_interview_row(const lt_interview *interview, lt_json *estimate);
+lt_json *lt_interview_row(const lt_interview *interview, const lt_hearing *hearing, lt_json *estimate);
 lt_json *lt_skipped_interview_row(const char *id, const char *reason);
 
 /* The attribution is zeroed where the interview lacks what the model needs. */

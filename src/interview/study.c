@@ -84,6 +84,18 @@ void lt_linear_predict(const lt_learner *learner, const lt_matrix *features, flo
         values[i] = outputs[i * width + width - 1];
 }
 
+/* With two classes, the other averages say little more, and would push the controls off the screen. */
+static void keep_main_measures(lt_json *summary)
+{
+    static const char *const kept[] = {"f1_macro", "roc_auc_macro", "accuracy", "log_loss"};
+    g_autoptr(lt_json) all = json_object_get(json_object_object_get(summary, "measures"));
+    lt_json *measures = lt_json_set_array(summary, "measures");
+    for (size_t k = 0; k < G_N_ELEMENTS(kept); k++)
+        for (size_t i = 0; i < lt_json_length(all); i++)
+            if (g_str_equal(lt_json_get_string(json_object_array_get_idx(all, i), "measure", ""), kept[k]))
+                json_object_array_add(measures, json_object_get(json_object_array_get_idx(all, i)));
+}
+
 lt_json *lt_study_score(const lt_study *study, const float *values, uint64_t seed, lt_pool *pool)
 {
     size_t count = study->cases->len;
@@ -94,7 +106,10 @@ lt_json *lt_study_score(const lt_study *study, const float *values, uint64_t see
     }
     lt_predictions predictions = {count, study->is_binary ? 2 : 0, study->targets,
                                   study->is_binary ? probabilities : values};
-    return lt_summarize(
+    lt_json *summary = lt_summarize(
         &predictions,
         &(lt_summary_options){study->people, (const char *[]){"negative", "positive"}, NULL, seed}, pool);
+    if (study->is_binary)
+        keep_main_measures(summary);
+    return summary;
 }

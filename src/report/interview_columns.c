@@ -69,13 +69,23 @@ static char *show_high(const lt_json *row)
     return interval_end(row, 1);
 }
 
+bool lt_interview_is_unstated(const lt_json *row)
+{
+    const lt_json *items = member(row, "items");
+    for (size_t i = 0; i < lt_json_length(items); i++)
+        if (g_str_equal(lt_json_get_string(json_object_array_get_idx(items, i), "basis", ""), "stated"))
+            return false;
+    return member(row, "total");
+}
+
 /* The band or the reason for none, and what must not be missed. */
 static char *show_outcome(const lt_json *row)
 {
     const char *band = lt_json_get_string(
         row, "band", lt_json_get_string(row, "reason", lt_json_get_string(row, "skipped", "")));
     const char *unscored = lt_json_get_string(member(row, "prediction"), "skipped", NULL);
-    return g_strconcat(band, lt_json_get_bool(row, "suicidal_language", false) ? "; suicidal language" : "",
+    return g_strconcat(band, lt_interview_is_unstated(row) ? "; no item is spoken of" : "",
+                       lt_json_get_bool(row, "suicidal_language", false) ? "; suicidal language" : "",
                        unscored ? "; " : "", unscored, NULL);
 }
 
@@ -84,12 +94,12 @@ static const char *alarm_colour(const lt_json *row)
     return lt_json_get_bool(row, "suicidal_language", false) ? "31" : NULL;
 }
 
-static char *join(const lt_json *array, char *(*text_of)(const lt_json *))
+static char *join(const lt_json *array, char *(*text_of)(const lt_json *), const char *between)
 {
     GString *joined = g_string_new(NULL);
     for (size_t i = 0; i < lt_json_length(array); i++) {
         g_autofree char *text = text_of(json_object_array_get_idx(array, i));
-        g_string_append_printf(joined, "%s%s", i ? "; " : "", text);
+        g_string_append_printf(joined, "%s%s", i ? between : "", text);
     }
     return g_string_free(joined, FALSE);
 }
@@ -101,13 +111,13 @@ static char *plain_text(const lt_json *string)
 
 static char *show_notes(const lt_json *row)
 {
-    return join(member(row, "notes"), plain_text);
+    return join(member(row, "notes"), plain_text, "; ");
 }
 
 static char *show_mentions(const lt_json *row)
 {
     return member(row, "skipped") ? plain_text(member(row, "skipped"))
-                                  : join(member(row, "mentions"), lt_mention_text);
+                                  : join(member(row, "mentions"), lt_mention_text, "; ");
 }
 
 static char *answer_text(const lt_json *item)
@@ -118,7 +128,7 @@ static char *answer_text(const lt_json *item)
 
 static char *show_answers(const lt_json *row)
 {
-    return join(member(row, "total") ? member(row, "items") : NULL, answer_text);
+    return join(member(row, "total") ? member(row, "items") : NULL, answer_text, "; ");
 }
 
 static char *show_effect(const lt_json *row)
@@ -134,7 +144,7 @@ static char *show_effect(const lt_json *row)
     {"voice.jitter_percent_mean"}, {"voice.shimmer_percent_mean"}, {"voice.hnr_db_mean"}
 
 static const lt_column interview_table[] = {
-    {"interview", NULL, 16}, {"duration_s", "length", 7, show_length}, {"n_responses", "responses", 9},
+    {"interview", NULL, 20}, {"duration_s", "length", 7, show_length}, {"n_responses", "responses", 9},
     {"total", "estimate (80%)", 14, lt_interview_total_text}, {"prediction", "model", 16, lt_interview_prediction_text},
     {"band", NULL, 0, show_outcome, alarm_colour}, {0},
 };
@@ -180,12 +190,12 @@ static char *quote_sentence(const lt_json *sentence)
 
 static char *show_evidence(const lt_json *item)
 {
-    return join(member(item, "evidence"), quote_sentence);
+    return join(member(item, "evidence"), quote_sentence, "\n");
 }
 
-lt_interview_table lt_interview_items_table(const lt_json *row, const lt_scale *scale)
+lt_interview_table lt_interview_items_table(const lt_json *row, const lt_scale *scale, bool in_full)
 {
-    static const lt_column columns[] = {{"item", NULL, 20},
+    static const lt_column columns[] = {{"item", NULL, 15},
                                         {"answer", NULL, 6},
                                         {"basis", NULL, 8},
                                         {"evidence", NULL, 0, show_evidence},
@@ -196,26 +206,53 @@ lt_interview_table lt_interview_items_table(const lt_json *row, const lt_scale *
                 *item = json_object_array_get_idx(member(row, "items"), i);
         for (const lt_column *column = columns; column->key; column++)
             lt_json_set(entry, column->key, json_object_get(member(item, column->key)));
-        lt_json_set_string(entry, "item", scale->items[i].title);
+        if (in_full)
+            lt_json_set_string(entry, "item", scale->items[i].title);
     }
     return (lt_interview_table){scale ? scale->title : NULL, columns, rows};
 }
 
-lt_interview_table lt_interview_voice_table(const lt_json *row)
+char *lt_interview_unmeasured_text(const lt_json *row)
+{
+    const lt_json *missing = member(member(row, "voice"), "missing");
+    g_autoptr(lt_json) by_reason = json_object_new_object();
+    for (const lt_voice_figure *figure = lt_voice_figures; figure->key; figure++) {
+        const char *reason = lt_json_get_string(missing, figure->key, NULL);
+        g_autofree char *title = g_ascii_strdown(figure->title, -1);
+        if (reason)
+            json_object_array_add(member(by_reason, reason) ? member(by_reason, reason)
+                                                            : lt_json_set_array(by_reason, reason),
+                                  json_object_new_string(title));
+    }
+    GString *text = g_string_new(NULL);
+    json_object_object_foreach (by_reason, reason, titles) {
+        g_autofree char *list = join(titles, plain_text, ", ");
+        g_string_append_printf(text, "%s%s (%s)", text->len ? "; " : "", list, reason);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_figure(lt_json *rows, const char *measure, const char *value)
+{
+    lt_json *entry = lt_json_append_object(rows);
+    lt_json_set_string(entry, "measure", measure);
+    lt_json_set_string(entry, "value", value);
+}
+
+lt_interview_table lt_interview_voice_table(const lt_json *row, bool with_unmeasured)
 {
     static const lt_column columns[] = {{"measure", NULL, 22}, {"value"}, {0}};
     const lt_json *voice = member(row, "voice");
     lt_json *rows = json_object_new_array();
-    for (const lt_voice_figure *figure = lt_voice_figures; voice && figure->key; figure++) {
-        g_autofree char *value =
-            member(voice, figure->key)
-                ? g_strdup_printf("%.*f %s", figure->decimals, lt_json_get_number(voice, figure->key, 0),
-                                  figure->unit)
-                : g_strdup_printf("none: %s", lt_json_get_string(member(voice, "missing"), figure->key, ""));
-        lt_json *entry = lt_json_append_object(rows);
-        lt_json_set_string(entry, "measure", figure->title);
-        lt_json_set_string(entry, "value", g_strchomp(value));
+    for (const lt_voice_figure *figure = lt_voice_figures; figure->key; figure++) {
+        g_autofree char *value = g_strdup_printf("%.*f %s", figure->decimals,
+                                                 lt_json_get_number(voice, figure->key, 0), figure->unit);
+        if (member(voice, figure->key))
+            add_figure(rows, figure->title, g_strchomp(value));
     }
+    g_autofree char *unmeasured = lt_interview_unmeasured_text(row);
+    if (with_unmeasured && *unmeasured)
+        add_figure(rows, "Not measured", unmeasured);
     return (lt_interview_table){"The voice, which is not part of the estimate", columns, rows};
 }
 
@@ -243,8 +280,8 @@ bool lt_interview_write_details(lt_writer *writer, const lt_json *row, const lt_
     g_autofree char *alert = g_strjoin(" ", "Suicidal language, in any stance.", help, NULL);
     lt_interview_table tables[] = {
         {alert, suicidal, copy_of(member(row, "suicidal_sentences"))},
-        lt_interview_items_table(row, scale),
-        lt_interview_voice_table(row),
+        lt_interview_items_table(row, scale, false),
+        lt_interview_voice_table(row, true),
         {"The features that moved the model", families,
          copy_of(member(member(row, "prediction"), "families"))},
         lt_interview_drivers_table(row),

@@ -20,20 +20,23 @@ static void write_facts(lt_page *page, const lt_json *row, const lt_scale *scale
     g_autofree char *total = lt_interview_total_text(row), *prediction = lt_interview_prediction_text(row),
                     *length = lt_clock_text(lt_json_get_number(row, "duration_s", NAN)),
                     *title = g_strdup_printf("%s (80%% interval)", scale ? scale->title : "Estimate");
+    lt_page_markup(page, "<p class=\"muted\">Responses%s%s: %s%s%s</p>",
+                   *text_of(row, "speaker") ? " by " : "", text_of(row, "speaker"),
+                   lt_json_text(json_object_object_get(row, "n_responses")), *length ? ". Length: " : "",
+                   length);
     lt_page_markup(page, "<dl class=\"facts\">");
     write_fact(page, title, total);
     if (*text_of(row, "band"))
         write_fact(page, "Band", text_of(row, "band"));
     if (json_object_object_get(row, "prediction"))
         write_fact(page, "Trained model", prediction);
-    if (*text_of(row, "speaker"))
-        write_fact(page, "Participant", text_of(row, "speaker"));
-    write_fact(page, "Responses", lt_json_text(json_object_object_get(row, "n_responses")));
-    if (*length)
-        write_fact(page, "Length", length);
     lt_page_markup(page, "</dl>\n");
     if (*text_of(row, "reason"))
         lt_page_markup(page, "<p class=\"notice\">There is no estimate: %s.</p>", text_of(row, "reason"));
+    if (lt_interview_is_unstated(row))
+        lt_page_paragraph(
+            page, "notice",
+            "The participant speaks of none of the items. No mention is not the same as no symptom.");
     const lt_json *notes = lt_json_get(row, "notes", json_type_array);
     for (size_t i = 0; i < lt_json_length(notes); i++)
         lt_page_markup(page, "<p class=\"notice\">Note: %s.</p>",
@@ -73,15 +76,18 @@ static void write_table(lt_page *page, lt_interview_table table)
 
 static void write_voice(lt_page *page, const lt_json *row)
 {
-    lt_interview_table table = lt_interview_voice_table(row);
+    lt_interview_table table = lt_interview_voice_table(row, false);
     g_autoptr(lt_json) figures = table.rows;
-    if (lt_json_length(figures) == 0)
+    if (!json_object_object_get(row, "voice"))
         return;
     lt_page_markup(page, "<h3>%s</h3><dl class=\"facts small\">", table.title);
     for (size_t i = 0; i < lt_json_length(figures); i++)
         write_fact(page, text_of(json_object_array_get_idx(figures, i), "measure"),
                    text_of(json_object_array_get_idx(figures, i), "value"));
     lt_page_markup(page, "</dl>\n");
+    g_autofree char *unmeasured = lt_interview_unmeasured_text(row);
+    if (*unmeasured)
+        lt_page_markup(page, "<p class=\"muted\">Not measured: %s.</p>", unmeasured);
 }
 
 static void write_prediction(lt_page *page, const lt_json *row)
@@ -174,7 +180,7 @@ static void write_interview(lt_page *page, const lt_json *row, size_t number, co
     write_facts(page, row, scale);
     write_suicidal_language(page, row, number, help);
     lt_interview_timeline(page, row, number);
-    write_table(page, lt_interview_items_table(row, scale));
+    write_table(page, lt_interview_items_table(row, scale, true));
     write_voice(page, row);
     write_prediction(page, row);
     write_responses(page, row, number);

@@ -21,6 +21,10 @@ char *lt_clock_text(double time_s);
 /* Such as "12 (8-16)", or why there is none. */
 char *lt_interview_total_text(const lt_json *row);
 char *lt_interview_prediction_text(const lt_json *row);
+/* The voice measures that are missing, and why; "" for none. */
+char *lt_interview_unmeasured_text(const lt_json *row);
+/* Whether there is a total, though the participant speaks of none of its items. */
+bool lt_interview_is_unstated(const lt_json *row);
 
 typedef struct {
     const char *title;
@@ -29,8 +33,8 @@ typedef struct {
 } lt_interview_table;
 
 /* The rows are owned, and may be empty. */
-lt_interview_table lt_interview_items_table(const lt_json *row, const lt_scale *scale);
-lt_interview_table lt_interview_voice_table(const lt_json *row);
+lt_interview_table lt_interview_items_table(const lt_json *row, const lt_scale *scale, bool in_full);
+lt_interview_table lt_interview_voice_table(const lt_json *row, bool with_unmeasured);
 lt_interview_table lt_interview_drivers_table(const lt_json *row);
 
 /* Marks link to the elements "r`number`-RESPONSE". */

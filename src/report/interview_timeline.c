@@ -198,7 +198,7 @@ void lt_interview_timeline(lt_page *page, const lt_json *row, size_t number)
          has_audio = t.contour && g_str_equal(lt_json_get_string(row, "sound", ""), "audio");
     lt_page_markup(page,
                    "<figure class=\"chart\"><figcaption>Timeline</figcaption><p "
-                   "class=\"x-title\">%s%s</p><div class=\"lanes\">",
+                   "class=\"y-title\">%s%s</p><div class=\"lanes\">",
                    has_audio ? "Grey is the wait before an answer, and violet a pause within it. " : "",
                    has_words ? "A filled dot is a present symptom; a ring is denied, past or someone else's."
                              : "");

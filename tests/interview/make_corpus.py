@@ -92,7 +92,11 @@ def make_interview(rng, args, number, positive, serial):
     for i in range(args.responses):
         question = rng.choice(TELLING if i < 2 else QUESTIONS)
         question = FOLLOW_UP if follows_up and i == 2 else question
-        say("Ellie", f"prompt_{i} ({question})" if number > 362 else question, [silence] * rng.randint(100, 130))
+        say(
+            "Ellie",
+            f"prompt_{i} ({question})" if number > 362 else question,
+            [silence] * rng.randint(100, 130),
+        )
         said = [rng.choice(FILLERS), *rng.sample(LOW if words[i] else PLAIN, 2)]
         length = round(100 * args.seconds * rng.uniform(0.6, 1.4))
         say("Participant", " ".join(said), voiced_rows(rng, sounds[i], voice, length))
@@ -110,7 +114,9 @@ def write_interview(folder, number, files):
     named[f"._{number}_TRANSCRIPT.csv"] = "\0\5\26\7"
     named[f"{number}_CLNF_gaze.txt"] = "frame, timestamp, confidence\n1, 0, 0.9\n"
     if number % 7 == 0:
-        with zipfile.ZipFile(folder / f"{number}_P.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with zipfile.ZipFile(
+            folder / f"{number}_P.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+        ) as archive:
             for name, text in named.items():
                 archive.writestr(name, text)
         return
@@ -128,6 +134,7 @@ def main():
     parser.add_argument("--responses", type=int, default=8)
     parser.add_argument("--seconds", type=float, default=0.2, help="the mean length of a response")
     parser.add_argument("--varying", type=int, default=4, help="COVAREP columns that vary, up to 73")
+    parser.add_argument("--shuffle", action="store_true", help="label people at random")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     rng = random.Random(args.seed)
@@ -140,10 +147,13 @@ def main():
     for index, number in enumerate(numbers):
         positive = index % 2 == 1
         write_interview(args.folder, number, make_interview(rng, args, number, positive, index // 2))
+        positive = rng.random() < 0.5 if args.shuffle and number != WRONG_FLAG else positive
         score = 10 if number == WRONG_FLAG else rng.randint(11, 19) if positive else rng.randint(0, 7)
         flag = int(positive and number != WRONG_FLAG)
         sleep = "" if index % 11 == 0 else min(score // 5, 3)
-        tables["dev" if index % 3 == 2 else "train"].append(f"{number},{flag},{score},{rng.randint(0, 1)},{sleep}")
+        tables["dev" if index % 3 == 2 else "train"].append(
+            f"{number},{flag},{score},{rng.randint(0, 1)},{sleep}"
+        )
     for name, rows in tables.items():
         (args.folder / f"{name}_split.csv").write_text("\n".join(rows) + "\n")
 

@@ -127,8 +127,8 @@ TEST(interview, shuffled_labels_are_at_chance)
     make_corpus("--people 40 --responses 4 --varying 30");
     g_autoptr(lt_json) linear = cross_validate("audio --shuffle-labels"),
                        sequence = cross_validate("audio-lstm --shuffle-labels " AUDIO_LSTM);
-    g_assert_cmpfloat_with_epsilon(measure(linear, "cross_validation", "roc_auc_macro"), 0.5, 0.2);
-    g_assert_cmpfloat_with_epsilon(measure(sequence, "cross_validation", "roc_auc_macro"), 0.5, 0.2);
+    g_assert_cmpfloat(measure(linear, "cross_validation", "roc_auc_macro"), <, 0.68);
+    g_assert_cmpfloat(measure(sequence, "cross_validation", "roc_auc_macro"), <, 0.68);
 }
 
 TEST(interview, a_prediction_tells_which_responses_and_families_drove_it)

@@ -52,7 +52,9 @@ TEST(interview, a_transcript_that_does_not_line_up_is_told_with_its_offset)
     const char *command = "lowtide voice call.wav --transcript call.csv --features pitch --channel 2";
     g_autoptr(test_result) right = test_run("%s", command), early = test_run("%s --offset=-2", command);
     g_assert_cmpstr(right->err, ==, "");
-    assert_contains(early->err, "do not line up: the speech comes 2.00 s later; --offset=0.00");
+    assert_contains(
+        early->err,
+        "do not line up: the speech fits best 2.00 s later; if they belong together, give --offset=0.00");
 }
 
 TEST(interview, audio_alone_is_described_without_an_estimate)

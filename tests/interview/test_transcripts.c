@@ -68,7 +68,7 @@ TEST(interview, every_format_gives_the_same_responses)
          "think.\"\n"},
         {"t.json", "{\"segments\": [{\"start\": 1, \"end\": 2, \"text\": \" How are you?\", \"speaker\": "
                    "\"doctor\"}, {\"start\": 2, \"end\": 2, \"text\": \"\"},"
-                   "{\"start\": 2.5, \"end\": 65.2, \"text\": \" Tired & low, I think.\", \"speaker\": "
+                   "{\"start\": \"2.5\", \"end\": 65.2, \"text\": \" Tired & low, I think.\", \"speaker\": "
                    "\"SPEAKER_01\", \"words\": [{\"word\": \"&\"}]}]}"},
         {"t_TRANSCRIPT.csv", "start_time\tstop_time\tspeaker\tvalue\n0.1\t0.2\tParticipant\t<sync>"
                              "\n\n1\t2\tEllie\thow_doing (How are you?)\n"
@@ -147,12 +147,15 @@ TEST(interview, files_find_each_other_in_folders_and_archives)
                        "&& cp row c/300_P/300_Transcript.csv &&"
                        "tar czf c/300_P.tar.gz -C c 300_P && mkdir 301_P && cp row 301_P/301_Transcript.csv "
                        "&& tar czf c/301_P.tar.gz 301_P &&"
-                       "echo junk > c/._302_Transcript.csv && echo a,b > c/notes.csv"));
+                       "echo junk > c/._302_Transcript.csv && echo a,b > c/notes.csv && head -c 99 "
+                       "c/301_P.tar.gz > c/440_P.tgz"));
     test_write("c/7_doctor.srt", "1\n00:00:00,000 --> 00:00:01,000\nWell?\n");
     test_write("c/7_patient.srt", "1\n00:00:01,000 --> 00:00:02,000\nYes.\n");
     g_autofree char *found = describe("c", (lt_interview_options){0});
     g_assert_cmpstr(
-        found, ==, "7: 1-2 Well? > Yes.\n300: 1-2  > Yes.\n301: 1-2  > Yes.\na: 1-2  > Yes.\nb: 1-2  > Yes.");
+        found, ==,
+        "7: 1-2 Well? > Yes.\n300: 1-2  > Yes.\n301: 1-2  > Yes.\n"
+        "c/440_P.tgz: the archive is cut off or damaged: a part is missing:\na: 1-2  > Yes.\nb: 1-2  > Yes.");
 }
 
 TEST(interview, daic_woz_interruptions_are_left_out)
