@@ -7,6 +7,8 @@
 static const double RATES[LT_N_CHANCE_LEVELS] = {2e-2, 2e-3, 2e-4};
 /* A writing counts fully while chance explains less than the first share, and not at all past the second. */
 static const double TRUSTED_SHARE = 0.08, DOUBTED_SHARE = 0.16;
+/* Past the last level the rate falls more slowly, since everyday text holds a few real complaints. */
+static const double TAIL_STRETCH = 1.5;
 static const double LEAST_GAP = 0.01; /* between levels */
 
 /* The entries' signs of one stance, negated, so that the strongest sorts first. */
@@ -75,8 +77,9 @@ static double rate_of(const double *levels, double sign)
     size_t i = 0;
     while (i + 1 < LT_N_CHANCE_LEVELS && sign > levels[i])
         i++;
-    double from = i ? levels[i - 1] : 0, rate = i ? RATES[i - 1] : 1;
-    return rate * pow(RATES[i] / rate, (sign - from) / (levels[i] - from));
+    double from = i ? levels[i - 1] : 0, rate = i ? RATES[i - 1] : 1,
+           steps = (sign - from) / (levels[i] - from);
+    return rate * pow(RATES[i] / rate, steps <= 1 ? steps : 1 + (steps - 1) / TAIL_STRETCH);
 }
 
 static void raise_credits(float *credits, const double *levels, const lt_window *window, lt_stance stance)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { COURSE_WINDOW_DAYS = 14, FITTED_COURSE_POINTS = 52 };
+enum { COURSE_WINDOW_DAYS = 14, FITTED_COURSE_POINTS = 52, WORDS_FOR_SILENCE = 100 };
 
 static lt_json *add_sentence(lt_json *list, const lt_entry *entry, lt_span sentence, lt_stance stance,
                              float score)
@@ -161,13 +161,22 @@ static char *why_no_total(const lt_timeline *timeline, const lt_window *window)
     return g_strdup_printf("too little text: %zu of the %d words needed", window->n_words, LT_LEAST_WORDS);
 }
 
+static bool has_grounds(const lt_assessment *assessment)
+{
+    for (size_t i = 0; i < LT_MAX_ITEMS; i++)
+        if (assessment->bases[i] != LT_BASIS_NONE)
+            return true;
+    return false;
+}
+
+/* A fortnight with one post about something else gets no total: it would be drawn as a recovery. */
 static void add_course_point(lt_json *course, const lt_row_maker *maker, const lt_window *window)
 {
     lt_assessment assessment = {0};
     bool answered = window->n_words >= LT_LEAST_WORDS;
     if (answered)
         maker->method->assess(maker->state, window, &assessment);
-    answered &= !assessment.reason;
+    answered &= !assessment.reason && (window->n_words >= WORDS_FOR_SILENCE || has_grounds(&assessment));
     lt_json *point = lt_json_append_object(course);
     add_window(point, window);
     add_total(point, maker, answered ? &assessment : NULL);

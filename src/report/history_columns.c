@@ -80,12 +80,11 @@ const lt_column lt_course_columns[] = {
     {"person", .width = 20},
     {"since", .width = 10},
     {"until", .width = 10},
-    {"writings", .width = 8},
+    {"words", .width = 6},
     {"total", .width = 5},
-    {"interval_low", "low", 4},
+    {"interval_low", "low", 3},
     {"interval_high", "high", 4},
-    {"band", .width = 17},
-    {"suicidal_language", "suicidal language"},
+    {"suicidal_language", "suicidal language", 8},
     {0},
 };
 
