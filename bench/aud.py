@@ -4,14 +4,14 @@
 
 BWS and DSM5 are folders of the authors' data: train, dev and test tables with `text` and `score16`, and dev
 and test tables with `text` and `label`. A model that is already in FOLDER is not trained again. --full gives
-every row all the data and the paper's five epochs, which takes hours.
+every encoder all the data and the paper's five epochs, which takes hours.
 """
 
 import argparse
 import gzip
 import json
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean
 
@@ -22,28 +22,34 @@ MEASURES = {
 }
 COLUMNS = {"bws": "--value intensity=score16 --lower-case", "dsm5": "--label label --lower-case"}
 ONE_EPOCH = "--epochs 1 --validation-share 0"
-SUBSET = ONE_EPOCH + " --max-rows 3000 --test {subset}"
-TEST_STRIDE = 5
+ON_ALL_ROWS = {"dsm5": ONE_EPOCH}
+ON_A_SUBSET = {"bws": "--epochs 1", "dsm5": ONE_EPOCH + " --max-rows 1000 --test {subset}"}
+TEST_STRIDE = 10
 
 
 @dataclass
 class Row:
     name: str
     recipes: dict[str, str]  # by task: the recipe with its options
-    shortcut: str = ""  # further options for the ten classes, without --full
+    shortcuts: dict[str, str] = field(default_factory=dict)  # by task: further options, without --full
     seeds: int = 1  # for the intensity
 
 
-def general(name: str, recipe: str, tasks: tuple[str, ...] = ("bws", "dsm5")) -> Row:
-    return Row(name, {task: f"{recipe} {COLUMNS[task]}" for task in tasks})
+def general(name: str, recipe: str, tasks: tuple[str, ...] = ("bws", "dsm5"), seeds: int = 1) -> Row:
+    return Row(name, {task: f"{recipe} {COLUMNS[task]}" for task in tasks}, seeds=seeds)
 
 
 def classical(name: str, options: str, tasks: tuple[str, ...] = ("bws", "dsm5")) -> Row:
     return general(name, f"text-classical --validation-share 0 --learner {options}", tasks)
 
 
-def encoder(name: str, base: str, shortcut: str, seeds: int = 1) -> Row:
-    return Row(name, {task: f"aud-{task} --base {base}" for task in MEASURES}, shortcut, seeds)
+def encoder(name: str, base: str, shortcuts: dict[str, str], seeds: int = 1) -> Row:
+    return Row(
+        name,
+        {task: f"aud-{task} --base {base} --checkpoint-every 900" for task in MEASURES},
+        shortcuts,
+        seeds,
+    )
 
 
 ROWS = [
@@ -51,14 +57,17 @@ ROWS = [
     classical("knn", "knn"),
     classical("naive-bayes", "naive_bayes --counts", ("dsm5",)),
     classical("random-forest", "random_forest"),
-    encoder("bert", "google-bert/bert-base-uncased", SUBSET),
-    encoder("roberta", "FacebookAI/roberta-base", SUBSET),
-    encoder("distilbert", "distilbert/distilbert-base-uncased", ONE_EPOCH, seeds=3),
+    general("dnn", "text-dnn", seeds=3),
+    general("bi-lstm", "text-lstm", seeds=3),
+    general("cnn", "text-cnn", seeds=3),
+    encoder("bert", "google-bert/bert-base-uncased", ON_A_SUBSET),
+    encoder("roberta", "FacebookAI/roberta-base", ON_A_SUBSET),
+    encoder("distilbert", "distilbert/distilbert-base-uncased", ON_ALL_ROWS, seeds=3),
 ]
 # Their hub repositories must offer model.safetensors, so these run only when --only names them.
 ON_REQUEST = [
-    encoder("electra", "google/electra-base-discriminator", SUBSET),
-    encoder("deberta", "microsoft/deberta-base", SUBSET),
+    encoder("electra", "google/electra-base-discriminator", ON_A_SUBSET),
+    encoder("deberta", "microsoft/deberta-base", ON_A_SUBSET),
 ]
 
 
@@ -72,7 +81,7 @@ def write_test_subset(folder: Path, path: Path) -> None:
 def test_scores(row: Row, task: str, seed: int, args: argparse.Namespace) -> dict[str, float]:
     model = args.models / f"{row.name}-{task}-{seed}"
     if not (model / "lowtide.json").exists():
-        shortcut = row.shortcut if task == "dsm5" and not args.full else ""
+        shortcut = "" if args.full else row.shortcuts.get(task, "")
         words = f"{row.recipes[task]} {shortcut} --seed {seed} --threads {args.threads}".split()
         words = [word.format(subset=args.models / "subset.tsv") for word in words]
         command = [args.lowtide, "train", *words, getattr(args, task), "--output", model]
