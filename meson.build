@@ -31,7 +31,7 @@ includes = include_directories('src', '.')
 sources = []
 kernel_objects = []
 foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn', 'nn', 'eval', 'train',
-                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report']
+                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'service']
   subdir('src' / folder)
 endforeach
 subdir('web')

@@ -14,6 +14,12 @@ lt_file_ref *lt_file_ref_new(const char *path, const char *member)
                      sizeof(lt_file_ref));
 }
 
+lt_file_ref *lt_file_ref_of_bytes(GBytes *bytes, const char *name)
+{
+    return g_memdup2(&(lt_file_ref){.name = g_utf8_make_valid(name, -1), .bytes = g_bytes_ref(bytes)},
+                     sizeof(lt_file_ref));
+}
+
 void lt_file_ref_free(lt_file_ref *ref)
 {
     if (!ref)
@@ -21,11 +27,14 @@ void lt_file_ref_free(lt_file_ref *ref)
     g_free(ref->path);
     g_free(ref->member);
     g_free(ref->name);
+    g_bytes_unref(ref->bytes);
     g_free(ref);
 }
 
 static lt_source *open_source(const lt_file_ref *ref, GError **error)
 {
+    if (ref->bytes)
+        return lt_source_of_bytes(ref->bytes);
     return ref->member ? lt_archive_extract(ref->path, ref->member, error) : lt_source_open(ref->path, error);
 }
 

@@ -1,15 +1,17 @@
-/* A file that lies on disk or in an archive. */
+/* A file that lies on disk, in an archive or in memory. */
 #pragma once
 
 #include "input/stream.h"
 
 typedef struct {
     char *path;
-    char *member; /* NULL on disk */
-    char *name;   /* for messages; valid UTF-8 */
+    char *member;  /* NULL on disk */
+    char *name;    /* for messages; valid UTF-8 */
+    GBytes *bytes; /* in memory, where it has no path */
 } lt_file_ref;
 
 lt_file_ref *lt_file_ref_new(const char *path, const char *member);
+lt_file_ref *lt_file_ref_of_bytes(GBytes *bytes, const char *name);
 void lt_file_ref_free(lt_file_ref *ref);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_file_ref, lt_file_ref_free)
 

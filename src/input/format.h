@@ -20,5 +20,8 @@ typedef struct {
 extern const lt_format lt_format_text, lt_format_csv, lt_format_tsv, lt_format_json, lt_format_chat,
     lt_format_whatsapp, lt_format_dailydialog, lt_format_erisk;
 
+/* Puts a value as lt_format_json would: a text, a row, or a chat with its turns. */
+bool lt_intake_put_json(lt_intake *intake, lt_json *value, size_t line, GError **error);
+
 /* The first lines of `head` that are not blank. */
 GStrv lt_head_lines(const char *head, size_t max_lines);

@@ -145,6 +145,11 @@ static bool put_value(json_rows *self, lt_json *value, GError **error)
     return lt_intake_put(self->intake, lt_record_new(lt_member_text(value), self->value_line), NULL, error);
 }
 
+bool lt_intake_put_json(lt_intake *intake, lt_json *value, size_t line, GError **error)
+{
+    return put_value(&(json_rows){intake, .value_line = line}, value, error);
+}
+
 /* Steps over what stands between values. That may be a comment, a code fence, or a byte-order mark where
  * files were joined. */
 static const char *skip_between(json_rows *self, const char *text, const char *end, size_t line)

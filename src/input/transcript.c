@@ -122,6 +122,21 @@ static bool starts_like(const char *text, const char *pattern)
 /* whisper-timestamped writes its CSV without a header. */
 static const char HEADERLESS[] = "^.*,\\d+\\.\\d+,\\d+\\.\\d+\\n";
 
+static const char TEXTGRID[] = "^\\s*File type = \"ooTextFile";
+static const char SUBTITLES[] = "^\\s*WEBVTT|(?m:^[ \\t]*\\d[\\d:.,]* *-->)";
+
+bool lt_transcript_is_timed(const lt_file_ref *file, const char *encoding)
+{
+    g_autoptr(lt_stream) stream = lt_file_ref_stream(file, encoding, NULL);
+    const char *head = stream ? lt_stream_head(stream, NULL) : NULL;
+    if (head && (starts_like(head, TEXTGRID) || starts_like(head, SUBTITLES)))
+        return true;
+    if (!head || !lt_transcript_recognise(head))
+        return false;
+    g_autoptr(GArray) cues = lt_transcript_read(file, &(lt_read_options){.encoding = encoding}, NULL);
+    return cues && !isnan(g_array_index(cues, lt_speech_cue, 0).start_s);
+}
+
 bool lt_transcript_recognise(const char *head)
 {
     return starts_like(head, HEADERLESS) ||
@@ -135,10 +150,9 @@ bool lt_transcript_recognise(const char *head)
 static bool parse_text(GArray *cues, const char *text, const char *file, const lt_read_options *options,
                        GError **error)
 {
-    if (starts_like(text, "^\\s*File type = \"ooTextFile"))
+    if (starts_like(text, TEXTGRID))
         return lt_textgrid_parse(cues, text, file, error);
-    if (starts_like(text, "^\\s*WEBVTT|(?m:^[ \\t]*\\d[\\d:.,]* *-->)") ||
-        g_regex_match_simple("\\.(vtt|srt)$", file, G_REGEX_CASELESS, 0))
+    if (starts_like(text, SUBTITLES) || g_regex_match_simple("\\.(vtt|srt)$", file, G_REGEX_CASELESS, 0))
         return lt_subtitles_parse(cues, text, file, options->observer, error);
     g_autoptr(lt_json) json = starts_like(text, "^\\s*\\{") ? lt_json_parse(text, strlen(text), NULL) : NULL;
     if (find_segments(json))

@@ -19,6 +19,9 @@ void lt_speech_cues_sort(GArray *cues);
 /* Whether the start of a table, JSON or text file is that of a transcript. */
 bool lt_transcript_recognise(const char *head);
 
+/* Whether a file is a transcript with times, as against a chat or a table that lt_reader takes as it is. */
+bool lt_transcript_is_timed(const lt_file_ref *file, const char *encoding);
+
 /* ---- For the formats ---- */
 
 GArray *lt_speech_cues_new(void);

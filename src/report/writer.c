@@ -23,6 +23,7 @@ typedef struct {
 struct lt_writer {
     const output_format *format;
     char *path; /* NULL: standard output */
+    GString *memory;
     int descriptor;
     bool terminal, started, failed;
     const lt_column *columns;
@@ -147,7 +148,7 @@ static bool check_writable(const char *path, GError **error)
 lt_writer *lt_writer_open(const lt_write_options *options, GError **error)
 {
     const char *path = g_strcmp0(options->path, "-") == 0 ? NULL : options->path;
-    bool terminal = !path && isatty(STDOUT_FILENO);
+    bool terminal = !path && !options->memory && isatty(STDOUT_FILENO);
     const output_format *format = find_format(options->format, options->format ? NULL : path);
     if (!format && options->format) {
         lt_fail(error, LT_ERROR_USAGE, "--format must be table, jsonl or csv");
@@ -161,6 +162,7 @@ lt_writer *lt_writer_open(const lt_write_options *options, GError **error)
     *writer = (lt_writer){
         .format = format,
         .path = g_strdup(path),
+        .memory = options->memory,
         .descriptor = path ? -1 : STDOUT_FILENO,
         .terminal = terminal,
         .started = !format->append_header,
@@ -211,6 +213,8 @@ static bool cut_back(const lt_writer *writer, size_t written)
 
 static bool write_buffer(lt_writer *writer, GError **error)
 {
+    if (writer->memory)
+        return g_string_append_len(writer->memory, writer->buffer->str, (gssize)writer->buffer->len);
     const char *name = writer->path ? writer->path : "standard output";
     if (!writer->path)
         fflush(stdout);

@@ -20,6 +20,7 @@ typedef struct {
                            and JSON Lines elsewhere */
     /* Each ends with a NULL key. Without one, the first row's members, flattened, are the columns. */
     const lt_column *table_columns, *csv_columns;
+    GString *memory; /* optional: takes the output in place of a file; `format` is then needed */
 } lt_write_options;
 
 typedef struct lt_writer lt_writer;

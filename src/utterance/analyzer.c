@@ -1,7 +1,6 @@
 #include "utterance/analyzer.h"
 
 #include "utterance/attention.h"
-#include "utterance/conversations.h"
 #include "utterance/predictions.h"
 
 struct lt_analyzer {
@@ -92,9 +91,11 @@ bool lt_record_is_by(const lt_record *record, const char *speaker)
 /* Why a record's words are not read at all, or NULL. */
 static const char *passed_over(const lt_record *record, const lt_analyze_options *options)
 {
-    if (!lt_record_is_by(record, options->speaker))
-        return record->from_assistant ? "assistant" : "another speaker";
-    return record->skipped;
+    if (lt_record_is_by(record, options->speaker))
+        return record->skipped;
+    if (!record->from_assistant)
+        return "another speaker";
+    return g_strcmp0(record->speaker, "Interviewer") == 0 ? "interviewer" : "assistant";
 }
 
 /* Why a prepared passage gets no scores, or NULL. */
@@ -110,28 +111,34 @@ static char *skip_reason(const lt_analyzer *analyzer, const lt_record *record, c
                : NULL;
 }
 
-static void add_symptoms(lt_analyzer *analyzer, lt_json *row, const lt_passage *passage, bool skipped,
-                         bool explain)
+static void add_symptoms(const lt_analyzer *analyzer, const lt_analysis *part, lt_json *row,
+                         const lt_passage *passage, bool skipped)
 {
-    lt_verdict verdict = skipped ? lt_row_add_no_findings(row, analyzer->finder, passage)
-                                 : lt_row_add_findings(row, analyzer->finder, passage, explain);
+    lt_verdict verdict = skipped
+                             ? lt_row_add_no_findings(row, analyzer->finder, passage)
+                             : lt_row_add_findings(row, analyzer->finder, passage, part->options->explain);
+    if (part->options->suicidal_score) {
+        float score = 0;
+        for (size_t i = 0; i < passage->n_sentences; i++)
+            score = MAX(score, 1 - passage->sentences[i].findings.stances[LT_SUICIDAL][LT_NO_MENTION]);
+        lt_json_set_number(row, "suicidal_language_score", skipped ? NAN : score, 4);
+    }
     if (passage->record && passage->record->conversation)
-        lt_json_set(row, "summary",
-                    lt_conversations_sum_up(analyzer->conversations, passage->record, &verdict));
+        lt_json_set(row, "summary", lt_conversations_sum_up(part->conversations, passage->record, &verdict));
 }
 
 /* Other models read each text whole. */
-static void add_predictions(lt_inference *inference, lt_json *rows, const lt_passage *passages,
+static void add_predictions(lt_inference *inference, const GPtrArray *rows, const lt_passage *passages,
                             char *const *skipped)
 {
-    size_t count = lt_json_length(rows), n_texts = 0;
+    size_t count = rows->len, n_texts = 0;
     g_autofree lt_text *texts = g_new(lt_text, count);
     for (size_t i = 0; i < count; i++)
         if (!skipped[i])
             texts[n_texts++] = (lt_text){passages[i].clean->text, passages[i].clean->size};
     const lt_result *result = lt_inference_run(inference, texts, n_texts, 0);
     for (size_t i = 0; i < count; i++)
-        lt_row_add_predictions(json_object_array_get_idx(rows, i), inference->predictor, &passages[i],
+        lt_row_add_predictions(rows->pdata[i], inference->predictor, &passages[i],
                                skipped[i] ? NULL : result++);
 }
 
@@ -149,37 +156,59 @@ static void add_attention(const lt_analyzer *analyzer, lt_json *row, const lt_pa
     }
 }
 
-lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
-                         const lt_analyze_options *options)
+/* The passages of every part in a row, ready for the models. `turns` owns what they answer. */
+static GArray *prepare_passages(const lt_analyzer *analyzer, const lt_analysis *parts, size_t n_parts,
+                                GPtrArray *turns)
 {
-    g_autofree lt_passage *passages = g_new0(lt_passage, count);
-    g_autoptr(GPtrArray) turns = g_ptr_array_new_with_free_func(g_free),
-                         skipped = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(turns, analyzer->finder ? lt_conversations_follow(analyzer->conversations, records[i])
-                                                : NULL);
-        passages[i] = (lt_passage){passed_over(records[i], options) ? NULL : records[i], turns->pdata[i]};
-    }
-    lt_passages_prepare(passages, count, analyzer->pool);
-    if (analyzer->finder)
-        lt_finder_run(analyzer->finder, passages, count, 0);
+    GArray *passages = g_array_new(FALSE, FALSE, sizeof(lt_passage));
+    g_array_set_clear_func(passages, (GDestroyNotify)lt_passage_clear);
+    for (const lt_analysis *part = parts; part < parts + n_parts; part++)
+        for (size_t i = 0; i < part->count; i++) {
+            const lt_record *record = part->records[i];
+            char *turn = analyzer->finder ? lt_conversations_follow(part->conversations, record) : NULL;
+            g_ptr_array_add(turns, turn);
+            g_array_append_vals(passages,
+                                &(lt_passage){passed_over(record, part->options) ? NULL : record, turn}, 1);
+        }
+    lt_passages_prepare((lt_passage *)passages->data, passages->len, analyzer->pool);
+    return passages;
+}
 
-    lt_json *rows = json_object_new_array_ext((int)count + 1);
-    for (size_t i = 0; i < count; i++) {
-        lt_json *row = lt_json_append_object(rows);
-        lt_row_add_record(row, records[i]);
-        g_ptr_array_add(skipped, skip_reason(analyzer, records[i], &passages[i], options));
-        if (skipped->pdata[i])
-            lt_json_set_string(row, "skipped", skipped->pdata[i]);
-        if (analyzer->finder)
-            add_symptoms(analyzer, row, &passages[i], skipped->pdata[i], options->explain);
+void lt_analyzer_run_all(lt_analyzer *analyzer, const lt_analysis *parts, size_t n_parts)
+{
+    g_autoptr(GPtrArray) turns = g_ptr_array_new_with_free_func(g_free),
+                         skipped = g_ptr_array_new_with_free_func(g_free), rows = g_ptr_array_new();
+    g_autoptr(GArray) prepared = prepare_passages(analyzer, parts, n_parts, turns);
+    lt_passage *passages = (lt_passage *)prepared->data;
+    if (analyzer->finder)
+        lt_finder_run(analyzer->finder, passages, prepared->len, 0);
+
+    for (const lt_analysis *part = parts; part < parts + n_parts; part++) {
+        for (size_t i = 0; i < part->count; i++) {
+            const lt_passage *passage = &passages[rows->len];
+            lt_json *row = lt_json_append_object(part->rows);
+            char *reason = skip_reason(analyzer, part->records[i], passage, part->options);
+            g_ptr_array_add(rows, row);
+            g_ptr_array_add(skipped, reason);
+            lt_row_add_record(row, part->records[i]);
+            if (reason)
+                lt_json_set_string(row, "skipped", reason);
+            if (analyzer->finder)
+                add_symptoms(analyzer, part, row, passage, reason);
+        }
+        lt_conversations_prune(part->conversations);
     }
     for (size_t i = 0; i < analyzer->others->len; i++)
         add_predictions(analyzer->others->pdata[i], rows, passages, (char **)skipped->pdata);
-    for (size_t i = 0; options->attention && i < count; i++)
-        add_attention(analyzer, json_object_array_get_idx(rows, i), &passages[i], skipped->pdata[i]);
-    for (size_t i = 0; i < count; i++)
-        lt_passage_clear(&passages[i]);
-    lt_conversations_prune(analyzer->conversations);
+    for (size_t part = 0, first = 0; part < n_parts; first += parts[part++].count)
+        for (size_t i = first; parts[part].options->attention && i < first + parts[part].count; i++)
+            add_attention(analyzer, rows->pdata[i], &passages[i], skipped->pdata[i]);
+}
+
+lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
+                         const lt_analyze_options *options)
+{
+    lt_json *rows = json_object_new_array_ext((int)count + 1);
+    lt_analyzer_run_all(analyzer, &(lt_analysis){records, count, options, analyzer->conversations, rows}, 1);
     return rows;
 }

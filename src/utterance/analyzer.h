@@ -1,12 +1,13 @@
 /* The main job: records in, one row each out. */
 #pragma once
 
-#include "utterance/finder.h"
+#include "utterance/conversations.h"
 
 typedef struct {
     const char *speaker; /* score this speaker's turns alone; NULL: every person's */
     bool explain;        /* add the words behind each mention */
     bool attention;      /* add the words that each encoder attends to, by the name of its first output */
+    bool suicidal_score; /* add `suicidal_language_score`, the probability behind `suicidal_language` */
 } lt_analyze_options;
 
 /* For one caller at a time. It remembers conversations from call to call. */
@@ -25,6 +26,18 @@ bool lt_analyzer_finds_symptoms(const lt_analyzer *analyzer);
 /* An array with a row for each record. */
 lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
                          const lt_analyze_options *options);
+
+/* Records from one source, with that source's own memory of its conversations. */
+typedef struct {
+    lt_record *const *records;
+    size_t count;
+    const lt_analyze_options *options;
+    lt_conversations *conversations;
+    lt_json *rows; /* an array, which gets a row for each record */
+} lt_analysis;
+
+/* Takes them through the models together. The analyzer's own memory is neither read nor added to. */
+void lt_analyzer_run_all(lt_analyzer *analyzer, const lt_analysis *parts, size_t n_parts);
 
 /* Forgets every conversation. */
 void lt_analyzer_forget(lt_analyzer *analyzer);

@@ -1,0 +1,265 @@
+/* There is no worker thread. A caller who finds a lane free does the work at once, on its own thread; those
+ * who come meanwhile queue up, and the first of them is then woken to do the work of all. So a lone request
+ * never waits, and batches grow with the load.
+ *
+ * Long requests have a lane of their own, where they go one at a time, so that a chat message never queues
+ * behind a file. */
+#include "service/engine.h"
+
+enum {
+    /* Costs are bytes of text, with something for each record. */
+    RECORD_COST = 16,
+    MAX_SHORT_COST = 8 << 10,
+    BATCH_COST = 16 << 10,
+    CHUNK_COST_PER_THREAD = 32 << 10,
+    EXPLAIN_FACTOR = 20, /* a sentence is scored once more for each of its words */
+};
+
+typedef enum { WAITING, LEADING, TAKEN, DONE } ticket_state;
+
+/* On its caller's stack. `state` is under the lane's lock. */
+typedef struct {
+    lt_request *request;
+    size_t cost;
+    lt_json *rows;
+    ticket_state state;
+    GCond changed;
+} ticket;
+
+typedef struct {
+    GMutex lock;
+    GQueue queue;
+    bool busy;
+    /* The leader's: */
+    lt_pool *pool;
+    lt_analyzer *analyzer;
+} lane;
+
+struct lt_engine {
+    GPtrArray *models;
+    char *history_model, *scale;
+    lt_precision precision;
+    double max_wait_s;
+    lane short_lane, long_lane;
+    GHashTable *historians; /* by scale; of the long lane */
+    _Atomic size_t n_batches;
+};
+
+const GPtrArray *lt_engine_models(const lt_engine *engine)
+{
+    return engine->models;
+}
+
+const lt_predictor *lt_engine_symptom_model(const lt_engine *engine)
+{
+    for (size_t i = 0; i < engine->models->len; i++)
+        if (lt_symptom_heads_match(((const lt_predictor *)engine->models->pdata[i])->heads))
+            return engine->models->pdata[i];
+    return NULL;
+}
+
+size_t lt_engine_count_batches(const lt_engine *engine)
+{
+    return engine->n_batches;
+}
+
+static lt_historian *find_historian(lt_engine *engine, const char *scale, GError **error)
+{
+    scale = scale ? scale : engine->scale;
+    g_autofree char *key =
+        scale && strpbrk(scale, "./") ? g_strdup(scale) : g_ascii_strdown(scale ? scale : ".", -1);
+    lt_historian *historian = g_hash_table_lookup(engine->historians, key);
+    if (historian)
+        return historian;
+    historian =
+        lt_historian_new(&(lt_history_setup){engine->history_model, scale, lt_engine_symptom_model(engine),
+                                             engine->precision, engine->long_lane.pool},
+                         error);
+    if (historian)
+        g_hash_table_insert(engine->historians, g_steal_pointer(&key), historian);
+    return historian;
+}
+
+static bool open_lane(lane *l, const GPtrArray *models, size_t n_threads, GError **error)
+{
+    l->pool = lt_pool_new(n_threads);
+    l->analyzer = lt_analyzer_new((const lt_predictor *const *)models->pdata, models->len, l->pool, error);
+    return l->analyzer != NULL;
+}
+
+static void close_lane(lane *l)
+{
+    g_clear_pointer(&l->analyzer, lt_analyzer_free);
+    g_clear_pointer(&l->pool, lt_pool_free);
+    g_mutex_clear(&l->lock);
+}
+
+lt_engine *lt_engine_new(const lt_engine_setup *setup, GError **error)
+{
+    g_autoptr(lt_engine) engine = g_new(lt_engine, 1);
+    *engine = (lt_engine){
+        lt_predictors_open(setup->models, setup->precision, setup->observer, error),
+        g_strdup(setup->history_model),
+        g_strdup(setup->scale),
+        setup->precision,
+        setup->max_wait_s,
+        .historians =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)lt_historian_free),
+    };
+    if (!engine->models || !open_lane(&engine->short_lane, engine->models, setup->n_threads, error) ||
+        !open_lane(&engine->long_lane, engine->models, setup->n_threads, error))
+        return NULL;
+    if ((setup->history_model || setup->scale) && !find_historian(engine, NULL, error))
+        return NULL;
+    return g_steal_pointer(&engine);
+}
+
+void lt_engine_free(lt_engine *engine)
+{
+    g_hash_table_unref(engine->historians);
+    close_lane(&engine->short_lane);
+    close_lane(&engine->long_lane);
+    g_clear_pointer(&engine->models, g_ptr_array_unref);
+    g_free(engine->history_model);
+    g_free(engine->scale);
+    g_free(engine);
+}
+
+/* Returns when the ticket leads or is done, or when it has waited too long and left the queue. */
+static ticket_state wait_for_turn(lane *l, ticket *own, double max_wait_s)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&l->lock);
+    if (!l->busy) {
+        l->busy = true;
+        return own->state = LEADING;
+    }
+    g_queue_push_tail(&l->queue, own);
+    gint64 end_us = g_get_monotonic_time() + (gint64)(max_wait_s * G_USEC_PER_SEC);
+    while (own->state == WAITING || own->state == TAKEN) {
+        if (own->state == TAKEN || max_wait_s == 0)
+            g_cond_wait(&own->changed, &l->lock);
+        else if (!g_cond_wait_until(&own->changed, &l->lock, end_us) && g_queue_remove(&l->queue, own))
+            break;
+    }
+    return own->state;
+}
+
+static void take_waiting(lane *l, GPtrArray *batch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&l->lock);
+    size_t cost = ((ticket *)batch->pdata[0])->cost;
+    for (ticket *next; cost < BATCH_COST && (next = g_queue_pop_head(&l->queue)); cost += next->cost) {
+        next->state = TAKEN;
+        g_ptr_array_add(batch, next);
+    }
+}
+
+static void wake(ticket *t, ticket_state state)
+{
+    t->state = state;
+    g_cond_signal(&t->changed);
+}
+
+static void hand_on(lane *l, const GPtrArray *batch)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&l->lock);
+    ticket *next = g_queue_pop_head(&l->queue);
+    l->busy = next != NULL;
+    if (next)
+        wake(next, LEADING);
+    for (size_t i = 1; i < batch->len; i++)
+        wake(batch->pdata[i], DONE);
+}
+
+static lt_analysis begin_analysis(ticket *t)
+{
+    lt_request *request = t->request;
+    t->rows = json_object_new_array_ext((int)request->records->len + 1);
+    return (lt_analysis){(lt_record **)request->records->pdata, request->records->len, &request->analyze,
+                         lt_conversations_new(), t->rows};
+}
+
+static void analyze_together(lane *l, const GPtrArray *batch)
+{
+    g_autofree lt_analysis *parts = g_new(lt_analysis, batch->len);
+    for (size_t i = 0; i < batch->len; i++)
+        parts[i] = begin_analysis(batch->pdata[i]);
+    lt_analyzer_run_all(l->analyzer, parts, batch->len);
+    for (size_t i = 0; i < batch->len; i++)
+        lt_conversations_free(parts[i].conversations);
+}
+
+static void analyze_in_chunks(lane *l, ticket *t)
+{
+    lt_analysis part = begin_analysis(t);
+    size_t enough = lt_pool_size(l->pool) * CHUNK_COST_PER_THREAD;
+    for (size_t left = part.count; left > 0; left -= part.count, part.records += part.count) {
+        part.count = 0;
+        for (size_t cost = 0; part.count < left && cost < enough; part.count++)
+            cost += strlen(part.records[part.count]->text) + RECORD_COST;
+        lt_analyzer_run_all(l->analyzer, &part, 1);
+    }
+    lt_conversations_free(part.conversations);
+}
+
+/* The request gets a scale of its own, as json-c cannot share even what is only read between threads. */
+static lt_json *estimate(lt_engine *engine, lt_request *request, GError **error)
+{
+    lt_historian *historian = find_historian(engine, request->scale_name, error);
+    if (!historian)
+        return NULL;
+    g_autoptr(lt_json) copy = NULL;
+    json_object_deep_copy(lt_historian_scale(historian)->json, &copy, NULL);
+    g_clear_pointer(&request->scale, lt_scale_free);
+    request->scale = lt_scale_from_json(copy, NULL);
+    return lt_historian_estimate(historian, (lt_record **)request->records->pdata, request->records->len,
+                                 &request->whom, &request->history, error);
+}
+
+static void lead(lt_engine *engine, lane *l, ticket *own, GError **error)
+{
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    g_ptr_array_add(batch, own);
+    if (l == &engine->short_lane) {
+        take_waiting(l, batch);
+        analyze_together(l, batch);
+    } else if (own->request->job == LT_JOB_ANALYZE) {
+        analyze_in_chunks(l, own);
+    } else {
+        own->rows = estimate(engine, own->request, error);
+    }
+    engine->n_batches++;
+    hand_on(l, batch);
+}
+
+static bool check_answerable(const lt_engine *engine, const lt_request *request, GError **error)
+{
+    if (request->analyze.explain && !lt_engine_symptom_model(engine))
+        return lt_fail(error, LT_ERROR_USAGE, "`explain` needs a symptom model, such as the default");
+    bool found = !request->whom.speaker;
+    for (size_t i = 0; !found && i < request->records->len; i++)
+        found = lt_record_is_by(request->records->pdata[i], request->whom.speaker);
+    return found || lt_fail(error, LT_ERROR_INPUT, "no turn is by the person that `speaker` names");
+}
+
+lt_json *lt_engine_run(lt_engine *engine, lt_request *request, GError **error)
+{
+    if (!check_answerable(engine, request, error))
+        return NULL;
+    size_t cost = request->text_bytes + (size_t)request->records->len * RECORD_COST;
+    ticket own = {request, request->analyze.explain ? cost * EXPLAIN_FACTOR : cost};
+    lane *l = request->job == LT_JOB_ANALYZE && own.cost <= MAX_SHORT_COST ? &engine->short_lane
+                                                                           : &engine->long_lane;
+    g_autoptr(GError) fault = NULL;
+    g_cond_init(&own.changed);
+    ticket_state state = wait_for_turn(l, &own, engine->max_wait_s);
+    if (state == LEADING)
+        lead(engine, l, &own, &fault);
+    else if (state == WAITING)
+        g_set_error(&fault, LT_SERVICE_ERROR, LT_SERVICE_BUSY,
+                    "other requests kept this one waiting for %g s; try again", engine->max_wait_s);
+    g_cond_clear(&own.changed);
+    if (fault)
+        lt_request_fail(error, fault);
+    return own.rows;
+}

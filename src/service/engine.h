@@ -1,0 +1,34 @@
+/* Open models that any number of threads can put requests to. A request's rows do not depend on the others,
+ * and the engine remembers nothing of it. */
+#pragma once
+
+#include "service/request.h"
+
+/* Zeroed, it is the default model on every CPU. The engine copies what it keeps. */
+typedef struct {
+    char *const *models; /* as for lt_predictors_open */
+    const char
+        *history_model; /* as in lt_history_setup; NULL: the default method, on the first of `models` */
+    const char *scale;  /* for the requests that name none */
+    lt_precision precision;
+    size_t n_threads;
+    double max_wait_s; /* for a request's turn, after which it fails with LT_SERVICE_BUSY; 0: no limit */
+    const lt_observer *observer; /* of the opening alone */
+} lt_engine_setup;
+
+typedef struct lt_engine lt_engine;
+
+lt_engine *lt_engine_new(const lt_engine_setup *setup, GError **error);
+/* No request may be running. */
+void lt_engine_free(lt_engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_engine, lt_engine_free)
+
+/* The lt_predictor of each model, borrowed. */
+const GPtrArray *lt_engine_models(const lt_engine *engine);
+/* The symptom model among them, or NULL. */
+const lt_predictor *lt_engine_symptom_model(const lt_engine *engine);
+/* How many times requests have been taken through the models, alone or together. */
+size_t lt_engine_count_batches(const lt_engine *engine);
+
+/* The array of rows that `analyze` or `history` would give. */
+lt_json *lt_engine_run(lt_engine *engine, lt_request *request, GError **error);

@@ -1,0 +1,88 @@
+/* A request in JSON. Its rows go through the same intake as those of a JSON file, so they mean the same. */
+#include "service/request.h"
+
+#include "input/format.h"
+
+static const char *const INPUTS[] = {"text", "texts", "rows", "messages", "id", NULL};
+enum { TEXT, TEXTS, ROWS, MESSAGES, N_INPUTS };
+
+static bool find_input(const lt_json *json, size_t *kind, GError **error)
+{
+    size_t n_found = 0;
+    for (size_t i = 0; i < N_INPUTS; i++)
+        if (json_object_object_get(json, INPUTS[i])) {
+            *kind = i;
+            n_found++;
+        }
+    if (n_found != 1)
+        return lt_fail(error, LT_ERROR_USAGE, "give one of `text`, `texts`, `rows` and `messages`");
+    if (*kind != TEXT && json_object_object_get(json, "id"))
+        return lt_fail(error, LT_ERROR_USAGE, "`id` goes with `text`; each of the `rows` can have its own");
+    return lt_json_get(json, INPUTS[*kind], *kind == TEXT ? json_type_string : json_type_array) ||
+           lt_fail(error, LT_ERROR_USAGE, "`%s` must be %s", INPUTS[*kind],
+                   *kind == TEXT ? "a string; a list goes in `texts`" : "a list");
+}
+
+/* Without a file, the writings that name nobody are by "person". */
+static bool take_records(lt_request *request, lt_intake *intake, GError **error)
+{
+    for (lt_record *record; (record = g_queue_pop_head(&intake->records));) {
+        g_clear_pointer(&record->file, g_ref_string_release);
+        if (!lt_request_add(request, record, error))
+            return false;
+    }
+    return true;
+}
+
+static bool put_text(lt_request *request, lt_intake *intake, GError **error)
+{
+    if (!lt_intake_put_json(intake, json_object_object_get(request->given, "text"), 0, error))
+        return false;
+    lt_record *record = g_queue_peek_head(&intake->records);
+    record->id = json_object_get(json_object_object_get(request->given, "id"));
+    return true;
+}
+
+static bool put_items(lt_request *request, lt_intake *intake, size_t kind, GError **error)
+{
+    lt_json *items = json_object_object_get(request->given, INPUTS[kind]);
+    for (size_t i = 0; i < lt_json_length(items); i++) {
+        lt_json *item = json_object_array_get_idx(items, i);
+        if (kind == ROWS && !json_object_is_type(item, json_type_object))
+            return lt_fail(error, LT_ERROR_USAGE, "`rows`: item %zu is not an object", i + 1);
+        if (kind == TEXTS && item && !json_object_is_type(item, json_type_string))
+            return lt_fail(error, LT_ERROR_USAGE, "`texts`: item %zu is not a string", i + 1);
+        if (!lt_intake_put_json(intake, item, i + 1, error) || !take_records(request, intake, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_input(lt_request *request, size_t kind, GError **error)
+{
+    lt_intake intake;
+    bool read = lt_intake_init(&intake, &request->read, error);
+    lt_intake_start_file(&intake, INPUTS[kind]);
+    if (read && kind == TEXT)
+        read = put_text(request, &intake, error);
+    else if (read && kind == MESSAGES)
+        read = lt_intake_put_json(&intake, json_object_object_get(request->given, "messages"), 0, error);
+    else if (read)
+        read = put_items(request, &intake, kind, error);
+    read = read && lt_intake_end_file(&intake, error) && take_records(request, &intake, error);
+    lt_intake_clear(&intake);
+    return read;
+}
+
+lt_request *lt_request_from_json(lt_json *json, lt_job job, const lt_request_limits *limits, GError **error)
+{
+    size_t kind = TEXT;
+    if (!find_input(json, &kind, error))
+        return NULL;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(lt_request) request = lt_request_new(json, INPUTS, job, limits, &fault);
+    if (request && read_input(request, kind, &fault))
+        return g_steal_pointer(&request);
+    lt_request_fail(error, fault);
+    return NULL;
+}

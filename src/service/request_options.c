@@ -1,0 +1,174 @@
+/* A request's options, and its life. */
+#include "service/request.h"
+
+#include <stddef.h>
+
+enum { MAX_NAME_SHOWN = 24, MAX_COUNT = 100000 };
+
+G_DEFINE_QUARK(lowtide - service - error, lt_service_error)
+
+/* Options that are not stored as they are given. */
+typedef struct {
+    lt_request *request;
+    const char *since, *until, *window;
+    int n_evidence;
+} draft;
+
+typedef enum { STRING, FLAG, COUNT } option_type;
+enum { ANALYZE = 1 << LT_JOB_ANALYZE, HISTORY = 1 << LT_JOB_HISTORY, BOTH = ANALYZE | HISTORY };
+
+typedef struct {
+    const char *name;
+    unsigned jobs;
+    option_type type;
+    void *place;
+} option;
+
+static bool read_flag(const option *o, const char *text, GError **error)
+{
+    bool on = g_str_equal(text, "true");
+    *(bool *)o->place = on;
+    return on || g_str_equal(text, "false") ||
+           lt_fail(error, LT_ERROR_USAGE, "`%s` must be true or false", o->name);
+}
+
+static bool read_count(const option *o, const char *text, GError **error)
+{
+    guint64 count;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, MAX_COUNT, &count, NULL))
+        return lt_fail(error, LT_ERROR_USAGE, "`%s` must be a whole number from 0 to %d", o->name, MAX_COUNT);
+    *(int *)o->place = (int)count;
+    return true;
+}
+
+/* A number is taken for its text, which `value` owns: a person may be called 17, and a window be 90. */
+static bool read_option(const option *o, lt_json *value, GError **error)
+{
+    if (!value)
+        return true;
+    const char *text = json_object_get_string(value);
+    if (o->type == FLAG)
+        return read_flag(o, text, error);
+    if (o->type == COUNT)
+        return read_count(o, text, error);
+    *(const char **)o->place = text;
+    return ((json_object_is_type(value, json_type_string) || json_object_is_type(value, json_type_int)) &&
+            g_utf8_validate(text, -1, NULL)) ||
+           lt_fail(error, LT_ERROR_USAGE, "`%s` must be a string", o->name);
+}
+
+/* A key is named only if it looks like a name: a mistaken client may have put someone's text there. */
+static bool fail_unknown(const char *key, const option *options, unsigned job, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const option *o = options; o->name; o++)
+        if (o->jobs & job)
+            g_string_append_printf(known, "%s%s", known->len ? ", " : "", o->name);
+    bool plain = strlen(key) <= MAX_NAME_SHOWN && !key[strspn(key, G_CSET_a_2_z G_CSET_A_2_Z "_-")];
+    return lt_fail(error, LT_ERROR_USAGE, "`%s` is not known here; the options are %s", plain ? key : "...",
+                   known->str);
+}
+
+static bool read_options(draft *d, const char *const *others, GError **error)
+{
+    lt_request *r = d->request;
+    const option options[] = {
+        {"speaker", BOTH, STRING, &r->whom.speaker},
+        {"explain", ANALYZE, FLAG, &r->analyze.explain},
+        {"scale", HISTORY, STRING, &r->scale_name},
+        {"bands", HISTORY, STRING, &r->history.bands},
+        {"window", HISTORY, STRING, &d->window},
+        {"since", HISTORY, STRING, &d->since},
+        {"until", HISTORY, STRING, &d->until},
+        {"every", HISTORY, COUNT, &r->history.course_days},
+        {"evidence", HISTORY, COUNT, &d->n_evidence},
+        {"person", HISTORY, STRING, &r->whom.person},
+        {"name", HISTORY, STRING, &r->whom.name},
+        {"date_order", HISTORY, STRING, &r->read.date_order},
+        {"text_column", BOTH, STRING, &r->read.text_column},
+        {"input_format", BOTH, STRING, &r->read.format},
+        {"encoding", BOTH, STRING, &r->read.encoding},
+        {"interviewer", BOTH, STRING, &r->interviewer},
+        {NULL},
+    };
+    json_object_object_foreach (r->given, key, value) {
+        if (g_strv_contains(others, key))
+            continue;
+        const option *o = options;
+        while (o->name && !(g_str_equal(o->name, key) && o->jobs & 1U << r->job))
+            o++;
+        if (!(o->name ? read_option(o, value, error) : fail_unknown(key, options, 1U << r->job, error)))
+            return false;
+    }
+    return true;
+}
+
+static void note_warning(void *warnings, const char *message)
+{
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    json_object_array_add(warnings, json_object_new_string(valid));
+}
+
+lt_request *lt_request_new(lt_json *given, const char *const *others, lt_job job,
+                           const lt_request_limits *limits, GError **error)
+{
+    g_autoptr(lt_request) request = g_new(lt_request, 1);
+    *request = (lt_request){job,
+                            g_ptr_array_new_with_free_func((GDestroyNotify)lt_record_free),
+                            .warnings = json_object_new_array(),
+                            .given = json_object_get(given),
+                            .limits = limits,
+                            .read = {.read_dates = job == LT_JOB_HISTORY, .observer = &request->observer},
+                            .history = LT_HISTORY_DEFAULTS};
+    request->observer = (lt_observer){NULL, note_warning, request->warnings};
+    draft d = {request, .n_evidence = (int)request->history.n_evidence};
+    if (!read_options(&d, others, error) || !lt_period_parse(&request->history.period, d.since, d.until,
+                                                             d.window, request->read.date_order, error))
+        return NULL;
+    if (limits && request->scale_name && strpbrk(request->scale_name, "./")) {
+        lt_fail(error, LT_ERROR_USAGE, "`scale` takes a name, such as phq9, and no path");
+        return NULL;
+    }
+    request->history.n_evidence = (size_t)d.n_evidence;
+    request->analyze.speaker = request->whom.speaker;
+    return g_steal_pointer(&request);
+}
+
+void lt_request_free(lt_request *request)
+{
+    g_ptr_array_unref(request->records);
+    json_object_put(request->warnings);
+    json_object_put(request->given);
+    g_clear_pointer(&request->scale, lt_scale_free);
+    g_free(request);
+}
+
+bool lt_request_add(lt_request *request, lt_record *record, GError **error)
+{
+    const lt_request_limits *limits = request->limits;
+    g_ptr_array_add(request->records, record);
+    request->text_bytes += strlen(record->text);
+    if (!limits ||
+        (request->records->len <= limits->max_records && request->text_bytes <= limits->max_text_bytes))
+        return true;
+    g_set_error(error, LT_SERVICE_ERROR, LT_SERVICE_TOO_LARGE,
+                "a request may hold %zu rows and %zu bytes of text; send it in parts, or use the command",
+                limits->max_records, limits->max_text_bytes);
+    return false;
+}
+
+static gboolean respell(const GMatchInfo *match, GString *message, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_string_append_printf(message, "`%s`", g_strdelimit(name, "-", '_'));
+    return FALSE;
+}
+
+bool lt_request_fail(GError **error, const GError *fault)
+{
+    g_autoptr(GRegex) options = g_regex_new("(?<= |^)--([a-z]+(?:-[a-z]+)*)", 0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(fault->message, -1);
+    g_autofree char *message = g_regex_replace_eval(options, valid, -1, 0, 0, respell, NULL, NULL);
+    g_set_error_literal(error, fault->domain, fault->code, message);
+    return false;
+}
