@@ -37,12 +37,12 @@ static double time_steps(const size *s, bool bf16, lt_pool *pool)
 {
     size_t count = s->batch_size, n_floats = s->window * s->shape.n_inputs;
     g_autofree float *vectors = g_new(float, count *n_floats), *targets = g_new(float, count);
-    g_autofree lt_series *windows = g_new(lt_series, count);
+    g_autofree lt_time_series *windows = g_new(lt_time_series, count);
     lt_random random = {1};
     for (size_t i = 0; i < count * n_floats; i++)
         vectors[i] = (float)lt_random_normal(&random);
     for (size_t i = 0; i < count; i++) {
-        windows[i] = (lt_series){vectors + i * n_floats, s->window};
+        windows[i] = (lt_time_series){vectors + i * n_floats, s->window};
         targets[i] = (float)(i % 2);
     }
     g_auto(lt_heads) heads = {0};

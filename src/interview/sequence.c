@@ -18,7 +18,7 @@ static examples start_examples(void)
 {
     examples e;
     for (int side = 0; side < 2; side++) {
-        e.series[side] = g_array_new(FALSE, FALSE, sizeof(lt_series));
+        e.series[side] = g_array_new(FALSE, FALSE, sizeof(lt_time_series));
         e.targets[side] = g_array_new(FALSE, FALSE, sizeof(float));
         e.weights[side] = g_array_new(FALSE, FALSE, sizeof(float));
     }
@@ -43,7 +43,7 @@ typedef struct {
 } training;
 
 /* Each of a case's `n_windows` gets an equal share of its weight. */
-static void add_example(examples *e, const training *t, size_t index, lt_series series, size_t n_windows)
+static void add_example(examples *e, const training *t, size_t index, lt_time_series series, size_t n_windows)
 {
     int side = t->parts && t->parts[index] == 0;
     float weight = t->fitting->study->weights[index] / (float)n_windows;
@@ -61,8 +61,8 @@ static lt_sequence_examples finish_side(examples *e, int side)
         total += weights[i];
     for (size_t i = 0; i < count; i++)
         weights[i] *= (float)((double)count / total);
-    return (lt_sequence_examples){count, (lt_series *)e->series[side]->data, (float *)e->targets[side]->data,
-                                  weights};
+    return (lt_sequence_examples){count, (lt_time_series *)e->series[side]->data,
+                                  (float *)e->targets[side]->data, weights};
 }
 
 static lt_sequence_network *train_network(const training *t, const lt_sequence_shape *shape, examples *e,
@@ -88,9 +88,9 @@ static lt_sequence_network *train_network(const training *t, const lt_sequence_s
     return history ? g_steal_pointer(&network) : NULL;
 }
 
-static lt_series series_of(const lt_matrix *rows, size_t first_row, lt_span span)
+static lt_time_series series_of(const lt_matrix *rows, size_t first_row, lt_span span)
 {
-    return (lt_series){rows->values + (first_row + span.start) * rows->n_columns, span.end - span.start};
+    return (lt_time_series){rows->values + (first_row + span.start) * rows->n_columns, span.end - span.start};
 }
 
 static double setting_of(const training *t, size_t branch, const char *name)
@@ -134,7 +134,7 @@ static void run_branch(const lt_interview_model *model, const lt_model_inputs *i
                        size_t first_row, const lt_response_window *windows, size_t count, float *outputs,
                        float *hidden, lt_pool *pool)
 {
-    g_autofree lt_series *series = g_new(lt_series, count);
+    g_autofree lt_time_series *series = g_new(lt_time_series, count);
     for (size_t i = 0; i < count; i++)
         series[i] = series_of(inputs->rows[branch], first_row, windows[i].spans[branch]);
     lt_sequence_network_predict(model->branches[branch].network, pool, series, count, outputs, hidden);
@@ -210,7 +210,7 @@ static void run_fusion(const lt_interview_model *model, const lt_model_inputs *i
     g_autoptr(lt_matrix) joined = lt_matrix_new(count, joined_width(model));
     join_branches(model, inputs, 0, windows, count, joined->values, pool);
     g_autoptr(lt_matrix) scaled = lt_scaler_apply(model->fusion_scaler, joined);
-    g_autofree lt_series *series = g_new(lt_series, count);
+    g_autofree lt_time_series *series = g_new(lt_time_series, count);
     for (size_t i = 0; i < count; i++)
         series[i] = series_of(scaled, i, (lt_span){0, 1});
     lt_sequence_network_predict(model->fusion, pool, series, count, outputs, NULL);

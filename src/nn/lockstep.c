@@ -12,7 +12,7 @@ static int longer_first(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static size_t sort_members(lt_member *members, const lt_series *sequences, size_t count)
+static size_t sort_members(lt_member *members, const lt_time_series *sequences, size_t count)
 {
     size_t n_members = 0;
     for (size_t i = 0, row = 0; i < count; row += sequences[i++].length)
@@ -23,7 +23,8 @@ static size_t sort_members(lt_member *members, const lt_series *sequences, size_
     return n_members;
 }
 
-void lt_lockstep_arrange(lt_lockstep *lockstep, const lt_series *sequences, size_t count, size_t alignment)
+void lt_lockstep_arrange(lt_lockstep *lockstep, const lt_time_series *sequences, size_t count,
+                         size_t alignment)
 {
     lt_lockstep_clear(lockstep);
     lt_member *members = lockstep->members = g_new(lt_member, count);

@@ -6,7 +6,7 @@
 #include "nn/lstm.h"
 
 typedef struct {
-    const lt_series *series;
+    const lt_time_series *series;
     size_t index;     /* in the batch */
     size_t first_row; /* when the batch's sequences lie end to end */
 } lt_member;
@@ -30,7 +30,8 @@ typedef struct {
 } lt_lockstep;
 
 /* A team has at most LT_PANEL members, and each step's first slot is a multiple of `alignment`. */
-void lt_lockstep_arrange(lt_lockstep *lockstep, const lt_series *sequences, size_t count, size_t alignment);
+void lt_lockstep_arrange(lt_lockstep *lockstep, const lt_time_series *sequences, size_t count,
+                         size_t alignment);
 void lt_lockstep_clear(lt_lockstep *lockstep);
 
 static inline size_t lt_team_slot(const lt_team *team, size_t member, size_t step)

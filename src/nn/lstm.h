@@ -11,7 +11,7 @@ typedef struct {
     const float *vectors; /* [length, n_inputs] */
     size_t length;
     const uint32_t *words; /* [length]: in place of `vectors`, for a network with a table of words */
-} lt_series;
+} lt_time_series;
 
 /* How a layer joins its two directions. */
 typedef enum { LT_MERGE_CONCATENATE, LT_MERGE_PRODUCT, LT_MERGE_SUM, LT_MERGE_MEAN } lt_merge;
@@ -54,8 +54,8 @@ void lt_lstm_pass_free(lt_lstm_pass *pass);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_lstm_pass, lt_lstm_pass_free)
 
 /* out[count, output size]: the top layer's two directions, each after it has read the whole sequence. */
-void lt_lstm_forward(lt_lstm_pass *pass, const lt_compute *compute, float *out, const lt_series *sequences,
-                     size_t count);
+void lt_lstm_forward(lt_lstm_pass *pass, const lt_compute *compute, float *out,
+                     const lt_time_series *sequences, size_t count);
 /* Follows a forward pass in training. Sets the parameters' gradients and, unless it is NULL,
  * `input_gradient`, in which the sequences lie end to end. */
 void lt_lstm_backward(lt_lstm_pass *pass, const lt_compute *compute, float *input_gradient,

@@ -264,8 +264,8 @@ static void prepare_forward(void *data, size_t task, G_GNUC_UNUSED size_t worker
     }
 }
 
-void lt_lstm_forward(lt_lstm_pass *pass, const lt_compute *compute, float *out, const lt_series *sequences,
-                     size_t count)
+void lt_lstm_forward(lt_lstm_pass *pass, const lt_compute *compute, float *out,
+                     const lt_time_series *sequences, size_t count)
 {
     const lt_lstm_shape *shape = &pass->lstm->shape;
     const lt_lockstep *lockstep = &pass->lockstep;

@@ -51,7 +51,8 @@ lt_sequence_network *lt_sequence_network_load(const lt_json *saved, const lt_ten
 /* Sets outputs[count, heads.n_outputs], for lt_head_predict, and hidden[count, n_hidden]; either may be NULL.
  * Takes any number of sequences, a batch at a time. */
 void lt_sequence_network_predict(const lt_sequence_network *network, lt_pool *pool,
-                                 const lt_series *sequences, size_t count, float *outputs, float *hidden);
+                                 const lt_time_series *sequences, size_t count, float *outputs,
+                                 float *hidden);
 
 /* Scratch, and what a forward pass leaves for the backward pass. One for each caller. */
 typedef struct lt_sequence_pass lt_sequence_pass;
@@ -61,7 +62,7 @@ void lt_sequence_pass_free(lt_sequence_pass *pass);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_sequence_pass, lt_sequence_pass_free)
 
 /* The outputs of one batch, which last until the next call. `sequences` must last until the backward pass. */
-const float *lt_sequence_forward(lt_sequence_pass *pass, lt_compute *compute, const lt_series *sequences,
+const float *lt_sequence_forward(lt_sequence_pass *pass, lt_compute *compute, const lt_time_series *sequences,
                                  size_t count);
 /* Follows a forward pass in training, and sets the parameters' gradients. */
 void lt_sequence_backward(lt_sequence_pass *pass, lt_compute *compute, const float *output_gradient);

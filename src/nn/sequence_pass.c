@@ -12,7 +12,7 @@ typedef struct {
 
 struct lt_sequence_pass {
     const lt_sequence_network *network;
-    const lt_series *given, *sequences; /* the second always holds vectors */
+    const lt_time_series *given, *sequences; /* the second always holds vectors */
     size_t count, n_rows;
     lt_buffer looked_up, word_vectors, input_gradient;
     lt_lstm_pass *lstm;
@@ -54,13 +54,13 @@ void lt_sequence_pass_free(lt_sequence_pass *pass)
     g_free(pass);
 }
 
-static const lt_series *look_up(lt_sequence_pass *pass)
+static const lt_time_series *look_up(lt_sequence_pass *pass)
 {
     const lt_parameter *table = pass->network->table;
-    lt_series *sequences = lt_buffer_reserve(&pass->looked_up, pass->count * sizeof(lt_series));
+    lt_time_series *sequences = lt_buffer_reserve(&pass->looked_up, pass->count * sizeof(lt_time_series));
     float *row = lt_buffer_floats(&pass->word_vectors, pass->n_rows * table->columns);
     for (size_t i = 0; i < pass->count; i++) {
-        sequences[i] = (lt_series){row, pass->given[i].length};
+        sequences[i] = (lt_time_series){row, pass->given[i].length};
         for (size_t step = 0; step < sequences[i].length; step++, row += table->columns)
             memcpy(row, table->values + pass->given[i].words[step] * table->columns,
                    table->columns * sizeof(float));
@@ -80,7 +80,7 @@ static void mean_forward(lt_sequence_pass *pass, G_GNUC_UNUSED lt_compute *compu
 {
     size_t size = pass->network->shape.n_inputs;
     memset(out, 0, pass->count * size * sizeof(float));
-    for (const lt_series *s = pass->sequences; s < pass->sequences + pass->count; s++, out += size)
+    for (const lt_time_series *s = pass->sequences; s < pass->sequences + pass->count; s++, out += size)
         for (size_t step = 0; step < s->length; step++)
             lt_kernels_get()->add_scaled(out, s->vectors + step * size, 1 / (float)s->length, size);
 }
@@ -122,7 +122,7 @@ static const float *cut_patches(lt_sequence_pass *pass)
 {
     size_t size = pass->network->filters.n_in;
     float *patch = lt_buffer_floats(&pass->patches, pass->n_rows * size);
-    for (const lt_series *s = pass->sequences; s < pass->sequences + pass->count; s++)
+    for (const lt_time_series *s = pass->sequences; s < pass->sequences + pass->count; s++)
         for (size_t step = 0; step < s->length; step++, patch += size) {
             overlap part = overlap_at(&pass->network->shape, s->length, step);
             if (part.count < size)
@@ -182,7 +182,7 @@ static const reduction reductions[] = {
     [LT_REDUCE_CONVOLUTION] = {convolution_forward, convolution_backward},
 };
 
-const float *lt_sequence_forward(lt_sequence_pass *pass, lt_compute *compute, const lt_series *sequences,
+const float *lt_sequence_forward(lt_sequence_pass *pass, lt_compute *compute, const lt_time_series *sequences,
                                  size_t count)
 {
     const lt_sequence_network *network = pass->network;
@@ -233,7 +233,7 @@ void lt_sequence_backward(lt_sequence_pass *pass, lt_compute *compute, const flo
         look_up_backward(pass, input_gradient);
 }
 
-static size_t batch_size(const lt_series *sequences, size_t count)
+static size_t batch_size(const lt_time_series *sequences, size_t count)
 {
     size_t size = 0;
     for (size_t n_steps = 0; size < MIN(count, BATCH_SEQUENCES) && n_steps < BATCH_STEPS; size++)
@@ -242,7 +242,7 @@ static size_t batch_size(const lt_series *sequences, size_t count)
 }
 
 void lt_sequence_network_predict(const lt_sequence_network *network, lt_pool *pool,
-                                 const lt_series *sequences, size_t count, float *outputs, float *hidden)
+                                 const lt_time_series *sequences, size_t count, float *outputs, float *hidden)
 {
     g_autoptr(lt_sequence_pass) pass = lt_sequence_pass_new(network);
     g_auto(lt_compute) compute = {pool};

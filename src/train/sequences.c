@@ -26,7 +26,7 @@ static double take_step(void *data, const size_t *chosen, size_t count, uint64_t
 {
     const trainer *t = data;
     size_t n_outputs = t->network->heads.n_outputs;
-    g_autofree lt_series *batch = g_new(lt_series, count);
+    g_autofree lt_time_series *batch = g_new(lt_time_series, count);
     g_autofree float *gradient = g_new(float, count *n_outputs);
     for (size_t i = 0; i < count; i++)
         batch[i] = t->task->training.sequences[chosen[i]];

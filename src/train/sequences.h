@@ -7,7 +7,7 @@
 /* All borrowed. */
 typedef struct {
     size_t count;
-    const lt_series *sequences;
+    const lt_time_series *sequences;
     const float *targets; /* [count, heads.n_outputs], as for lt_heads_loss */
     const float *weights; /* [count], about 1 on average; may be NULL */
 } lt_sequence_examples;

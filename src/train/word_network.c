@@ -12,7 +12,7 @@ enum { WINDOW_WORDS = 256 };
 
 typedef struct {
     GArray *words;  /* uint32_t, of all texts */
-    GArray *series; /* lt_series */
+    GArray *series; /* lt_time_series */
     GArray *owners; /* size_t: the text of each series */
     GArray *shares; /* float: one over the number of windows in that text */
 } windows;
@@ -20,8 +20,8 @@ typedef struct {
 static windows new_windows(void)
 {
     return (windows){g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1),
-                     g_array_new(FALSE, FALSE, sizeof(lt_series)), g_array_new(FALSE, FALSE, sizeof(size_t)),
-                     g_array_new(FALSE, FALSE, sizeof(float))};
+                     g_array_new(FALSE, FALSE, sizeof(lt_time_series)),
+                     g_array_new(FALSE, FALSE, sizeof(size_t)), g_array_new(FALSE, FALSE, sizeof(float))};
 }
 
 static void clear_windows(windows *w)
@@ -40,17 +40,17 @@ static void add_text(windows *w, const lt_vocabulary *vocabulary, const char *te
     for (; lt_word_next(&text, word); length++)
         g_array_append_vals(w->words, &(uint32_t){lt_vocabulary_find(vocabulary, word->str) + 1}, 1);
     for (size_t i = 0, count = MAX(lt_divide_up(length, WINDOW_WORDS), 1); i < count; i++) {
-        g_array_append_vals(w->series, &(lt_series){.length = (i + 1) * length / count - i * length / count},
-                            1);
+        g_array_append_vals(w->series,
+                            &(lt_time_series){.length = (i + 1) * length / count - i * length / count}, 1);
         g_array_append_val(w->owners, owner);
         g_array_append_vals(w->shares, &(float){1 / (float)count}, 1);
     }
 }
 
 /* Once every text is added, and the words no longer move. */
-static const lt_series *finish_windows(windows *w)
+static const lt_time_series *finish_windows(windows *w)
 {
-    lt_series *series = (lt_series *)w->series->data;
+    lt_time_series *series = (lt_time_series *)w->series->data;
     for (size_t i = 0, at = 0; i < w->series->len; at += series[i++].length)
         series[i].words = &g_array_index(w->words, uint32_t, at);
     return series;

@@ -33,9 +33,9 @@ static void compare_with_pytorch(const char *name, lt_merge merge, bool bf16, do
     size_t n_out = N_SEQUENCES * lt_lstm_output_size(&lstm->shape);
     g_autofree float *inputs = read_reference(fixture, name, ".inputs", N_ROWS * INPUTS);
     g_autofree float *out_gradient = read_reference(fixture, name, ".out.gradient", n_out);
-    lt_series sequences[N_SEQUENCES];
+    lt_time_series sequences[N_SEQUENCES];
     for (size_t i = 0, row = 0; i < N_SEQUENCES; row += lengths[i++])
-        sequences[i] = (lt_series){inputs + row * INPUTS, lengths[i]};
+        sequences[i] = (lt_time_series){inputs + row * INPUTS, lengths[i]};
 
     g_autoptr(lt_lstm_pass) pass = lt_lstm_pass_new(lstm);
     lt_compute compute = {.training = true, .bf16 = bf16};
@@ -69,7 +69,7 @@ TEST(lstm, a_dropout_mask_lasts_for_a_whole_sequence)
     static float inputs[LENGTH][SIZE], gradient[2][LENGTH][SIZE];
     for (size_t step = 0; step < LENGTH; step++)
         inputs[step][step] = 1;
-    const lt_series twins[] = {{inputs[0], LENGTH}, {inputs[0], LENGTH}};
+    const lt_time_series twins[] = {{inputs[0], LENGTH}, {inputs[0], LENGTH}};
     g_autoptr(lt_lstm_pass) pass = lt_lstm_pass_new(lstm);
     lt_compute compute = {.training = true, .dropout = true};
     lt_lstm_forward(pass, &compute, (float[2]){0}, twins, 2);

@@ -7,7 +7,7 @@ enum { INPUTS = 7, WORDS = 11, LONGEST = 6, COUNT = 141, OUTPUTS = 3 };
 typedef struct {
     float vectors[COUNT + LONGEST][INPUTS], targets[COUNT][OUTPUTS];
     uint32_t words[COUNT + LONGEST];
-    lt_series sequences[COUNT];
+    lt_time_series sequences[COUNT];
 } sample;
 
 static const lt_sequence_shape shapes[] = {
@@ -31,7 +31,7 @@ static sample *new_sample(void)
     }
     for (size_t i = 0; i < COUNT; i++) {
         size_t length = i % (LONGEST + 1);
-        s->sequences[i] = (lt_series){s->vectors[i], length, s->words + i};
+        s->sequences[i] = (lt_time_series){s->vectors[i], length, s->words + i};
         s->targets[i][length > 0 && s->vectors[i + length - 1][0] > s->vectors[i][0]] = 1;
         s->targets[i][2] = length > 0 ? 500 + 100 * s->vectors[i][1] : NAN;
     }
