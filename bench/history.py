@@ -3,6 +3,8 @@
 python bench/history.py speed POSTS [PEOPLE] [EACH]   its time beside `analyze`'s, on the same rows
 python bench/history.py memory [ROWS]                 peak memory in grouping a made-up dump by author
 python bench/history.py steady POSTS                  totals alone, among 2,000 of the posts, and repeated
+python bench/history.py essays FOLDER                 rows of the docs' table, from dev.tsv and test.tsv
+python bench/history.py thoughts FOLDER               likewise, from people.tsv and utterances.tsv
 python bench/history.py cohort                        the synthetic cohort, with true and shuffled labels
 
 POSTS is a TSV of everyday writing, with `text` first and any emotions last. Its sad rows are left out.
@@ -20,6 +22,12 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 LOWTIDE = str(ROOT / "build" / "lowtide")
+# The factor and the decimals of each column in the docs.
+MEASURES = dict.fromkeys(["ahr", "acr", "adodl", "dchr"], (100, 1)) | {
+    "pearson": (1, 2),
+    "mae": (1, 2),
+    "interval_coverage": (1, 2),
+}
 HISTORIES = {
     "high": [
         "I have felt hopeless and empty for weeks.",
@@ -101,23 +109,55 @@ def steady(scratch: Path, path: str) -> None:
         print(f"{row['person']}: {row['total']}{', and it is shown' if shown else ''}")
 
 
+def print_row(name: str, measures: list[dict[str, Any]], member: str = "value") -> None:
+    found = {row["measure"].removesuffix("_erisk"): row for row in measures}
+    cells = []
+    for measure, (factor, decimals) in MEASURES.items():
+        row = found.get(measure, {})
+        cell = "" if row.get(member) is None else f"{row[member] * factor:.{decimals}f}"
+        if cell and member == "value" and measure == "pearson":
+            cell += f" ({row['low']:.2f} to {row['high']:.2f})"
+        cells.append(cell)
+    print("|", " | ".join([name, *cells]), "|")
+
+
+def print_rows(name: str, default: list[dict[str, Any]], trained: list[dict[str, Any]]) -> None:
+    print_row(f"{name}: default", default)
+    print_row("trained", trained)
+    print_row("best constant", default, "constant")
+
+
+def essays(scratch: Path, folder: str) -> None:
+    model, test = str(scratch / "model"), f"{folder}/test.tsv"
+    rows_of("train", "history", f"{folder}/dev.tsv", "--output", model)
+    print_rows("Essays", rows_of("evaluate", test), rows_of("evaluate", test, "--model", model))
+
+
+def thoughts(scratch: Path, folder: str) -> None:
+    truth, data, scale = f"{folder}/people.tsv", f"{folder}/utterances.tsv", "--scale=bdi1a"
+    (trained,) = rows_of(
+        "train", "history", data, "--truth", truth, scale, "--output", str(scratch / "model")
+    )
+    folds = trained["scores"]["cross_validation"]["measures"]
+    print_rows("Thought records", rows_of("evaluate", truth, data, scale), folds)
+
+
 def cohort(scratch: Path) -> None:
-    for labels in ([], ["--shuffle"]):
-        for name, seed in (("train", "1"), ("test", "2")):
-            maker = ROOT / "tests" / "history" / "make_cohort.py"
-            subprocess.run([sys.executable, maker, scratch / name, "--seed", seed, *labels], check=True)
-        train, test, model = scratch / "train", scratch / "test", str(scratch / "model")
-        rows_of(
-            "train", "history", f"{train}", "--truth", f"{train}/truth.txt", "--scale", "bdi2", "-o", model
-        )
-        for name in ("default", model):
-            rows = rows_of("evaluate", f"{test}/truth.txt", f"{test}", "--model", name)
-            figures = (f"{row['measure']} {row['value']} ({row['constant']})" for row in rows)
-            print("shuffled" if labels else "planted", Path(name).name, *figures, sep="; ")
+    maker = str(ROOT / "tests" / "history" / "make_cohort.py")
+    train, test, model = (str(scratch / name) for name in ("train", "test", "model"))
+    for name, labels in (("Planted", []), ("Shuffled", ["--shuffle"])):
+        for folder, seed in ((train, "1"), (test, "2")):
+            subprocess.run([sys.executable, maker, folder, "--seed", seed, *labels], check=True)
+        rows_of("train", "history", train, "--truth", f"{train}/truth.txt", "--scale=bdi2", "--output", model)
+        evaluate = ["evaluate", f"{test}/truth.txt", test]
+        print_rows(name, rows_of(*evaluate), rows_of(*evaluate, "--model", model))
+
+
+JOBS: list[Callable[..., None]] = [speed, memory, steady, essays, thoughts, cohort]
 
 
 def main() -> None:
-    jobs: dict[str, Callable[..., None]] = {job.__name__: job for job in (speed, memory, steady, cohort)}
+    jobs = {job.__name__: job for job in JOBS}
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
         raise SystemExit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:

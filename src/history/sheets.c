@@ -349,9 +349,10 @@ lt_sheets *lt_sheets_load(char *const *paths, const lt_scale *scale, const char 
 
 const char *lt_sheets_guess_scale(const char *path, const lt_read_options *options)
 {
-    /* Scales, with prefixes that no other version of them has. */
-    static const char *const names[][2] = {{"phq9", "phq9"},   {"phq8", "phq8"},   {"bdi2", "bdi2"},
-                                           {"bdi2", "bdi_ii"}, {"bdi1a", "bdi1a"}, {"bdi1a", "bdi_ia"}};
+    /* Scales, with prefixes that name the version. `bdi2` may also be an item of the BDI-IA, so that comes
+     * first. */
+    static const char *const names[][2] = {{"phq9", "phq9"},   {"phq8", "phq8"},    {"bdi2", "bdi_ii"},
+                                           {"bdi1a", "bdi1a"}, {"bdi1a", "bdi_ia"}, {"bdi2", "bdi2"}};
     g_autoptr(lt_stream) stream = try_as_text(path, options);
     size_t n_answers = count_answers(stream);
     g_autoptr(lt_reader) reader =

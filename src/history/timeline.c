@@ -183,11 +183,12 @@ lt_window *lt_timeline_window(const lt_timeline *timeline, const lt_period *peri
                           ? period->until_day
                           : lt_entry_at(entries, timeline->n_undated)->day;
     double days = period->days > 0 ? period->days : has_start ? INFINITY : LT_DEFAULT_WINDOW_DAYS;
-    for (;; days = days < DAYS_PER_YEAR ? DAYS_PER_YEAR : INFINITY) {
+    while (true) {
         double since_day = isinf(days) ? first_day : MAX(period->since_day, last_day - days + 1);
         g_autoptr(lt_window) window = select_days(timeline, since_day, last_day, timeline->n_undated);
         if (is_chosen || window->n_words >= LT_LEAST_WORDS || since_day <= first_day)
             return g_steal_pointer(&window);
+        days = days < DAYS_PER_YEAR ? DAYS_PER_YEAR : INFINITY;
     }
 }
 

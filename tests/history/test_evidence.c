@@ -50,7 +50,8 @@ static void add(history *h, size_t item, float severity, float sign, double day)
 static void add_everyday(history *h, size_t count, lt_random *random)
 {
     for (size_t i = 0; i < count; i++) {
-        double rate = (double)(i / 2 + 1) / (double)count;
+        size_t rank = i / 2 + 1;
+        double rate = (double)rank / (double)count;
         bool denies = i % 2;
         double level = denies ? CONSTANTS.chance.denial[1] : CONSTANTS.chance.complaint[1];
         add(h, lt_random_below(random, h->scale->n_items), denies ? 0 : 2,
