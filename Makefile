@@ -2,8 +2,9 @@
 BUILD ?= build
 MESON_OPTIONS ?=
 PREFIX ?= /usr/local
+DIST ?= dist
 
-.PHONY: all packages demo test install clean
+.PHONY: all packages demo test install uninstall deb wheel clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -25,7 +26,20 @@ test: all
 
 install: all
 	meson configure $(BUILD) --prefix $(PREFIX)
-	meson install -C $(BUILD)
+	meson install -C $(BUILD) --quiet
+	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+
+uninstall:
+	ninja -C $(BUILD) uninstall
+
+deb:
+	rm -rf $(BUILD)/deb
+	$(MAKE) install PREFIX=/usr DESTDIR=$(abspath $(BUILD))/deb
+	mkdir -p $(DIST)
+	packaging/make-deb $(BUILD)/deb $(DIST)
+
+wheel:
+	LOWTIDE_WHEEL_BUILD=$(BUILD) python3 -m pip wheel --no-deps --wheel-dir $(DIST) .
 
 clean:
 	rm -rf $(BUILD)

@@ -52,5 +52,7 @@ foreach folder : ['models', 'scales', 'rules']
   install_subdir(folder, install_dir: get_option('datadir') / 'lowtide')
 endforeach
 
+subdir('api')
+subdir('packaging')
 subdir('tests')
 subdir('bench')

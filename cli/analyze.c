@@ -129,14 +129,18 @@ static bool run(cli_call *call, GError **error)
          NULL},
         {0},
     };
-    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
-                   "Give --model more than once to run several models on the same rows.", error) ||
+    if (!cli_parse(call,
+                   CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SHARD,
+                   entries, "Give --model more than once to run several models on the same rows.", error) ||
         !cli_check_input(call, texts, error))
         return false;
     g_auto(job) j = {call, {speaker, explain, attention}};
     if (!open_models(&j, error) || !cli_read_chunks(call, texts, "analyzing", analyze_chunk, &j, error))
         return false;
-    if (speaker && !j.speaker_found)
+    /* A shard may have no rows. Its file is still written, to show that it ran. */
+    if (!j.writer && !(open_writer(&j, NULL, error) && lt_writer_flush(j.writer, error)))
+        return false;
+    if (speaker && !j.speaker_found && call->shard.count == 0)
         return lt_fail(error, LT_ERROR_INPUT,
                        "no turn is by the person that --speaker names, so nothing was scored");
     return !j.digest || sum_up(&j, error);

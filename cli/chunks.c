@@ -14,6 +14,8 @@ bool cli_check_input(const cli_call *call, char **texts, GError **error)
 {
     if (!texts == (call->n_arguments == 0))
         return lt_fail(error, LT_ERROR_USAGE, "give either files (- is standard input) or --text");
+    if (texts && call->shard.count > 0)
+        return lt_fail(error, LT_ERROR_USAGE, "--shard divides files, not --text");
     for (size_t i = 0; texts && texts[i]; i++)
         if (!g_utf8_validate(texts[i], -1, NULL))
             return lt_fail(error, LT_ERROR_INPUT, "--text is not UTF-8");
@@ -23,7 +25,8 @@ bool cli_check_input(const cli_call *call, char **texts, GError **error)
     return true;
 }
 
-static bool read_file(const cli_call *call, size_t index, const char *task, cli_chunk_handler handle, void *data, GError **error)
+static bool read_file(const cli_call *call, size_t index, size_t *n_read, const char *task,
+                      cli_chunk_handler handle, void *data, GError **error)
 {
     g_autoptr(lt_reader) reader = lt_reader_open(call->arguments[index], &call->read, error);
     if (!reader)
@@ -34,17 +37,19 @@ static bool read_file(const cli_call *call, size_t index, const char *task, cli_
         g_autoptr(GPtrArray) chunk = new_chunk();
         size_t size = 0;
         do {
-            lt_record *record = lt_reader_next(reader, &fault);
+            g_autoptr(lt_record) record = lt_reader_next(reader, &fault);
             more = record != NULL;
-            if (more) {
-                g_ptr_array_add(chunk, record);
+            if (more && lt_shard_has_record(call->shard, record, (*n_read)++)) {
                 size += strlen(record->text);
+                g_ptr_array_add(chunk, g_steal_pointer(&record));
             }
-        } while (more && chunk->len < n_threads * RECORDS_PER_THREAD && size < n_threads * BYTES_PER_THREAD && lt_reader_ready(reader));
+        } while (more && chunk->len < n_threads * RECORDS_PER_THREAD && size < n_threads * BYTES_PER_THREAD &&
+                 lt_reader_ready(reader));
         if (chunk->len > 0 && !handle(data, (lt_record **)chunk->pdata, chunk->len, error))
             return false;
         if (!isnan(lt_reader_progress(reader)))
-            lt_observer_progress(call->observer, task, (double)index + lt_reader_progress(reader), (double)call->n_arguments, NULL);
+            lt_observer_progress(call->observer, task, (double)index + lt_reader_progress(reader),
+                                 (double)call->n_arguments, NULL);
     }
     if (!fault)
         return true;
@@ -52,15 +57,16 @@ static bool read_file(const cli_call *call, size_t index, const char *task, cli_
     return false;
 }
 
-bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle, void *data, GError **error)
+bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle,
+                     void *data, GError **error)
 {
     g_autoptr(GPtrArray) given = new_chunk();
     for (size_t i = 0; texts && texts[i]; i++)
         g_ptr_array_add(given, g_memdup2(&(lt_record){g_strdup(texts[i]), .time_s = NAN}, sizeof(lt_record)));
     if (given->len > 0)
         return handle(data, (lt_record **)given->pdata, given->len, error);
-    for (size_t i = 0; i < call->n_arguments; i++)
-        if (!read_file(call, i, task, handle, data, error))
+    for (size_t i = 0, n_read = 0; i < call->n_arguments; i++)
+        if (!read_file(call, i, &n_read, task, handle, data, error))
             return false;
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "base/observer.h"
 #include "base/pool.h"
-#include "input/reader.h"
+#include "input/shard.h"
 #include "report/writer.h"
 
 /* Groups of shared options. --quiet and --help are always there. */
@@ -16,6 +16,7 @@ typedef enum {
     CLI_REPORT = 1 << 5,  /* --report */
     CLI_THREADS = 1 << 6, /* --threads */
     CLI_SEED = 1 << 7,    /* --seed */
+    CLI_SHARD = 1 << 8,   /* --shard */
 } cli_groups;
 
 typedef struct cli_command cli_command;
@@ -32,6 +33,7 @@ typedef struct {
     char *precision, *format, *output, *report;
     gint64 seed;
     lt_read_options read;
+    lt_shard shard;
     lt_pool *pool;
     const lt_observer *observer;
 } cli_call;

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 typedef struct {
-    char *scale, *bands, *since, *until, *window, *speaker, *person, *name, *shard;
+    char *scale, *bands, *since, *until, *window, *speaker, *person, *name;
     int every, n_evidence;
 } arguments;
 
@@ -30,8 +30,7 @@ typedef struct {
 static void clear_job(job *j)
 {
     const arguments *a = &j->given;
-    char *strings[] = {a->scale,   a->bands,  a->since, a->until, a->window,
-                       a->speaker, a->person, a->name,  a->shard};
+    char *strings[] = {a->scale, a->bands, a->since, a->until, a->window, a->speaker, a->person, a->name};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_clear_pointer(&j->writer, lt_writer_free);
@@ -41,21 +40,6 @@ static void clear_job(job *j)
     g_string_free(j->run_lines, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
-
-static bool parse_shard(const char *text, lt_people_options *whom, GError **error)
-{
-    if (!text)
-        return true;
-    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
-    guint64 index, count;
-    if (g_strv_length(parts) != 2 ||
-        !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT32, &count, NULL) ||
-        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL))
-        return lt_fail(error, LT_ERROR_USAGE, "--shard takes I/N, with I from 1 to N");
-    whom->shard = index - 1;
-    whom->n_shards = count;
-    return true;
-}
 
 static bool parse(cli_call *call, job *j, GError **error)
 {
@@ -77,13 +61,11 @@ static bool parse(cli_call *call, job *j, GError **error)
         {"speaker", 0, 0, G_OPTION_ARG_STRING, &a->speaker, "Only this speaker's turns", "NAME"},
         {"name", 0, 0, G_OPTION_ARG_STRING, &a->name, "Take all writings that name nobody for one person's",
          "NAME"},
-        {"shard", 0, 0, G_OPTION_ARG_STRING, &a->shard, "Only the Ith of N parts of the people, from 1",
-         "I/N"},
         {0},
     };
     a->n_evidence = (int)j->options.n_evidence;
     cli_groups groups =
-        CLI_MODEL | CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS;
+        CLI_MODEL | CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SHARD;
     if (!cli_parse(call, groups, entries,
                    "--format erisk writes a run file: a line for each person, with the name and the answers.",
                    error) ||
@@ -97,9 +79,8 @@ static bool parse(cli_call *call, job *j, GError **error)
         (lt_history_options){.bands = a->bands,
                              .course_days = a->every == 0 && call->report ? LT_COURSE_FITTED : a->every,
                              .n_evidence = a->n_evidence};
-    j->whom = (lt_people_options){a->speaker, a->person, a->name};
-    return lt_period_parse(&j->options.period, a->since, a->until, a->window, call->read.date_order, error) &&
-           parse_shard(a->shard, &j->whom, error);
+    j->whom = (lt_people_options){a->speaker, a->person, a->name, call->shard};
+    return lt_period_parse(&j->options.period, a->since, a->until, a->window, call->read.date_order, error);
 }
 
 static bool open_outputs(job *j, GError **error)
@@ -201,7 +182,7 @@ static bool gather(job *j, char *const *files, GPtrArray *faults, GError **error
     cli_progress_clear();
     for (size_t i = 0; i < faults->len; i++)
         fprintf(stderr, "lowtide: %s\n", (char *)faults->pdata[i]);
-    if (!read || lt_people_count(j->people) > 0 || j->given.shard)
+    if (!read || lt_people_count(j->people) > 0 || j->call->shard.count > 0)
         return read;
     return lt_fail(error, LT_ERROR_INPUT, "the input has no writing by %s",
                    j->given.person    ? "the person that --person names"

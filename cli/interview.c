@@ -61,7 +61,7 @@ static bool sort_models(const cli_call *call, lt_assessor_setup *setup, GError *
 static bool choose_options(const cli_call *call, const job *j, lt_interview_options *options, GError **error)
 {
     *options = (lt_interview_options){.read = call->read};
-    if (!cli_parse_channel(j->channel, &options->channel))
+    if (!lt_channel_parse(j->channel, &options->channel))
         return lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, or mix");
     if (!cli_participant_apply(&j->participant, options, error) ||
         !lt_sound_source_parse(j->sound, &options->sound, error))

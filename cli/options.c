@@ -52,6 +52,7 @@ bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, c
 {
     int n_threads = 0;
     gboolean quiet = FALSE;
+    g_autofree char *shard = NULL;
     call->seed = 1;
     const struct {
         cli_groups group;
@@ -83,6 +84,9 @@ bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, c
          {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report, "Also write a self-contained page",
           "FILE.html"}},
         {CLI_THREADS, {"threads", 't', 0, G_OPTION_ARG_INT, &n_threads, "Threads to use (all CPUs)", "N"}},
+        {CLI_SHARD,
+         {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, "Only the Ith of N parts of the people, from 1",
+          "I/N"}},
         {CLI_SEED, {"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "The random seed (1)", "N"}},
         {0, {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "No progress or warnings", NULL}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &call->arguments, NULL, NULL}},
@@ -107,7 +111,7 @@ bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, c
     call->model = call->models ? call->models[0] : NULL;
     call->pool = lt_pool_new(n_threads);
     call->observer = call->read.observer = quiet ? NULL : cli_observer();
-    return check_targets(call, error);
+    return lt_shard_parse(&call->shard, shard, error) && check_targets(call, error);
 }
 
 void cli_call_clear(cli_call *call)

@@ -1,7 +1,7 @@
 /* The options that tell who the participant of an interview is. */
 #pragma once
 
-#include "interview/interview.h"
+#include "interview/voice_choices.h"
 
 typedef struct {
     char *speaker, *interviewer;
@@ -17,6 +17,3 @@ typedef struct {
 
 bool cli_participant_apply(const cli_participant *participant, lt_interview_options *options, GError **error);
 void cli_participant_clear(cli_participant *participant);
-
-/* Reads a number from 1, or "mix". NULL is LT_CHANNEL_AUTO. */
-bool cli_parse_channel(const char *text, int *channel);

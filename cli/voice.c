@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 
 #include "cli/participant.h"
+#include "interview/voice_choices.h"
 #include "voice/columns.h"
-#include "voice/job.h"
 
 #include <math.h>
 
@@ -67,41 +67,16 @@ static const lt_column table_choices[] = {
     {"hnr_db_mean", "HNR", 4, show_hnr_db_mean},
 };
 
-static bool choose_channel(lt_voice_job *job, const char *text, GError **error)
-{
-    job->each_channel = g_strcmp0(text, "each") == 0;
-    return job->each_channel || cli_parse_channel(text, &job->options.channel) ||
-           lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, each or mix");
-}
-
-static bool choose_families(lt_voice_job *job, const char *text, GError **error)
-{
-    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
-    for (char **name = names; *name; name++) {
-        lt_voice_family family = 0;
-        while (family < LT_N_FAMILIES && !g_str_equal(g_strstrip(*name), lt_voice_family_name(family)))
-            family++;
-        if (family == LT_N_FAMILIES)
-            return lt_fail(
-                error, LT_ERROR_USAGE,
-                "--features takes any of pitch, glottal, creak, cepstrum, phase, formants, clinical");
-        job->options.families |= 1U << family;
-    }
-    return true;
-}
-
 static bool choose(lt_voice_job *job, const choices *c, GError **error)
 {
     if (c->frames + c->responses + c->closures > 1)
         return lt_fail(error, LT_ERROR_USAGE, "choose one of --frames, --responses and --closures");
-    if (!(job->min_pause_s > 0))
-        return lt_fail(error, LT_ERROR_USAGE, "--min-pause must be above 0");
     job->unit = c->frames      ? LT_VOICE_BY_FRAME
                 : c->responses ? LT_VOICE_BY_RESPONSE
                 : c->closures  ? LT_VOICE_BY_CLOSURE
                                : LT_VOICE_BY_FILE;
     job->all_statistics = c->all_statistics;
-    return choose_channel(job, c->channel, error) && choose_families(job, c->features, error);
+    return true;
 }
 
 static GArray *list_table_columns(lt_json *blank, const lt_voice_job *job, size_t n_files)
@@ -164,30 +139,10 @@ static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
     return lt_writer_flush(writer, done ? error : NULL) && done;
 }
 
-/* Sets `turns` only with a transcript. */
-static bool read_turns(const cli_call *call, const choices *c, lt_voice_job *job, GArray **turns,
-                       GError **error)
-{
-    if (!c->transcript)
-        return !(c->participant.speaker || c->participant.interviewer || c->participant.offset_s != 0) ||
-               lt_fail(error, LT_ERROR_USAGE, "--speaker, --interviewer and --offset need --transcript");
-    if (call->n_arguments > 1 || job->each_channel || job->unit > LT_VOICE_BY_RESPONSE)
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "--transcript goes with one recording and one channel, by file or with --responses");
-    lt_interview_options options = {.channel = job->options.channel, .read = call->read};
-    if (!cli_protect_inputs(call, (char *[]){c->transcript, NULL}, error) ||
-        !cli_participant_apply(&c->participant, &options, error))
-        return false;
-    job->turns = *turns =
-        lt_interview_turns(call->arguments[0], c->transcript, &options, call->observer, error);
-    job->options.channel = options.channel;
-    return *turns;
-}
-
 static bool run(cli_call *call, GError **error)
 {
     g_auto(choices) c = {0};
-    lt_voice_job job = {.min_pause_s = 1};
+    lt_voice_job job = {.min_pause_s = LT_VOICE_MIN_PAUSE_S};
     const GOptionEntry entries[] = {
         {"frames", 0, 0, G_OPTION_ARG_NONE, &c.frames, "A row for each 10 ms", NULL},
         {"responses", 0, 0, G_OPTION_ARG_NONE, &c.responses, "A row for each response", NULL},
@@ -211,12 +166,16 @@ static bool run(cli_call *call, GError **error)
                    "A table shows a few measures; csv and jsonl hold them all.",
                    error) ||
         !cli_expect_arguments(call, 1, SIZE_MAX, error) || !choose(&job, &c, error) ||
-        !lt_voice_options_settle(&job.options, error))
+        !cli_protect_inputs(call, (char *[]){c.transcript, NULL}, error))
         return false;
     job.options.pool = call->pool;
     job.options.observer = call->observer;
     g_autoptr(GArray) turns = NULL;
-    return read_turns(call, &c, &job, &turns, error) && write_rows(call, &job, error);
+    lt_voice_choices words = {c.channel, c.features, c.transcript, {.read = call->read}};
+    return cli_participant_apply(&c.participant, &words.participant, error) &&
+           lt_voice_choices_apply(&words, &job, (const char *const *)call->arguments, call->n_arguments,
+                                  &turns, error) &&
+           write_rows(call, &job, error);
 }
 
 const cli_command cli_voice = {"voice", "AUDIO...", "Acoustic features, by frame, response or recording",

@@ -1,9 +1,10 @@
 test_sources = files('support.c')
 test_programs = []
 foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn', 'nn', 'eval', 'train',
-                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'server']
+                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'api', 'server']
   subdir(folder)
 endforeach
-test_programs += executable('lowtide-tests', test_sources, dependencies: core, build_by_default: false,
+test_programs += executable('lowtide-tests', test_sources, dependencies: core, link_with: api_library,
+  build_by_default: false,
   override_options: ['optimization=0'])
 alias_target('test-programs', test_programs)

@@ -7,7 +7,6 @@
 #include "utterance/conversations.h"
 
 #include <math.h>
-#include <xxhash.h>
 
 enum { RECORDS_PER_PROGRESS = 4096 };
 
@@ -106,7 +105,7 @@ static char *name_writer(lt_people *people, const lt_record *record)
 static bool is_wanted(const lt_people_options *options, const char *name)
 {
     return (!options->person || g_str_equal(name, options->person)) &&
-           (options->n_shards == 0 || XXH3_64bits(name, strlen(name)) % options->n_shards == options->shard);
+           lt_shard_has_name(options->shard, name);
 }
 
 static bool store(lt_people *people, size_t group, const lt_record *record, const char *previous_turn,

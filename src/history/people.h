@@ -1,7 +1,7 @@
 /* Gathers each person's writings from any input. Memory grows with the number of people, not of writings. */
 #pragma once
 
-#include "input/reader.h"
+#include "input/shard.h"
 
 typedef struct {
     lt_record record;    /* only its text, foreign, id and time_s */
@@ -23,8 +23,8 @@ typedef struct {
     const char *speaker; /* only this speaker's turns */
     const char *person;  /* only this person */
     const char
-        *name; /* whose the records are that name nobody; NULL: each file or conversation is a person */
-    size_t shard, n_shards; /* only the people whose names hash to this shard, from 0 */
+        *name;      /* whose the records are that name nobody; NULL: each file or conversation is a person */
+    lt_shard shard; /* only the people in this part */
 } lt_people_options;
 
 typedef struct lt_people lt_people;

@@ -271,3 +271,45 @@ bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t li
         record->fields = keep_fields(intake, row);
     return lt_intake_put(intake, record, date, error);
 }
+
+static const char *role_of(const lt_intake *intake, const choice *chosen, const char *key)
+{
+    static const char *const roles[LT_COLUMN_KINDS] = {
+        [LT_COLUMN_TEXT] = "text",       [LT_COLUMN_ID] = "id",
+        [LT_COLUMN_PERSON] = "person",   [LT_COLUMN_CONVERSATION] = "conversation",
+        [LT_COLUMN_SPEAKER] = "speaker", [LT_COLUMN_DATE] = "date"};
+    lt_column_kind kind = lt_column_kind_of(intake, key);
+    if (g_strcmp0(chosen[kind].key, key) == 0)
+        return roles[kind];
+    bool read = kind == LT_COLUMN_TEXT || lt_reddit_is_sign(key) || g_str_equal(key, LT_REDDIT_PARENTS);
+    return read ? "other" : NULL;
+}
+
+static lt_json *describe(lt_intake *intake, const char *const *names, size_t count, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(lt_json) row = json_object_new_object();
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(keys, lt_column_key(names[i]));
+        lt_json_set(row, keys->pdata[i], NULL);
+    }
+    choice chosen[LT_COLUMN_KINDS] = {0};
+    choose(intake, row, chosen);
+    lt_json *columns = json_object_new_array();
+    for (size_t i = 0; i < count; i++)
+        lt_json_set_string(lt_json_append_object(columns), "role", role_of(intake, chosen, keys->pdata[i]));
+    if (lt_intake_put_row(intake, row, NULL, 0, error))
+        return columns;
+    json_object_put(columns);
+    return NULL;
+}
+
+lt_json *lt_columns_describe(const char *const *names, size_t count, const char *text_column, GError **error)
+{
+    lt_intake intake;
+    lt_intake_init(&intake, &(lt_read_options){.text_column = text_column}, NULL);
+    lt_intake_start_file(&intake, "the table");
+    lt_json *columns = describe(&intake, names, count, error);
+    lt_intake_clear(&intake);
+    return columns;
+}

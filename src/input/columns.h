@@ -39,3 +39,7 @@ char *lt_member_text(lt_json *member);
  * members of the conversation around it, which fill in the person, the date and the conversation. */
 bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t line, GError **error);
 bool lt_fail_no_text(const lt_intake *intake, size_t line, GError **error);
+
+/* What would be made of a table with these columns: an array with an object for each, whose `role` is the
+ * kind that it fills, "other" if it is read all the same, or null. Fails without a column for the text. */
+lt_json *lt_columns_describe(const char *const *names, size_t count, const char *text_column, GError **error);

@@ -13,6 +13,7 @@ sources += files(
   'reader.c',
   'record.c',
   'reddit.c',
+  'shard.c',
   'source.c',
   'stream.c',
   'text.c',

@@ -119,11 +119,11 @@ void lt_reddit_complete(lt_record *record, lt_json *row, const char *text_key, b
     bool title_only = g_str_equal(text_key, "title");
     const char *title = with_title || title_only ? lt_json_get_string(row, "title", "") : "";
     /* A crosspost is offered its parent's title, and most keep it. */
-    lt_json *parents = lt_json_get(row, "crosspost_parent_list", json_type_array);
+    lt_json *parents = lt_json_get(row, LT_REDDIT_PARENTS, json_type_array);
     lt_json *parent = lt_json_length(parents) > 0 ? json_object_array_get_idx(parents, 0) : NULL;
     bool copied = parent && g_str_equal(title, lt_json_get_string(parent, "title", ""));
     set_text(record, title, title_only ? "" : record->text, !copied);
-    json_object_object_del(row, "crosspost_parent_list");
+    json_object_object_del(row, LT_REDDIT_PARENTS);
     if (g_strcmp0(record->person, "[deleted]") == 0 || g_strcmp0(record->person, "[removed]") == 0)
         g_clear_pointer(&record->person, g_free);
     record->from_assistant = g_strcmp0(record->person, "AutoModerator") == 0;

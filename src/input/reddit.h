@@ -3,6 +3,9 @@
 
 #include "input/reader.h"
 
+/* The member of a crosspost that holds the post it copies. */
+#define LT_REDDIT_PARENTS "crosspost_parent_list"
+
 /* Whether a column of this name is a sign of Reddit. */
 bool lt_reddit_is_sign(const char *key);
 /* Whether a row, with its text under `text_key`, is a post or a comment. */

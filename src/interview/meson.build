@@ -22,5 +22,6 @@ sources += files(
   'trained.c',
   'training.c',
   'view.c',
+  'voice_choices.c',
   'words.c',
 )

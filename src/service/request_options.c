@@ -166,7 +166,7 @@ static gboolean respell(const GMatchInfo *match, GString *message, G_GNUC_UNUSED
 
 bool lt_request_fail(GError **error, const GError *fault)
 {
-    g_autoptr(GRegex) options = g_regex_new("(?<= |^)--([a-z]+(?:-[a-z]+)*)", 0, 0, NULL);
+    g_autoptr(GRegex) options = g_regex_new("(?<= |^)--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)", 0, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(fault->message, -1);
     g_autofree char *message = g_regex_replace_eval(options, valid, -1, 0, 0, respell, NULL, NULL);
     g_set_error_literal(error, fault->domain, fault->code, message);

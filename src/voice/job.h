@@ -5,6 +5,8 @@
 
 typedef enum { LT_VOICE_BY_FILE, LT_VOICE_BY_RESPONSE, LT_VOICE_BY_FRAME, LT_VOICE_BY_CLOSURE } lt_voice_unit;
 
+#define LT_VOICE_MIN_PAUSE_S 1.0 /* the usual min_pause_s */
+
 typedef struct {
     lt_voice_unit unit;
     lt_voice_options options;

@@ -90,8 +90,7 @@ TEST(history, shards_part_the_people)
     enum { N_PEOPLE = 100, N_SHARDS = 3 };
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t shard = 0; shard < N_SHARDS; shard++) {
-        g_autoptr(lt_people) people =
-            lt_people_new(&(lt_people_options){.shard = shard, .n_shards = N_SHARDS});
+        g_autoptr(lt_people) people = lt_people_new(&(lt_people_options){.shard = {shard, N_SHARDS}});
         for (size_t i = 0; i < N_PEOPLE; i++) {
             g_autofree char *name = g_strdup_printf("p%zu", i);
             g_assert_true(lt_people_add(people, &(lt_record){"text", .person = name}, NULL));

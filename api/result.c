@@ -1,0 +1,164 @@
+/* Results and errors. A result keeps its rows as text, which is a tenth of their size as objects, and parses
+ * only those that are looked into. */
+#include "api/api.h"
+
+#include "base/span.h"
+#include "service/request.h"
+
+#include <math.h>
+
+G_STATIC_ASSERT((int)LOWTIDE_ERROR_USAGE == LT_ERROR_USAGE && (int)LOWTIDE_ERROR_INPUT == LT_ERROR_INPUT &&
+                (int)LOWTIDE_ERROR_MODEL == LT_ERROR_MODEL && (int)LOWTIDE_ERROR_IO == LT_ERROR_IO &&
+                (int)LOWTIDE_ERROR_NETWORK == LT_ERROR_NETWORK);
+
+typedef struct {
+    lt_span text;
+    lt_json *parsed; /* or NULL */
+} stored_row;
+
+struct lowtide_result {
+    GString *json; /* always a whole array */
+    GArray *rows;
+    GPtrArray *warnings;
+};
+
+const char *lowtide_version(void)
+{
+    return LT_VERSION;
+}
+
+void lt_api_report(lowtide_error **error, const GError *fault)
+{
+    if (!error || !fault)
+        return;
+    g_autoptr(GError) respelt = NULL;
+    lt_request_fail(&respelt, fault);
+    *error = g_new(lowtide_error, 1);
+    **error = (lowtide_error){fault->domain == LT_ERROR ? (lowtide_error_code)fault->code : LOWTIDE_ERROR_IO,
+                              g_strdup(respelt->message)};
+}
+
+void lowtide_error_free(lowtide_error *error)
+{
+    if (error)
+        g_free((char *)error->message);
+    g_free(error);
+}
+
+bool lt_api_check_texts(const char *const *texts, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (texts[i] && !g_utf8_validate(texts[i], -1, NULL))
+            return lt_fail(error, LT_ERROR_INPUT, "the text at index %zu is not UTF-8", i);
+    return true;
+}
+
+static void clear_row(void *row)
+{
+    json_object_put(((stored_row *)row)->parsed);
+}
+
+lowtide_result *lt_api_result_new(void)
+{
+    lowtide_result *result = g_new(lowtide_result, 1);
+    *result = (lowtide_result){g_string_new("[]"), g_array_new(FALSE, FALSE, sizeof(stored_row)),
+                               g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(result->rows, clear_row);
+    return result;
+}
+
+void lt_api_result_add_row(lowtide_result *result, lt_json *row)
+{
+    GString *json = g_string_truncate(result->json, result->json->len - 1);
+    if (result->rows->len > 0)
+        g_string_append_c(json, ',');
+    size_t start = json->len;
+    g_string_append(json, lt_json_text(row));
+    g_array_append_vals(result->rows, &(stored_row){{start, json->len}}, 1);
+    g_string_append_c(json, ']');
+}
+
+void lt_api_result_add_warning(lowtide_result *result, const char *message)
+{
+    g_autoptr(GError) warning = g_error_new_literal(LT_ERROR, LT_ERROR_INPUT, message), respelt = NULL;
+    lt_request_fail(&respelt, warning);
+    g_ptr_array_add(result->warnings, g_strdup(respelt->message));
+}
+
+lowtide_result *lt_api_result_of(const lt_json *rows)
+{
+    lowtide_result *result = lt_api_result_new();
+    for (size_t i = 0; i < lt_json_length(rows); i++)
+        lt_api_result_add_row(result, json_object_array_get_idx(rows, i));
+    return result;
+}
+
+void lowtide_result_free(lowtide_result *result)
+{
+    if (!result)
+        return;
+    g_string_free(result->json, TRUE);
+    g_array_unref(result->rows);
+    g_ptr_array_unref(result->warnings);
+    g_free(result);
+}
+
+size_t lowtide_result_rows(const lowtide_result *result)
+{
+    return result->rows->len;
+}
+
+const char *lowtide_result_json(const lowtide_result *result)
+{
+    return result->json->str;
+}
+
+const char *lowtide_result_warning(const lowtide_result *result, size_t index)
+{
+    return index < result->warnings->len ? result->warnings->pdata[index] : NULL;
+}
+
+static lt_json *step_into(lt_json *value, const char *step)
+{
+    guint64 index;
+    if (!json_object_is_type(value, json_type_array))
+        return json_object_object_get(value, step);
+    return g_ascii_string_to_unsigned(step, 10, 0, G_MAXINT, &index, NULL)
+               ? json_object_array_get_idx(value, index)
+               : NULL;
+}
+
+static lt_json *find(lowtide_result *result, size_t index, const char *path)
+{
+    if (index >= result->rows->len)
+        return NULL;
+    stored_row *row = &g_array_index(result->rows, stored_row, index);
+    if (!row->parsed)
+        row->parsed =
+            lt_json_parse(result->json->str + row->text.start, row->text.end - row->text.start, NULL);
+    lt_json *value = row->parsed;
+    g_auto(GStrv) steps = g_strsplit(path, ".", -1);
+    for (char **step = steps; *step && value; step++)
+        value = step_into(value, *step);
+    return value;
+}
+
+double lowtide_result_number(lowtide_result *result, size_t row, const char *path)
+{
+    lt_json *value = find(result, row, path);
+    json_type type = json_object_get_type(value);
+    bool counts = type == json_type_double || type == json_type_int || type == json_type_boolean;
+    return counts ? json_object_get_double(value) : NAN;
+}
+
+const char *lowtide_result_string(lowtide_result *result, size_t row, const char *path)
+{
+    lt_json *value = find(result, row, path);
+    return !value || json_object_is_type(value, json_type_string) ? json_object_get_string(value)
+                                                                  : lt_json_text(value);
+}
+
+size_t lowtide_result_length(lowtide_result *result, size_t row, const char *path)
+{
+    return lt_json_length(find(result, row, path));
+}

@@ -1,0 +1,69 @@
+/* Acoustic features. */
+#include "api/api.h"
+
+#include "interview/voice_choices.h"
+
+static bool keep_row(void *result, lt_json *row, G_GNUC_UNUSED GError **error)
+{
+    lt_api_result_add_row(result, row);
+    return true;
+}
+
+static void keep_warning(void *result, const char *message)
+{
+    lt_api_result_add_warning(result, message);
+}
+
+static bool parse_unit(const char *name, lt_voice_unit *unit, GError **error)
+{
+    static const char *const names[] = {[LT_VOICE_BY_FILE] = "file",
+                                        [LT_VOICE_BY_RESPONSE] = "response",
+                                        [LT_VOICE_BY_FRAME] = "frame",
+                                        [LT_VOICE_BY_CLOSURE] = "closure"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        *unit = (lt_voice_unit)i;
+        if (!name || g_str_equal(name, names[i]))
+            return true;
+    }
+    return lt_fail(error, LT_ERROR_USAGE, "`by` takes file, response, frame or closure");
+}
+
+static bool measure(lowtide_result *result, const char *const *paths, size_t count,
+                    const lowtide_voice_options *given, GError **error)
+{
+    g_autoptr(lt_pool) pool = lt_pool_new(given->n_threads);
+    lt_observer observer = {.warning = keep_warning, .data = result};
+    lt_voice_job job = {.options = {.f0_min_hz = given->f0_min_hz,
+                                    .f0_max_hz = given->f0_max_hz,
+                                    .formant_max_hz = given->formant_max_hz,
+                                    .pool = pool,
+                                    .observer = &observer},
+                        .all_statistics = given->all_statistics,
+                        .min_pause_s = given->min_pause_s != 0 ? given->min_pause_s : LT_VOICE_MIN_PAUSE_S,
+                        .put = keep_row,
+                        .data = result};
+    lt_voice_choices choices = {given->channel,
+                                given->features,
+                                given->transcript,
+                                {.speaker = given->speaker,
+                                 .interviewer = given->interviewer,
+                                 .offset_s = given->offset_s,
+                                 .read.observer = &observer}};
+    g_autoptr(GArray) turns = NULL;
+    if (!parse_unit(given->by, &job.unit, error) ||
+        !lt_voice_choices_apply(&choices, &job, paths, count, &turns, error))
+        return false;
+    /* Several recordings fail only by what their rows and warnings say already. */
+    return lt_voice_run(&job, paths, count, count == 1 ? error : NULL) || count > 1;
+}
+
+lowtide_result *lowtide_voice(const char *const *paths, size_t count, const lowtide_voice_options *options,
+                              lowtide_error **error)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(lowtide_result) result = lt_api_result_new();
+    if (measure(result, paths, count, options ? options : &(lowtide_voice_options){0}, &fault))
+        return g_steal_pointer(&result);
+    lt_api_report(error, fault);
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* cc analyze.c $(pkg-config --cflags --libs lowtide) && ./a.out "I have not slept in days." */
+#include <lowtide.h>
+#include <stdio.h>
+
+int main(int argc, const char **argv)
+{
+    lowtide_error *error = NULL;
+    lowtide_model *model = lowtide_open(NULL, &error);
+    lowtide_result *result = model ? lowtide_analyze_texts(model, argv + 1, argc - 1, NULL, &error) : NULL;
+    for (size_t row = 0; result && row < lowtide_result_rows(result); row++)
+        printf("%.2f %s\n", lowtide_result_number(result, row, "intensity"),
+               lowtide_result_string(result, row, "labels"));
+    if (error)
+        fprintf(stderr, "%s\n", error->message);
+    int status = error ? 1 : 0;
+    lowtide_error_free(error);
+    lowtide_result_free(result);
+    lowtide_close(model);
+    return status;
+}

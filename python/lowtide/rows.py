@@ -1,0 +1,85 @@
+"""The types of results. They are plain dicts, the same as the command's JSON Lines."""
+
+from typing import Any, Literal, TypedDict
+
+
+class Word(TypedDict):
+    word: str
+    start: int
+    end: int
+    effect: float
+
+
+class Place(TypedDict, total=False):
+    """A sentence: `text[start:end]`."""
+
+    start: int
+    end: int
+    in_reply_to: str
+
+
+class Mention(Place, total=False):
+    symptom: str
+    stance: str
+    severity: float
+    words: list[Word]
+
+
+class _Scores(TypedDict):
+    text: str
+    intensity: float | None
+    labels: list[str]
+    symptoms: dict[str, float] | None
+    mentions: list[Mention]
+    suicidal_language: bool | None
+
+
+class Analysis(_Scores, total=False):
+    """One text's row from a symptom model. A row that is `skipped` has None for its scores."""
+
+    id: Any
+    person: str
+    conversation: str
+    speaker: str
+    skipped: str
+    suicidal_sentences: list[Place]
+    summary: dict[str, Any]
+
+
+class Evidence(TypedDict, total=False):
+    sentence: str
+    date: str | None
+    score: float
+    stance: str
+    severity: float
+    id: Any
+
+
+class Item(TypedDict):
+    item: str
+    answer: int | None
+    option: str | None
+    basis: Literal["stated", "inferred", "none"]
+    evidence: list[Evidence]
+    set_aside: list[Evidence]
+    mentions: int
+
+
+class _Questionnaire(TypedDict):
+    person: str
+    scale: str
+    total: int | None
+    interval: list[int] | None
+    band: str | None
+    window: dict[str, Any]
+    left_out: dict[str, int]
+    items: list[Item]
+    suicidal_language: bool | None
+    suicidal_sentences: list[Evidence]
+
+
+class Estimate(_Questionnaire, total=False):
+    """One person's row. Without a `total`, it has the `reason`."""
+
+    reason: str
+    course: list[dict[str, Any]]

@@ -1,0 +1,217 @@
+"""Lowtide on Spark DataFrames. Every executor needs the package, and the models under the same paths.
+
+Each Python worker loads a model once. Tasks keep no state and results do not depend on their batch, so a task
+that Spark runs again gives the same rows.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pyarrow
+import pyarrow.compute
+from pyspark import TaskContext
+from pyspark.sql import Column, DataFrame, functions, types
+
+from . import _frames, _inputs, default_model
+from .errors import UsageError
+from .model import SAMPLE_TEXT, AnalyzeOptions, HistoryOptions, Model, shared_model
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+KEY, RESULT = "_lowtide_key", "_lowtide_result"
+
+PLACE = "start: int, `end`: int, in_reply_to: string"
+WORDS = "array<struct<word: string, start: int, `end`: int, effect: double>>"
+ANALYSIS_TYPES = {
+    "labels": "array<string>",
+    "mentions": f"array<struct<symptom: string, stance: string, severity: double, {PLACE}, words: {WORDS}>>",
+    "suicidal_language": "boolean",
+    "suicidal_sentences": f"array<struct<{PLACE}>>",
+    "summary": "struct<turns: int, scored_turns: int, labels: array<string>, suicidal_language: boolean, "
+    "intensity_mean: double, intensity_peak: double, intensity_recent: double>",
+    "skipped": "string",
+}
+EVIDENCE = (
+    "array<struct<sentence: string, date: date, score: double, stance: string, severity: double, id: string>>"
+)
+TOTAL = (
+    "total: int, `interval`: array<int>, band: string, suicidal_language: boolean, "
+    "`window`: struct<since: date, until: date, days: int, writings: int, sentences: int, words: int>"
+)
+ESTIMATE_TYPE = (
+    f"struct<person: string, scale: string, {TOTAL}, reason: string, "
+    "left_out: struct<outside_window: int, repeated: int, not_english: int, empty: int>, "
+    "items: array<struct<item: string, answer: int, option: string, basis: string, mentions: int, "
+    f"evidence: {EVIDENCE}, set_aside: {EVIDENCE}>>, "
+    f"suicidal_sentences: {EVIDENCE}, course: array<struct<{TOTAL}>>>"
+)
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def _type_of(value: object) -> str:
+    """For the outputs of a model with heads of its own."""
+    if isinstance(value, dict):
+        return f"struct<{', '.join(f'{_quoted(name)}: {_type_of(inner)}' for name, inner in value.items())}>"
+    if isinstance(value, list):
+        return f"array<{_type_of(value[0] if value else '')}>"
+    return "string" if isinstance(value, str) else "double"
+
+
+def _analysis_types(model: Model, in_conversations: bool) -> dict[str, str]:
+    sample: Mapping[str, object] = model.analyze(SAMPLE_TEXT)
+    names = [name for name in sample if name not in (*_frames.GIVEN, "suicidal_sentences")]
+    if "mentions" in sample:
+        names += ["suicidal_sentences", "summary"] if in_conversations else ["suicidal_sentences"]
+    return {name: ANALYSIS_TYPES.get(name) or _type_of(sample[name]) for name in [*names, "skipped"]}
+
+
+def _check_options(job: str, model: Model, options: Mapping[str, object]) -> None:
+    """Finds a wrong option or model on the driver, before any task starts."""
+    if options.get("speaker") is not None:
+        raise UsageError("`speaker` is not for Spark: filter by the speaker's column")
+    model._request(job, {**options, "text": SAMPLE_TEXT})
+
+
+def _on_worker(model: Model) -> Model:
+    """Unless the model names its threads, it takes those that Spark gives a task."""
+    context = TaskContext.get()
+    threads = model.settings.threads or (context.cpus() if context else 1)
+    return shared_model(model.settings._replace(threads=threads))
+
+
+def _column_with(role: str, roles: Mapping[str, str]) -> str | None:
+    return next((name for name, found in roles.items() if found == role), None)
+
+
+def _as_key(name: str) -> Column:
+    """A person or a conversation as the library tells them apart, and "" for none."""
+    text = functions.col(_quoted(name)).cast("string")
+    return functions.coalesce(functions.regexp_replace(text, r"(?U)^\s+|\s+$", ""), functions.lit(""))
+
+
+def _grouped(frame: DataFrame, key: Column, order: Iterable[str]) -> DataFrame:
+    """Brings the rows of each key together, in order. Spark would merge partitions by their size in bytes,
+    which is small beside the work, so their number is stated."""
+    partitions = int(frame.sparkSession.conf.get("spark.sql.shuffle.partitions") or 200)
+    return (
+        frame.withColumn(KEY, key)
+        .repartition(partitions, KEY)
+        .sortWithinPartitions(KEY, *map(_quoted, order))
+    )
+
+
+def _whole_groups(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.Table]:
+    """Cuts sorted batches anew, so that no key lies in two."""
+    held: list[pyarrow.RecordBatch] = []
+    for batch in batches:
+        keys = batch.column(KEY)
+        if len(keys) == 0:
+            continue
+        last_begins = pyarrow.compute.index(keys, keys[-1]).as_py()
+        if last_begins > 0 or (held and held[-1].column(KEY)[-1] != keys[-1]):
+            yield pyarrow.Table.from_batches([*held, batch.slice(0, last_begins)])
+            held = []
+        held.append(batch.slice(last_begins))
+    if held:
+        yield pyarrow.Table.from_batches(held)
+
+
+def _run(
+    job: str, model: Model, table: pyarrow.Table, read: list[str], options: Mapping[str, Any]
+) -> list[str]:
+    rows = _on_worker(model)._request(job, {**options, "rows": table.select(read).to_pylist()})
+    return [json.dumps(row) for row in rows]
+
+
+def _results_field() -> types.StructField:
+    return types.StructField(RESULT, types.StringType())
+
+
+def _parsed(row_type: str) -> Column:
+    return functions.from_json(RESULT, row_type, {"mode": "FAILFAST"})
+
+
+def analyze(
+    frame: DataFrame,
+    model: Model = default_model,
+    *,
+    order_by: str | None = None,
+    prefix: str = "",
+    **options: Unpack[AnalyzeOptions],
+) -> DataFrame:
+    """Adds `intensity`, `labels`, `symptoms`, `mentions`, `suicidal_language` and the rest to each row.
+
+    Columns are known by their usual names, as in a file. With a conversation column, `order_by` names the
+    column that orders its turns. `prefix` goes before the names of the new columns.
+    """
+    _check_options("analyze", model, options)
+    roles = _inputs.column_roles(frame.columns, options.get("text_column"))
+    conversation = _column_with("conversation", roles)
+    added = _analysis_types(model, conversation is not None)
+    if taken := {(prefix + name).lower() for name in added} & {name.lower() for name in frame.columns}:
+        raise UsageError(f"the DataFrame has {', '.join(sorted(taken))} already; give a `prefix`")
+    if conversation and not order_by:
+        raise UsageError(f"`{conversation}` ties rows into conversations; give their order with `order_by`")
+    own = [functions.col(_quoted(name)) for name in frame.columns]
+    if conversation and order_by:
+        # Rows outside any conversation are spread by their text, or they would all go to one task.
+        key, text = _as_key(conversation), functions.col(_quoted(_column_with("text", roles) or ""))
+        alone = functions.concat(functions.lit(" "), functions.hash(text).cast("string"))
+        frame = _grouped(frame, functions.when(key == "", alone).otherwise(key), [order_by])
+    read = list(roles)
+
+    def add_results(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        tables = (
+            _whole_groups(batches) if conversation else (pyarrow.Table.from_batches([b]) for b in batches)
+        )
+        for table in tables:
+            results = pyarrow.array(_run("analyze", model, table, read, options), pyarrow.string())
+            yield from table.append_column(RESULT, results).to_batches()
+
+    scored = frame.mapInArrow(add_results, types.StructType([*frame.schema, _results_field()]))
+    row_type = f"struct<{', '.join(f'{_quoted(name)}: {kind}' for name, kind in added.items())}>"
+    parsed = scored.withColumn(RESULT, _parsed(row_type))
+    return parsed.select(*own, *(functions.col(RESULT)[name].alias(prefix + name) for name in added))
+
+
+def history(
+    frame: DataFrame,
+    model: Model = default_model,
+    *,
+    order_by: str | None = None,
+    **options: Unpack[HistoryOptions],
+) -> DataFrame:
+    """A row for each person, with `total`, `interval`, `band`, `items` and the rest.
+
+    The table needs a column for the person, such as `person` or `author`. `order_by` names a column that
+    orders writings of the same date; without it, they go by their id and their text.
+    """
+    roles = _inputs.column_roles(frame.columns, options.get("text_column"))
+    person = _column_with("person", roles)
+    if not person:
+        raise UsageError("no column has a usual name for the writer, such as `person`, `author` or `user_id`")
+    if conversation := _column_with("conversation", roles):
+        raise UsageError(f"on Spark a history reads each writing alone, not as a turn; drop `{conversation}`")
+    _check_options("history", model, options)
+    read = list(roles)
+    order = [name for name in (order_by, _column_with("id", roles), _column_with("text", roles)) if name]
+    # Deleted accounts are nobody, and in a Reddit dump they would be the largest group by far.
+    named = frame.select(*map(_quoted, dict.fromkeys([*read, *order])))
+    named = named.where(~_as_key(person).isin("", "[deleted]", "[removed]"))
+
+    def estimate(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        for table in _whole_groups(batches):
+            results = pyarrow.array(_run("history", model, table, read, options), pyarrow.string())
+            yield pyarrow.RecordBatch.from_arrays([results], [RESULT])
+
+    estimates = _grouped(named, _as_key(person), order).mapInArrow(
+        estimate, types.StructType([_results_field()])
+    )
+    return estimates.select(_parsed(ESTIMATE_TYPE).alias(RESULT)).select(f"{RESULT}.*")

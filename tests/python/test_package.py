@@ -1,0 +1,171 @@
+import copy
+import datetime
+import faulthandler
+import json
+import math
+import multiprocessing
+import os
+import pickle
+import struct
+import sys
+import threading
+import time
+import wave
+from pathlib import Path
+
+import numpy
+import pandas
+import pytest
+
+TEXTS = [
+    "I have not slept properly for weeks, and I lie awake every night.",
+    "The bus was late again.",
+    "",
+    "Hoy hace muy buen tiempo y vamos a la playa con los niños.",
+    "😭 Café first.\nI feel worthless \ud83d and so\0tired.",
+]
+CHAT = [{"role": "assistant", "content": "Do you sleep well?"}, {"role": "user", "content": "Not at all."}]
+POSTS = [
+    {"person": 7, "date": "2024-03-01", "text": TEXTS[0]},
+    {"person": 8, "date": "2024-03-02", "text": "We walked the dog along the river and had a lovely lunch."},
+    {"person": None, "date": "2024-03-02", "text": TEXTS[1]},
+    {"person": 7, "date": None, "text": "Nothing is fun any more."},
+]
+
+
+def test_texts_and_chats_give_the_rows_of_the_command(package, command_rows):
+    expected = command_rows("analyze", [{"text": text} for text in TEXTS], "--explain")
+    assert package.analyze(TEXTS, explain=True) == expected
+    assert package.analyze(TEXTS[0], explain=True) == expected[0]
+    assert package.analyze(Path("rows.jsonl"), explain=True) == expected
+    assert package.analyze(CHAT) == command_rows("analyze", [{"messages": CHAT}])
+    assert package.analyze([]) == []
+
+
+def test_slices_keep_order_and_never_part_a_conversation(package, monkeypatch):
+    texts, chat = TEXTS[:3] + [None, math.nan], pandas.DataFrame(CHAT * 2).assign(conversation="a")
+    whole, whole_chat, vectors = package.analyze(texts), package.analyze(chat), package.embed(texts)
+    monkeypatch.setattr(package._inputs, "ROWS_PER_CALL", 2)
+    assert package.analyze(iter(texts)) == whole
+    assert package.analyze(chat).equals(whole_chat)
+    assert whole_chat["summary.turns"].iloc[-1] == 2
+    numpy.testing.assert_array_equal(package.embed(texts), vectors)
+
+
+def test_a_column_gives_a_table_with_its_index(package):
+    posts = pandas.DataFrame({"body": [TEXTS[0], None, TEXTS[1]], "other": object()}, index=[5, 5, "x"])
+    scores, rows = package.analyze(posts["body"]), package.analyze([TEXTS[0], TEXTS[1]])
+    assert list(scores.index) == [5, 5, "x"]
+    assert list(scores["sleep"].dropna()) == [row["symptoms"]["sleep"] for row in rows]
+    assert list(scores["suicidal_language"].isna()) == [False, True, False]
+    assert scores["skipped"].iloc[1] == "empty"
+    assert package.analyze(posts).equals(scores)
+    for nothing in ([], [None], [pandas.NA]):
+        assert package.analyze(pandas.Series(nothing)).dtypes.equals(scores.dtypes)
+
+
+def test_history_gives_the_rows_of_the_command(package, command_rows):
+    expected = command_rows("history", POSTS, "--scale=bdi2", "--until=2024-03-31")
+    options = {"scale": "bdi2", "until": datetime.date(2024, 3, 31)}
+    assert package.history(POSTS, **options) == expected
+    posts = pandas.DataFrame(POSTS).astype({"date": "datetime64[ns]"})
+    people = package.history(posts, **options)
+    assert list(people["person"]) == ["7", "8"]
+    assert list(people["items"]) == [row["items"] for row in expected]
+    assert list(people["total"]) == [row["total"] for row in expected]
+    assert len(package.history(TEXTS)) == 1
+
+
+def test_embeddings_are_those_of_the_command(package, command_rows):
+    command_rows("embed", [{"text": text} for text in TEXTS], "--output=vectors.npy")
+    numpy.testing.assert_array_equal(
+        package.embed(pandas.Series(TEXTS, dtype=object)), numpy.load("vectors.npy")
+    )
+    numpy.testing.assert_array_equal(package.embed(TEXTS[0]), numpy.load("vectors.npy")[0])
+
+
+def test_voice_gives_the_rows_of_the_command(package, lowtide):
+    with wave.open("buzz.wav", "wb") as sound:
+        sound.setparams((1, 2, 16000, 0, "NONE", ""))
+        sound.writeframes(b"".join(struct.pack("<h", i % 128 * 100 - 6400) for i in range(6400)))
+    printed = lowtide("voice", "buzz.wav", "--frames", "--features=pitch,formants", "--f0-max=300")
+    rows = package.voice("buzz.wav", by="frame", features=["pitch", "formants"], f0_max=300)
+    assert rows == [json.loads(line) for line in printed.splitlines()]
+    assert rows[20]["f0_hz"] == pytest.approx(125, abs=1)
+    with pytest.warns(package.LowtideWarning, match="absent.wav"):
+        table = package.voice(pandas.Series(["absent.wav", "buzz.wav"], index=["a", "b"]), features="pitch")
+    assert list(table["skipped"].notna().items()) == [("a", True), ("b", False)]
+
+
+def test_exceptions_name_the_cause_and_never_the_text(package):
+    secret = "my secret words"
+    for exception, cause, attempt in [
+        (package.ModelError, "nowhere", lambda: package.Model("./nowhere").analyze(secret)),
+        (package.UsageError, "int8", lambda: package.Model(precision="int4").embed(secret)),
+        (package.UsageError, "explain", lambda: package.analyze(secret, explains=True)),
+        (package.UsageError, "f0_min", lambda: package.voice("a.wav", f0_min=900)),
+        (package.UsageError, "formant_max", lambda: package.voice("a.wav", formants=1)),
+        (package.InputError, "text_column", lambda: package.analyze(pandas.DataFrame({"words": [secret]}))),
+        (package.InputError, "date", lambda: package.history([{"text": secret, "date": secret}])),
+        (OSError, "absent.csv", lambda: package.analyze(Path("absent.csv"))),
+        (TypeError, "bytes", lambda: package.analyze([secret.encode()])),
+        (TypeError, "dict", lambda: package.analyze({"text": secret})),
+        (TypeError, "DataFrame", lambda: package.embed(pandas.DataFrame({"text": [secret]}))),
+    ]:
+        with pytest.raises(exception, match=cause) as caught:
+            attempt()
+        assert "secret" not in str(pickle.loads(pickle.dumps(caught.value)))
+
+
+def test_a_pickle_is_small_and_loads_once(package):
+    model = package.Model(threads=1)
+    expected, stored = model.analyze(TEXTS[0]), pickle.dumps(model)
+    assert len(stored) < 500
+    assert pickle.loads(stored) is pickle.loads(stored) is copy.deepcopy(model)
+    assert pickle.loads(stored) is not pickle.loads(pickle.dumps(package.Model(threads=1)))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map_async(model.analyze, TEXTS[:1]).get(120) == [expected]
+
+
+def test_a_child_forked_amid_calls_can_use_the_model(package):
+    model, busy, stop = package.Model(threads=2), threading.Event(), threading.Event()
+    expected = model.analyze(TEXTS)
+
+    def keep_busy():
+        while not stop.is_set():
+            busy.set()
+            model.analyze(TEXTS)
+
+    def check():
+        assert model.analyze(TEXTS) == expected
+
+    thread = threading.Thread(target=keep_busy)
+    thread.start()
+    busy.wait()
+    children = [multiprocessing.get_context("fork").Process(target=check, daemon=True) for _ in range(3)]
+    try:
+        for child in children:
+            child.start()
+        for child in children:
+            child.join(120)
+    finally:
+        stop.set()
+        thread.join()
+    assert [child.exitcode for child in children] == [0, 0, 0]
+
+
+def test_other_threads_run_during_a_call(package):
+    """A recording read from a pipe waits for its writer, who could never write if the call held the GIL."""
+    os.mkfifo("pipe.wav")
+
+    def write():
+        time.sleep(0.05)
+        Path("pipe.wav").write_bytes(b"no sound")
+
+    threading.Thread(target=write, daemon=True).start()
+    faulthandler.dump_traceback_later(120, exit=True, file=sys.__stderr__)
+    try:
+        with pytest.raises(package.LowtideError, match="pipe.wav"):
+            package.voice("pipe.wav")
+    finally:
+        faulthandler.cancel_dump_traceback_later()

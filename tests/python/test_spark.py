@@ -1,0 +1,103 @@
+"""Spark takes a minute, so these run only with LOWTIDE_TEST_SPARK=1, and pyspark installed."""
+
+import importlib
+import json
+import os
+import runpy
+import subprocess
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif(not os.environ.get("LOWTIDE_TEST_SPARK"), reason="set LOWTIDE_TEST_SPARK=1")
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples/reddit_to_parquet.py"
+TEXTS = [
+    "I have not slept properly for weeks, and I lie awake every night.",
+    "> I want to die\n\nPlease call someone &amp; stay safe.",
+    "[removed]",
+    "Nothing is fun any more, and some days I think about killing myself.",
+    "The bus was late again.",
+]
+
+
+@pytest.fixture(scope="module")
+def spark(package):
+    from pyspark.sql import SparkSession
+
+    importlib.import_module("lowtide.spark")
+    settings = {
+        "spark.master": "local[2]",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "3",
+    }
+    session = SparkSession.builder.config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+def filled(value):
+    """Without its nulls: Spark gives every row every member."""
+    if isinstance(value, dict):
+        return {name: filled(inner) for name, inner in value.items() if inner is not None}
+    return [filled(inner) for inner in value] if isinstance(value, list) else value
+
+
+def by(key, rows):
+    return {row[key]: filled(row) for row in rows}
+
+
+def collected(frame):
+    return [json.loads(json.dumps(row.asDict(recursive=True), default=str)) for row in frame.collect()]
+
+
+def assert_same_scores(frame, expected):
+    found, given = by("id", collected(frame)), ("person", "conversation", "speaker", "text")
+    assert frame.count() == len(expected)
+    for name, row in by("id", expected).items():
+        scores = {key: value for key, value in row.items() if key not in given}
+        assert {key: found[name].get(key) for key in scores} == scores
+
+
+def test_spark_example_gives_the_rows_of_the_command(spark, command_rows):
+    authors = ["ana", "ben", "[deleted]", "cleo"]
+    dump = [
+        {
+            "id": f"c{i:02}",
+            "author": authors[i % 4],
+            "created_utc": 1700000000 + i * 9000,
+            "body": TEXTS[i % 5],
+        }
+        for i in range(22)
+    ] + [{"id": "p", "author": "ana", "created_utc": "1700000001", "title": "So tired", "selftext": TEXTS[0]}]
+    writings, people = command_rows("analyze", dump), command_rows("history", dump)
+    subprocess.run(["zstd", "--quiet", "--long=31", "rows.jsonl"], check=True)
+    runpy.run_path(str(EXAMPLE))["convert"](spark, str(Path("out").resolve()), ["rows.jsonl.zst"])
+    assert_same_scores(spark.read.parquet(str(Path("out/writings").resolve())), writings)
+    found = collected(spark.read.parquet(str(Path("out/people").resolve())))
+    assert len(found) == 3
+    assert by("person", found) == by("person", people)
+
+
+def test_spark_keeps_conversations_whole_and_in_order(spark, package, command_rows):
+    said = [
+        ("assistant", "Do you sleep well?"),
+        ("user", "Not at all."),
+        ("user", TEXTS[3]),
+        ("user", TEXTS[4]),
+    ]
+    rows = [
+        {"id": 4 * chat + turn, "conversation": f"c{chat}" if chat else None, "role": role, "text": text}
+        for chat in range(3)
+        for turn, (role, text) in enumerate(said)
+    ]
+    frame = spark.createDataFrame(rows[::-1])
+    scored = package.spark.analyze(frame, order_by="id", explain=True)
+    assert_same_scores(scored, command_rows("analyze", rows, "--explain"))
+    with pytest.raises(package.UsageError, match="order_by"):
+        package.spark.analyze(frame)
+    with pytest.raises(package.UsageError, match="prefix"):
+        package.spark.analyze(scored, order_by="id")
