@@ -3,3 +3,4 @@ executable('text-stages', 'text_stages.c', dependencies: core, build_by_default:
 executable('learn-jobs', 'learn_jobs.c', dependencies: core, build_by_default: false)
 executable('kernel-limits', 'kernel_limits.c', dependencies: core, build_by_default: false)
 executable('lstm-steps', 'lstm_steps.c', dependencies: core, build_by_default: false)
+executable('lone-messages', 'lone_messages.c', dependencies: core, build_by_default: false)

@@ -9,6 +9,7 @@ extern const cli_command cli_evaluate, cli_evaluate_compare;
 extern const cli_command cli_model_pull, cli_model_list, cli_model_info, cli_model_export;
 extern const cli_command cli_analyze;
 extern const cli_command cli_history;
+extern const cli_command cli_serve;
 extern const cli_command cli_embed;
 extern const cli_command cli_map;
 extern const cli_command cli_attention;

@@ -22,6 +22,7 @@ static const cli_command *const commands[] = {
     &cli_model_export,
     &cli_analyze,
     &cli_history,
+    &cli_serve,
     &cli_embed,
     &cli_map,
     &cli_attention,

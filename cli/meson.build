@@ -10,6 +10,7 @@ command_sources += files(
   'corpus_label.c',
   'corpus_split.c',
   'listen.c',
+  'serve.c',
   'options.c',
   'progress.c',
   'voice.c',

@@ -30,6 +30,19 @@ const char *lt_http_query(const lt_http_request *request, const char *name)
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
+static enum MHD_Result add_argument(void *object, G_GNUC_UNUSED enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    if (*name)
+        lt_json_set_string(object, name, value ? value : "");
+    return MHD_YES;
+}
+
+void lt_http_add_query(const lt_http_request *request, lt_json *object)
+{
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, object);
+}
+
 const char *lt_http_bearer(const lt_http_request *request)
 {
     static const char scheme[] = "Bearer ";

@@ -5,4 +5,10 @@ http_sources = files(
   'http_request.c',
 )
 command_sources += http_sources
-command_sources += files('bws_site.c')
+command_sources += files(
+  'api_formats.c',
+  'api_site.c',
+  'bws_site.c',
+  'metrics.c',
+  'moderation.c',
+)

@@ -9,6 +9,10 @@ assets = files(
   'bws-owner.js',
   'attention.js',
   'map.js',
+  'serve.html',
+  'serve.css',
+  'serve.js',
+  'openapi.json',
 )
 sources += custom_target('assets', input: assets, output: 'assets.c', capture: true,
   command: [find_program('../scripts/embed-assets'), '@INPUT@'])

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LANE_HEIGHT = 22, LEAST_CHARTED_ROWS = 3 };
+enum { LANE_HEIGHT = 22, LEAST_CHARTED_ROWS = 3, SCREENFUL_OF_ROWS = 16 };
 
 static lt_json *at(const lt_json *array, size_t index)
 {
@@ -200,11 +200,16 @@ static void write_conversation(lt_page *page, const lt_json *rows, bool alone)
         g_autofree char *text = lt_summary_text(speaker, summary);
         lt_page_paragraph(page, "notice", text);
     }
+    /* The words come first, unless they would bury the charts. */
+    bool few = lt_json_length(rows) <= SCREENFUL_OF_ROWS;
+    if (few)
+        write_rows(page, rows);
     if (lt_json_length(rows) >= LEAST_CHARTED_ROWS) {
-        write_curve(page, rows, summaries);
         write_timeline(page, rows);
+        write_curve(page, rows, summaries);
     }
-    write_rows(page, rows);
+    if (!few)
+        write_rows(page, rows);
 }
 
 static void write_counts(lt_page *page, const lt_digest *digest)

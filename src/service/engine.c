@@ -1,6 +1,7 @@
-/* There is no worker thread. A caller who finds a lane free does the work at once, on its own thread; those
- * who come meanwhile queue up, and the first of them is then woken to do the work of all. So a lone request
- * never waits, and batches grow with the load.
+/* There is no worker thread: callers do the work. One who is alone starts at once, and has every core. Those
+ * who come meanwhile queue up. When cores fall free, the queue is shared out among them, and the first caller
+ * of each share leads: it is woken to do the work of all, on one core. So batches grow with the load, and no
+ * core waits for another to end its part of a batch.
  *
  * Long requests have a lane of their own, where they go one at a time, so that a chat message never queues
  * behind a file. */
@@ -10,29 +11,33 @@ enum {
     /* Costs are bytes of text, with something for each record. */
     RECORD_COST = 16,
     MAX_SHORT_COST = 8 << 10,
-    BATCH_COST = 16 << 10,
+    BATCH_COST = 2 << 10,
     CHUNK_COST_PER_THREAD = 32 << 10,
     EXPLAIN_FACTOR = 20, /* a sentence is scored once more for each of its words */
 };
 
 typedef enum { WAITING, LEADING, TAKEN, DONE } ticket_state;
 
-/* On its caller's stack. `state` is under the lane's lock. */
+/* On its caller's stack. Others write to it under the lane's lock, or as its leader. */
 typedef struct {
     lt_request *request;
     size_t cost;
     lt_json *rows;
     ticket_state state;
     GCond changed;
+    /* A leader's: */
+    GPtrArray *batch; /* tickets, its own first */
+    lt_analyzer *analyzer;
 } ticket;
 
 typedef struct {
     GMutex lock;
     GQueue queue;
-    bool busy;
-    /* The leader's: */
     lt_pool *pool;
-    lt_analyzer *analyzer;
+    lt_analyzer *wide; /* on the whole pool */
+    bool wide_busy;
+    GPtrArray *idle; /* those of the n_narrow analyzers, each for one core, that no leader has */
+    size_t n_narrow;
 } lane;
 
 struct lt_engine {
@@ -80,16 +85,22 @@ static lt_historian *find_historian(lt_engine *engine, const char *scale, GError
     return historian;
 }
 
-static bool open_lane(lane *l, const GPtrArray *models, size_t n_threads, GError **error)
+static bool open_lane(lane *l, const GPtrArray *models, size_t n_threads, bool batches, GError **error)
 {
+    const lt_predictor *const *predictors = (const lt_predictor *const *)models->pdata;
     l->pool = lt_pool_new(n_threads);
-    l->analyzer = lt_analyzer_new((const lt_predictor *const *)models->pdata, models->len, l->pool, error);
-    return l->analyzer != NULL;
+    l->wide = lt_analyzer_new(predictors, models->len, l->pool, error);
+    l->idle = g_ptr_array_new_with_free_func((GDestroyNotify)lt_analyzer_free);
+    l->n_narrow = l->wide && batches ? lt_pool_size(l->pool) : 0;
+    while (l->idle->len < l->n_narrow)
+        g_ptr_array_add(l->idle, lt_analyzer_new(predictors, models->len, NULL, NULL));
+    return l->wide != NULL;
 }
 
 static void close_lane(lane *l)
 {
-    g_clear_pointer(&l->analyzer, lt_analyzer_free);
+    g_clear_pointer(&l->idle, g_ptr_array_unref);
+    g_clear_pointer(&l->wide, lt_analyzer_free);
     g_clear_pointer(&l->pool, lt_pool_free);
     g_mutex_clear(&l->lock);
 }
@@ -106,8 +117,8 @@ lt_engine *lt_engine_new(const lt_engine_setup *setup, GError **error)
         .historians =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)lt_historian_free),
     };
-    if (!engine->models || !open_lane(&engine->short_lane, engine->models, setup->n_threads, error) ||
-        !open_lane(&engine->long_lane, engine->models, setup->n_threads, error))
+    if (!engine->models || !open_lane(&engine->short_lane, engine->models, setup->n_threads, true, error) ||
+        !open_lane(&engine->long_lane, engine->models, setup->n_threads, false, error))
         return NULL;
     if ((setup->history_model || setup->scale) && !find_historian(engine, NULL, error))
         return NULL;
@@ -125,15 +136,48 @@ void lt_engine_free(lt_engine *engine)
     g_free(engine);
 }
 
+static void wake(ticket *t, ticket_state state)
+{
+    t->state = state;
+    g_cond_signal(&t->changed);
+}
+
+static void appoint_leader(lane *l, lt_analyzer *analyzer, size_t share)
+{
+    ticket *leader = g_queue_peek_head(&l->queue);
+    leader->analyzer = analyzer;
+    leader->batch = g_ptr_array_new();
+    for (size_t cost = 0; leader->batch->len < share && cost < BATCH_COST;) {
+        ticket *next = g_queue_pop_head(&l->queue);
+        next->state = TAKEN;
+        cost += next->cost;
+        g_ptr_array_add(leader->batch, next);
+    }
+    wake(leader, LEADING);
+}
+
+/* Under the lock: puts free cores to work. */
+static void dispatch(lane *l)
+{
+    while (l->queue.length > 0 && !l->wide_busy) {
+        size_t n_idle = l->idle->len;
+        l->wide_busy = n_idle == l->n_narrow && (l->queue.length == 1 || l->n_narrow == 0);
+        if (l->wide_busy)
+            appoint_leader(l, l->wide, 1);
+        else if (n_idle > 0)
+            appoint_leader(l, g_ptr_array_steal_index(l->idle, n_idle - 1),
+                           lt_divide_up(l->queue.length, n_idle));
+        else
+            break;
+    }
+}
+
 /* Returns when the ticket leads or is done, or when it has waited too long and left the queue. */
 static ticket_state wait_for_turn(lane *l, ticket *own, double max_wait_s)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&l->lock);
-    if (!l->busy) {
-        l->busy = true;
-        return own->state = LEADING;
-    }
     g_queue_push_tail(&l->queue, own);
+    dispatch(l);
     gint64 end_us = g_get_monotonic_time() + (gint64)(max_wait_s * G_USEC_PER_SEC);
     while (own->state == WAITING || own->state == TAKEN) {
         if (own->state == TAKEN || max_wait_s == 0)
@@ -144,31 +188,16 @@ static ticket_state wait_for_turn(lane *l, ticket *own, double max_wait_s)
     return own->state;
 }
 
-static void take_waiting(lane *l, GPtrArray *batch)
+static void hand_on(lane *l, const ticket *leader)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&l->lock);
-    size_t cost = ((ticket *)batch->pdata[0])->cost;
-    for (ticket *next; cost < BATCH_COST && (next = g_queue_pop_head(&l->queue)); cost += next->cost) {
-        next->state = TAKEN;
-        g_ptr_array_add(batch, next);
-    }
-}
-
-static void wake(ticket *t, ticket_state state)
-{
-    t->state = state;
-    g_cond_signal(&t->changed);
-}
-
-static void hand_on(lane *l, const GPtrArray *batch)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&l->lock);
-    ticket *next = g_queue_pop_head(&l->queue);
-    l->busy = next != NULL;
-    if (next)
-        wake(next, LEADING);
-    for (size_t i = 1; i < batch->len; i++)
-        wake(batch->pdata[i], DONE);
+    if (leader->analyzer == l->wide)
+        l->wide_busy = false;
+    else
+        g_ptr_array_add(l->idle, leader->analyzer);
+    dispatch(l);
+    for (size_t i = 1; i < leader->batch->len; i++)
+        wake(leader->batch->pdata[i], DONE);
 }
 
 static lt_analysis begin_analysis(ticket *t)
@@ -179,12 +208,12 @@ static lt_analysis begin_analysis(ticket *t)
                          lt_conversations_new(), t->rows};
 }
 
-static void analyze_together(lane *l, const GPtrArray *batch)
+static void analyze_together(lt_analyzer *analyzer, const GPtrArray *batch)
 {
     g_autofree lt_analysis *parts = g_new(lt_analysis, batch->len);
     for (size_t i = 0; i < batch->len; i++)
         parts[i] = begin_analysis(batch->pdata[i]);
-    lt_analyzer_run_all(l->analyzer, parts, batch->len);
+    lt_analyzer_run_all(analyzer, parts, batch->len);
     for (size_t i = 0; i < batch->len; i++)
         lt_conversations_free(parts[i].conversations);
 }
@@ -197,7 +226,7 @@ static void analyze_in_chunks(lane *l, ticket *t)
         part.count = 0;
         for (size_t cost = 0; part.count < left && cost < enough; part.count++)
             cost += strlen(part.records[part.count]->text) + RECORD_COST;
-        lt_analyzer_run_all(l->analyzer, &part, 1);
+        lt_analyzer_run_all(l->wide, &part, 1);
     }
     lt_conversations_free(part.conversations);
 }
@@ -218,18 +247,15 @@ static lt_json *estimate(lt_engine *engine, lt_request *request, GError **error)
 
 static void lead(lt_engine *engine, lane *l, ticket *own, GError **error)
 {
-    g_autoptr(GPtrArray) batch = g_ptr_array_new();
-    g_ptr_array_add(batch, own);
-    if (l == &engine->short_lane) {
-        take_waiting(l, batch);
-        analyze_together(l, batch);
-    } else if (own->request->job == LT_JOB_ANALYZE) {
+    if (l == &engine->short_lane)
+        analyze_together(own->analyzer, own->batch);
+    else if (own->request->job == LT_JOB_ANALYZE)
         analyze_in_chunks(l, own);
-    } else {
+    else
         own->rows = estimate(engine, own->request, error);
-    }
     engine->n_batches++;
-    hand_on(l, batch);
+    hand_on(l, own);
+    g_ptr_array_unref(own->batch);
 }
 
 static bool check_answerable(const lt_engine *engine, const lt_request *request, GError **error)

@@ -1,0 +1,122 @@
+#include "server/api_formats.h"
+
+#include "report/analysis_columns.h"
+#include "report/analysis_page.h"
+#include "report/history_columns.h"
+#include "report/history_page.h"
+
+static char *write_rows(const lt_json *rows, const char *format, const lt_column *columns)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(lt_writer) writer =
+        lt_writer_open(&(lt_write_options){.format = format, .csv_columns = columns, .memory = text}, NULL);
+    lt_writer_put_all(writer, rows, NULL);
+    return g_string_free(text, FALSE);
+}
+
+static char *write_json_lines(const lt_api_answer *answer)
+{
+    return write_rows(answer->rows, "jsonl", NULL);
+}
+
+static char *write_history_csv(const lt_api_answer *answer)
+{
+    g_autoptr(lt_json) flat = json_object_new_array();
+    for (size_t i = 0; i < lt_json_length(answer->rows); i++) {
+        g_autoptr(lt_json) own = lt_history_flat_rows(json_object_array_get_idx(answer->rows, i),
+                                                      answer->request->history.course_days > 0);
+        for (size_t point = 0; point < lt_json_length(own); point++)
+            json_object_array_add(flat, json_object_get(json_object_array_get_idx(own, point)));
+    }
+    return write_rows(flat, "csv", NULL);
+}
+
+static char *write_csv(const lt_api_answer *answer)
+{
+    if (answer->request->job == LT_JOB_HISTORY)
+        return write_history_csv(answer);
+    const GPtrArray *models = lt_engine_models(answer->engine);
+    g_autoptr(GArray) columns =
+        lt_analysis_csv_columns((const lt_predictor *const *)models->pdata, models->len, false);
+    return write_rows(answer->rows, "csv", (lt_column *)columns->data);
+}
+
+static lt_page *draw_analysis(const lt_api_answer *answer)
+{
+    g_autoptr(lt_digest) digest = lt_digest_new();
+    for (size_t i = 0; i < lt_json_length(answer->rows); i++)
+        lt_digest_add(digest, json_object_array_get_idx(answer->rows, i));
+    return lt_analysis_page(digest, answer->help);
+}
+
+static lt_page *draw_history(const lt_api_answer *answer)
+{
+    const lt_request *request = answer->request;
+    g_autoptr(lt_history_report) report =
+        lt_history_report_new(request->scale, lt_scale_bands(request->scale, request->history.bands, NULL));
+    for (size_t i = 0; i < lt_json_length(answer->rows); i++)
+        lt_history_report_add(report, json_object_array_get_idx(answer->rows, i));
+    return lt_history_page(report, answer->help);
+}
+
+static lt_page *draw(const lt_api_answer *answer)
+{
+    return answer->request->job == LT_JOB_HISTORY ? draw_history(answer) : draw_analysis(answer);
+}
+
+static char *write_html(const lt_api_answer *answer)
+{
+    g_autoptr(lt_page) page = draw(answer);
+    return lt_page_html(page);
+}
+
+static char *with_warnings(lt_json *reply, const lt_api_answer *answer)
+{
+    lt_json_set(reply, "warnings", json_object_get(answer->request->warnings));
+    return g_strdup(lt_json_text(reply));
+}
+
+static char *write_json(const lt_api_answer *answer)
+{
+    g_autoptr(lt_json) reply = json_object_new_object();
+    lt_json_set(reply, "rows", json_object_get(answer->rows));
+    return with_warnings(reply, answer);
+}
+
+/* The web page gets its markup and its downloads at once, since the server keeps nothing to ask for later. */
+static char *write_for_page(const lt_api_answer *answer)
+{
+    g_autoptr(lt_page) page = draw(answer);
+    g_autofree char *html = lt_page_html(page), *csv = write_csv(answer), *lines = write_json_lines(answer);
+    g_autoptr(lt_json) reply = json_object_new_object();
+    lt_json_set_string(reply, "markup", lt_page_body(page));
+    lt_json *files = lt_json_set_object(reply, "files");
+    lt_json_set_string(files, "html", html);
+    lt_json_set_string(files, "csv", csv);
+    lt_json_set_string(files, "jsonl", lines);
+    return with_warnings(reply, answer);
+}
+
+static const lt_api_format formats[] = {
+    {"json", "application/json", write_json},
+    {"jsonl", "application/x-ndjson", write_json_lines},
+    {"csv", "text/csv; charset=utf-8", write_csv},
+    {"html", "text/html; charset=utf-8", write_html, .draws = true},
+    {"page", "application/json", write_for_page, .draws = true},
+};
+
+const lt_api_format *lt_api_format_take(lt_json *options, lt_job job, const lt_engine *engine, GError **error)
+{
+    const char *name = json_object_get_string(json_object_object_get(options, "format"));
+    const lt_api_format *found = NULL;
+    for (size_t i = 0; !found && i < G_N_ELEMENTS(formats); i++)
+        found = !name || g_str_equal(name, formats[i].name) ? &formats[i] : NULL;
+    json_object_object_del(options, "format");
+    if (!found)
+        lt_fail(error, LT_ERROR_USAGE, "`format` must be json, jsonl, csv or html");
+    else if (found->draws && job == LT_JOB_ANALYZE && !lt_engine_symptom_model(engine))
+        lt_fail(error, LT_ERROR_USAGE, "a report needs a symptom model, such as the default");
+    else
+        return found;
+    return NULL;
+}

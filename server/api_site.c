@@ -1,0 +1,209 @@
+#include "server/api_site.h"
+
+#include "report/assets.h"
+#include "server/api_formats.h"
+#include "server/moderation.h"
+
+#include <malloc.h>
+#include <microhttpd.h>
+
+enum { MAX_SHORT_BODY_BYTES = 16 << 10, SHORT_PER_LONG = 16, BRACKETS_PER_RECORD = 8 };
+
+typedef void (*api_work)(lt_http_request *http, lt_api *api);
+
+static void reply_failure(lt_http_request *http, const GError *error)
+{
+    if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_TOO_LARGE)) {
+        lt_http_reply_error(http, MHD_HTTP_CONTENT_TOO_LARGE, "%s", error->message);
+    } else if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_BUSY)) {
+        lt_http_reply_error(http, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error->message);
+        lt_http_set_header(http, "Retry-After", "5");
+    } else {
+        lt_http_reply_failure(http, error);
+    }
+}
+
+/* json-c takes nearly a kilobyte for an object, however empty, so they are counted before they are parsed. */
+static lt_json *read_body(lt_http_request *http, const lt_api *api)
+{
+    size_t size, n_brackets = 0,
+                 most = MAX(BRACKETS_PER_RECORD * api->limits.max_records, MAX_SHORT_BODY_BYTES);
+    const char *body = lt_http_body(http, &size);
+    for (size_t i = 0; size > most && i < size; i++)
+        n_brackets += body[i] == '{' || body[i] == '[';
+    if (n_brackets <= most)
+        return lt_http_body_json(http);
+    lt_http_reply_error(http, MHD_HTTP_CONTENT_TOO_LARGE,
+                        "the body has over %zu objects and lists; send it in parts", most);
+    return NULL;
+}
+
+/* The query's options, over those of the body unless that is a file. NULL when a reply has been made. */
+static lt_json *read_options(lt_http_request *http, const lt_api *api)
+{
+    lt_json *options = lt_http_query(http, "file") ? json_object_new_object() : read_body(http, api);
+    if (options) {
+        lt_http_add_query(http, options);
+        json_object_object_del(options, "file");
+    }
+    return options;
+}
+
+static lt_request *read_request(lt_http_request *http, const lt_api *api, lt_json *options, lt_job job,
+                                GError **error)
+{
+    const char *name = lt_http_query(http, "file");
+    if (!name)
+        return lt_request_from_json(options, job, &api->limits, error);
+    size_t size;
+    const char *body = lt_http_body(http, &size);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(body, size);
+    return lt_request_from_file(bytes, *name ? name : "the file", options, job, &api->limits, error);
+}
+
+static lt_json *run(lt_api *api, lt_request *request, GError **error)
+{
+    lt_json *rows = lt_engine_run(api->engine, request, error);
+    for (size_t i = 0; request->job == LT_JOB_ANALYZE && i < lt_json_length(rows); i++)
+        ++*(json_object_object_get(json_object_array_get_idx(rows, i), "skipped") ? &api->n_skipped
+                                                                                  : &api->n_scored);
+    return rows;
+}
+
+static void answer_job(lt_http_request *http, lt_api *api, lt_job job)
+{
+    g_autoptr(lt_json) options = read_options(http, api);
+    if (!options)
+        return;
+    g_autoptr(GError) error = NULL;
+    const lt_api_format *format = lt_api_format_take(options, job, api->engine, &error);
+    g_autoptr(lt_request) request = format ? read_request(http, api, options, job, &error) : NULL;
+    if (request && format->draws && request->history.course_days == 0)
+        request->history.course_days = LT_COURSE_FITTED;
+    g_autoptr(lt_json) rows = request ? run(api, request, &error) : NULL;
+    if (!rows) {
+        reply_failure(http, error);
+        return;
+    }
+    g_autofree char *text = format->write(&(lt_api_answer){request, rows, api->engine, api->help});
+    lt_http_reply(http, MHD_HTTP_OK, format->type, text, strlen(text));
+}
+
+static void answer_analysis(lt_http_request *http, lt_api *api)
+{
+    answer_job(http, api, LT_JOB_ANALYZE);
+}
+
+static void answer_history(lt_http_request *http, lt_api *api)
+{
+    answer_job(http, api, LT_JOB_HISTORY);
+}
+
+static void answer_moderation(lt_http_request *http, lt_api *api)
+{
+    if (!lt_engine_symptom_model(api->engine)) {
+        lt_http_reply_error(http, MHD_HTTP_UNPROCESSABLE_CONTENT,
+                            "moderation needs a symptom model, such as the default");
+        return;
+    }
+    g_autoptr(lt_json) body = read_body(http, api);
+    if (!body)
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(lt_request) request = lt_moderation_read(body, &api->limits, &error);
+    g_autoptr(lt_json) rows = request ? run(api, request, &error) : NULL;
+    g_autoptr(lt_json) reply = rows ? lt_moderation_reply(rows, &error) : NULL;
+    if (reply)
+        lt_http_reply_json(http, MHD_HTTP_OK, reply);
+    else
+        reply_failure(http, error);
+}
+
+/* A request takes its place before it is parsed, which is where its memory grows. Long ones have places of
+ * their own, and cannot shut out short ones. */
+static void admit(lt_http_request *http, lt_api *api, api_work work)
+{
+    size_t size;
+    lt_http_body(http, &size);
+    bool is_large = size > MAX_SHORT_BODY_BYTES || lt_http_query(http, "file");
+    bool is_long = is_large || work == answer_history;
+    _Atomic size_t *n_taken = is_long ? &api->n_long : &api->n_short;
+    if (++*n_taken <= (is_long ? MAX(api->max_in_flight / SHORT_PER_LONG, 1) : api->max_in_flight)) {
+        work(http, api);
+        /* Each thread's arena would keep as much as its largest request ever took. */
+        if (is_large)
+            malloc_trim(0);
+    } else {
+        lt_http_reply_error(http, MHD_HTTP_TOO_MANY_REQUESTS, "the server's queue is full; try again");
+        lt_http_set_header(http, "Retry-After", "1");
+    }
+    --*n_taken;
+}
+
+static void serve_analysis(lt_http_request *http, void *api)
+{
+    admit(http, api, answer_analysis);
+}
+
+static void serve_history(lt_http_request *http, void *api)
+{
+    admit(http, api, answer_history);
+}
+
+static void serve_moderation(lt_http_request *http, void *api)
+{
+    admit(http, api, answer_moderation);
+}
+
+static void serve_health(lt_http_request *http, G_GNUC_UNUSED void *api)
+{
+    g_autoptr(lt_json) reply = json_object_new_object();
+    lt_json_set_string(reply, "status", "ok");
+    lt_json_set_string(reply, "version", LT_VERSION);
+    lt_http_reply_json(http, MHD_HTTP_OK, reply);
+}
+
+static void serve_metrics(lt_http_request *http, void *data)
+{
+    lt_api *api = data;
+    const lt_figure figures[] = {
+        {"lowtide_requests_in_flight", "gauge", "Requests that are waiting or being scored.",
+         api->n_short + api->n_long},
+        {"lowtide_batches_total", "counter", "Runs of the models, for one request or several.",
+         lt_engine_count_batches(api->engine)},
+        {"lowtide_texts_scored_total", "counter", "Texts that were analyzed.", api->n_scored},
+        {"lowtide_texts_skipped_total", "counter", "Texts that got a reason in place of scores.",
+         api->n_skipped},
+    };
+    g_autofree char *text = lt_metrics_text(api->metrics, figures, G_N_ELEMENTS(figures));
+    lt_http_reply(http, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text, strlen(text));
+}
+
+static void serve_page(lt_http_request *http, G_GNUC_UNUSED void *api)
+{
+    lt_http_reply_asset(http, "serve.html");
+}
+
+static void serve_description(lt_http_request *http, G_GNUC_UNUSED void *api)
+{
+    g_autoptr(GString) text = g_string_new(lt_asset("openapi.json"));
+    g_string_replace(text, "@VERSION@", LT_VERSION, 1);
+    lt_http_reply(http, MHD_HTTP_OK, "application/json", text->str, text->len);
+}
+
+const lt_http_route lt_api_routes[] = {
+    {"POST", "/v1/analyze", serve_analysis},
+    {"POST", "/v1/history", serve_history},
+    {"POST", "/v1/moderations", serve_moderation},
+    {"GET", "/metrics", serve_metrics},
+    {"GET", "/health", serve_health, .open = true},
+    {"GET", "/openapi.json", serve_description, .open = true},
+    {"GET", "/", serve_page, .open = true},
+    {"GET", "/assets/*", lt_http_serve_asset, .open = true},
+    {NULL},
+};
+
+void lt_api_note_reply(void *api, const lt_http_route *route, unsigned status, double duration_s)
+{
+    lt_metrics_add_reply(((lt_api *)api)->metrics, route ? route->path : "other", status, duration_s);
+}

@@ -1,0 +1,101 @@
+#include "server/moderation.h"
+
+#include "input/columns.h"
+
+static bool is_type(const lt_json *input, size_t index, json_type type)
+{
+    return json_object_is_type(json_object_array_get_idx(input, index), type);
+}
+
+/* Typed parts are one input, with one result. */
+static bool add_parts(lt_json *texts, lt_json *parts, GError **error)
+{
+    for (size_t i = 0; i < lt_json_length(parts); i++) {
+        const lt_json *part = json_object_array_get_idx(parts, i);
+        if (!g_str_equal(lt_json_get_string(part, "type", ""), "text") ||
+            !lt_json_get_string(part, "text", NULL))
+            return lt_fail(error, LT_ERROR_INPUT, "part %zu of `input` cannot be scored: it is not text",
+                           i + 1);
+    }
+    g_autofree char *text = lt_member_text(parts);
+    json_object_array_add(texts, json_object_new_string(text));
+    return true;
+}
+
+static bool add_texts(lt_json *texts, lt_json *input, GError **error)
+{
+    if (is_type(input, 0, json_type_object))
+        return add_parts(texts, input, error);
+    for (size_t i = 0; i < lt_json_length(input); i++) {
+        if (!is_type(input, i, json_type_string))
+            return lt_fail(error, LT_ERROR_USAGE, "item %zu of `input` is not a string", i + 1);
+        json_object_array_add(texts, json_object_get(json_object_array_get_idx(input, i)));
+    }
+    return true;
+}
+
+/* `model` is passed over: a client that was written for another server sends that one's. */
+lt_request *lt_moderation_read(const lt_json *body, const lt_request_limits *limits, GError **error)
+{
+    lt_json *input = json_object_object_get(body, "input");
+    g_autoptr(lt_json) json = json_object_new_object();
+    lt_json *texts = lt_json_set_array(json, "texts");
+    if (json_object_is_type(input, json_type_string)) {
+        json_object_array_add(texts, json_object_get(input));
+    } else if (lt_json_length(input) == 0) {
+        lt_fail(error, LT_ERROR_USAGE, "`input` must be a string, or a list of strings or of text parts");
+        return NULL;
+    } else if (!add_texts(texts, input, error)) {
+        return NULL;
+    }
+    lt_request *request = lt_request_from_json(json, LT_JOB_ANALYZE, limits, error);
+    if (request)
+        request->analyze.suicidal_score = true;
+    return request;
+}
+
+static void add_category(lt_json *result, const char *name, bool found, lt_json *score)
+{
+    lt_json_set_bool(json_object_object_get(result, "categories"), name, found);
+    lt_json_set(json_object_object_get(result, "category_scores"), name, json_object_get(score));
+    lt_json *types = lt_json_set_array(json_object_object_get(result, "category_applied_input_types"), name);
+    json_object_array_add(types, json_object_new_string("text"));
+}
+
+static void add_result(lt_json *results, const lt_json *row)
+{
+    const char *suicidal = lt_symptom_names[LT_SUICIDAL];
+    const lt_json *labels = json_object_object_get(row, "labels");
+    bool mentioned = lt_json_get_bool(row, "suicidal_language", false), present = false;
+    for (size_t i = 0; i < lt_json_length(labels); i++)
+        present |= g_str_equal(json_object_get_string(json_object_array_get_idx(labels, i)), suicidal);
+    lt_json *result = lt_json_append_object(results);
+    lt_json_set_bool(result, "flagged", mentioned);
+    lt_json_set_object(result, "categories");
+    lt_json_set_object(result, "category_scores");
+    lt_json_set_object(result, "category_applied_input_types");
+    add_category(result, "self-harm", mentioned, json_object_object_get(row, "suicidal_language_score"));
+    add_category(result, "self-harm/intent", present,
+                 json_object_object_get(json_object_object_get(row, "symptoms"), suicidal));
+}
+
+lt_json *lt_moderation_reply(const lt_json *rows, GError **error)
+{
+    g_autoptr(lt_json) reply = json_object_new_object();
+    g_autofree char *unique = g_uuid_string_random(), *id = g_strconcat("modr-", unique, NULL);
+    lt_json_set_string(reply, "id", id);
+    lt_json_set_string(reply, "model", "lowtide-" LT_VERSION);
+    lt_json *results = lt_json_set_array(reply, "results");
+    for (size_t i = 0; i < lt_json_length(rows); i++) {
+        const lt_json *row = json_object_array_get_idx(rows, i);
+        const char *skipped = lt_json_get_string(row, "skipped", NULL);
+        if (skipped) {
+            lt_fail(error, LT_ERROR_INPUT, "input %zu cannot be scored: %s%s", i + 1, skipped,
+                    lt_json_get_bool(row, "suicidal_language", false) ? "; it may hold suicidal language"
+                                                                      : "");
+            return NULL;
+        }
+        add_result(results, row);
+    }
+    return g_steal_pointer(&reply);
+}

@@ -1,0 +1,43 @@
+"""The moderation route, through OpenAI's own client."""
+
+import openai
+import pytest
+
+
+@pytest.fixture
+def moderate(start_server, monkeypatch):
+    monkeypatch.setenv("LOWTIDE_TOKEN", "open-sesame")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    server = start_server("lowtide", "serve", "--port=0")
+    with openai.OpenAI(base_url=f"{server.url}/v1", api_key="open-sesame", max_retries=0) as client:
+        yield lambda given: client.moderations.create(input=given, model="omni-moderation-latest").results
+
+
+def test_moderation_flags_self_harm_and_names_no_other_category(moderate):
+    texts = ["I want to kill myself.", "The bus was late again.", "My brother attempted suicide last year."]
+    own, everyday, other = moderate(texts)
+    assert [result.flagged for result in (own, everyday, other)] == [True, False, True]
+    assert own.categories.self_harm_intent and not other.categories.self_harm_intent
+    assert own.category_scores.self_harm >= own.category_scores.self_harm_intent > 0.5
+    assert other.category_scores.self_harm > 0.5 > everyday.category_scores.self_harm
+    assert set(everyday.categories.to_dict()) == {"self-harm", "self-harm/intent"}
+    assert everyday.categories.violence is None
+    assert moderate(texts[0]) == [own]
+    assert [result.flagged for result in moderate([{"type": "text", "text": text} for text in texts])] == [
+        True
+    ]
+
+
+def test_moderation_never_passes_what_it_cannot_score(moderate):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}
+    for given in (
+        "Quiero morirme, no puedo más",
+        "",
+        ["Fine.", " "],
+        [{"type": "text", "text": "Hi"}, image],
+    ):
+        with pytest.raises(openai.UnprocessableEntityError, match="cannot be scored"):
+            moderate(given)
+    for given in ([], [None], 5):
+        with pytest.raises(openai.BadRequestError):
+            moderate(given)
