@@ -3,6 +3,7 @@ BUILD ?= build
 MESON_OPTIONS ?=
 PREFIX ?= /usr/local
 DIST ?= dist
+INSTALL_LOG = $(BUILD)/meson-logs/install-log.txt
 
 .PHONY: all packages demo test install uninstall deb wheel clean
 
@@ -27,9 +28,14 @@ test: all
 install: all
 	meson configure $(BUILD) --prefix $(PREFIX)
 	meson install -C $(BUILD) --quiet
-	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+ifeq ($(DESTDIR),)
+	@cp $(INSTALL_LOG) $(BUILD)/installed.txt
+	@[ "$$(id -u)" != 0 ] || ldconfig
+endif
 
+# Tests and packages install into folders of their own, which overwrites Meson's log.
 uninstall:
+	@cp $(BUILD)/installed.txt $(INSTALL_LOG)
 	ninja -C $(BUILD) uninstall
 
 deb:
