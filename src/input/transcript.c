@@ -55,8 +55,10 @@ double lt_clock_read(const char *text)
         }
         double fraction = 0, scale = 1;
         if (*text == '.' || *text == ',')
-            for (text++; g_ascii_isdigit(*text); scale *= 10)
-                fraction = 10 * fraction + (*text++ - '0');
+            for (text++; g_ascii_isdigit(*text); text++) {
+                fraction = 10 * fraction + (*text - '0');
+                scale *= 10;
+            }
         return *text ? NAN : seconds + fraction / scale;
     }
     return NAN;

@@ -2,11 +2,18 @@
  * outputs joined in a small dense network. */
 #include "interview/model.h"
 
+#include "base/memory.h"
 #include "train/sequences.h"
 
 #include <math.h>
 
-enum { HELD_OUT_PARTS = 5, LEAST_PEOPLE_TO_HOLD_OUT = 20, FUSION_UNITS = 16, FUSION_BATCH = 32 };
+enum {
+    HELD_OUT_PARTS = 5,
+    LEAST_PEOPLE_TO_HOLD_OUT = 20,
+    FUSION_UNITS = 16,
+    FUSION_BATCH = 32,
+    LEAST_STEPS_AN_EPOCH = 8
+};
 static const double FUSION_RATE = 3e-3, FUSION_DROPOUT = 0.2, ADAM_DECAY = 0.01, GRADIENT_CLIP = 1;
 
 /* Of one kind of example, those to learn from and those that choose the best epoch. */
@@ -78,6 +85,8 @@ static lt_sequence_network *train_network(const training *t, const lt_sequence_s
         lt_fail(error, LT_ERROR_INPUT, "too few interviews have both words and sound to fuse them");
         return NULL;
     }
+    /* Short interviews give one window each, and an epoch would be a single step. */
+    schedule.batch_size = MIN(schedule.batch_size, lt_divide_up(task.training.count, LEAST_STEPS_AN_EPOCH));
     schedule.epochs = lt_json_get_int(fitting->settings, "epochs", 1);
     schedule.patience = lt_json_get_int(fitting->settings, "patience", 0);
     schedule.seed = fitting->seed;
