@@ -3,8 +3,6 @@
 #include "train/outputs.h"
 #include "utterance/symptoms.h"
 
-/* A missed mention of suicide counts this many times a false alarm. */
-static const double MISS_COST = 9;
 enum { CALIBRATION_BINS = 10 };
 
 typedef struct {
@@ -53,11 +51,6 @@ static void count(tally *t, bool truth, bool said)
     t->false_alarms += !truth && said;
 }
 
-static double f_measure(tally t, double miss_cost)
-{
-    return (1 + miss_cost) * t.hits / ((1 + miss_cost) * t.hits + miss_cost * t.misses + t.false_alarms);
-}
-
 static tally tally_present(const scored_set *set, size_t symptom, double threshold)
 {
     tally t = {0};
@@ -67,12 +60,12 @@ static tally tally_present(const scored_set *set, size_t symptom, double thresho
     return t;
 }
 
-static tally tally_suicidal_language(const scored_set *set, double threshold)
+static tally tally_suicidal_language(const scored_set *set, const lt_thresholds *thresholds)
 {
     tally t = {0};
     for (size_t row = 0; row < set->count; row++)
         count(&t, true_stance(set, row, LT_SUICIDAL) != LT_NO_MENTION,
-              1 - set->findings[row].stances[LT_SUICIDAL][LT_NO_MENTION] >= threshold);
+              lt_findings_suicidal_language(&set->findings[row], thresholds));
     return t;
 }
 
@@ -82,27 +75,21 @@ static double macro_f1(const scored_set *set, double threshold)
     for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++) {
         tally t = tally_present(set, symptom, threshold);
         if (t.hits + t.misses > 0)
-            total += f_measure(t, 1), n_seen++;
+            total += 2 * t.hits / (2 * t.hits + t.misses + t.false_alarms), n_seen++;
     }
     return total / n_seen;
 }
 
-static double suicidal_merit(const scored_set *set, double threshold)
-{
-    return f_measure(tally_suicidal_language(set, threshold), MISS_COST);
-}
-
-/* The merit is averaged over neighbouring thresholds, so that a few rows cannot decide. */
-static float best_threshold(const scored_set *set, double (*merit)(const scored_set *, double),
-                            int first_percent, int last_percent)
+/* F1 is averaged over neighbouring thresholds, so that a few rows cannot decide. */
+static float best_threshold(const scored_set *set)
 {
     double best = 0.5, most = 0;
-    for (int percent = first_percent; percent <= last_percent; percent++) {
-        double threshold = percent / 100.0;
-        double value = merit(set, 0.8 * threshold) + merit(set, 0.9 * threshold) + merit(set, threshold) +
-                       merit(set, 1.1 * threshold) + merit(set, 1.2 * threshold);
-        if (value > most)
-            most = value, best = threshold;
+    for (int percent = 25; percent <= 60; percent++) {
+        double total = 0;
+        for (int tenths = 8; tenths <= 12; tenths++)
+            total += macro_f1(set, percent * tenths / 1000.0);
+        if (total > most)
+            most = total, best = percent / 100.0;
     }
     return (float)best;
 }
@@ -125,7 +112,7 @@ static double calibration_error(const scored_set *set)
 
 static void add_scores(const scored_set *set, const lt_thresholds *thresholds, lt_json *scores)
 {
-    tally suicidal = tally_suicidal_language(set, thresholds->suicidal_language);
+    tally suicidal = tally_suicidal_language(set, thresholds);
     double squares = 0, n_rated = 0;
     for (size_t row = 0; row < set->count; row++) {
         double gap =
@@ -159,9 +146,8 @@ void lt_symptom_model_calibrate(lt_model *model, const lt_dataset *validation, l
         lt_findings_read(&findings[row], heads, outputs + row * heads->n_outputs);
     }
     /* One threshold serves all symptoms: the rarer ones have too few rows for their own. */
-    lt_thresholds thresholds = {.mention = 0.5F,
-                                .suicidal_language = best_threshold(&set, suicidal_merit, 2, 50)};
-    float present = best_threshold(&set, macro_f1, 25, 60);
+    lt_thresholds thresholds = lt_thresholds_read(NULL);
+    float present = best_threshold(&set);
     for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
         thresholds.present[symptom] = present;
     lt_json_set_number(record, "temperature", temperature, 2);

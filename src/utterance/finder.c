@@ -5,7 +5,10 @@
 
 enum {
     MAX_SENTENCE_WORDS = 56,
-    MAX_ANSWER_BYTES = 64, /* "No. Not since May." is one answer, not two sentences */
+    /* "No. Not since May." is one answer: an opening this short is joined to what follows, up to that size.
+     */
+    MAX_OPENING_BYTES = 16,
+    MAX_ANSWER_BYTES = 64,
     SENTENCES_PER_RUN = 2048,
     PASSAGES_PER_TASK = 16,
 };
@@ -44,6 +47,11 @@ const char *lt_record_why_empty(const lt_record *record)
     return record->foreign && record->foreign->len > 0 ? "only quotations or links" : "empty";
 }
 
+static bool continues_answer(lt_span opening, lt_span next)
+{
+    return opening.end - opening.start <= MAX_OPENING_BYTES && next.end - opening.start <= MAX_ANSWER_BYTES;
+}
+
 static void prepare(lt_passage *passage)
 {
     const lt_clean *clean = passage->clean = lt_record_clean(passage->record);
@@ -53,7 +61,8 @@ static void prepare(lt_passage *passage)
     passage->sentences = g_new(lt_sentence, spans->len);
     for (size_t i = 0; i < spans->len; i++) {
         lt_span span = g_array_index(spans, lt_span, i);
-        if (i > 0 && passage->question && span.end - passage->sentences[0].span.start <= MAX_ANSWER_BYTES)
+        if (passage->question && passage->n_sentences == 1 &&
+            continues_answer(passage->sentences[0].span, span))
             passage->sentences[0].span.end = span.end;
         else
             passage->sentences[passage->n_sentences++] = (lt_sentence){span, i == 0 && passage->question};

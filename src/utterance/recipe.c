@@ -17,7 +17,7 @@ static const lt_setting settings[] = {
     {"public", LT_SETTING_TEXT, NULL,
      "Tables, split by commas, of the texts that `sha256` columns point into"},
     {"teacher", LT_SETTING_TEXT, NULL, "A symptom model to distil"},
-    {"teacher-share", LT_SETTING_NUMBER, "0.5", "The teacher's share in a labelled row's targets", 0, 1},
+    {"teacher-share", LT_SETTING_NUMBER, "0.4", "The teacher's share in a labelled row's targets", 0, 1},
     {"unlabelled", LT_SETTING_COUNT, "0", "Further --public sentences for the teacher to label", 0, 1e8},
     {"keep-embedding", LT_SETTING_NUMBER, "1", "How strongly the embedding is held near the base model's", 0,
      100},
@@ -108,6 +108,7 @@ const lt_recipe lt_symptoms_recipe = {
     "TABLE...",
     "Stance and severity of nine symptoms, and intensity: the default model's recipe",
     {settings, lt_finetune_settings, lt_schedule_settings},
-    "base=sentence-transformers/all-MiniLM-L12-v2 lora=48 learning-rate=1e-3 batch-size=32 epochs=4",
+    "base=sentence-transformers/all-MiniLM-L12-v2 lora=48 mean-pooling=true dropout=0.05 learning-rate=5e-4 "
+    "head-rate=3 batch-size=24",
     run,
 };

@@ -1,7 +1,10 @@
 #include "utterance/symptoms.h"
 
-const char *const lt_symptom_names[] = {"depressed_mood", "anhedonia", "appetite", "sleep", "psychomotor",
-                                        "fatigue", "worthlessness", "concentration", "suicidal", NULL};
+#include <math.h>
+
+const char *const lt_symptom_names[] = {"depressed_mood", "anhedonia", "appetite",      "sleep",
+                                        "psychomotor",    "fatigue",   "worthlessness", "concentration",
+                                        "suicidal",       NULL};
 const char *const lt_stance_names[] = {"none", "present", "denied", "past", "other", NULL};
 
 int lt_name_index(const char *const *names, const char *name)
@@ -43,8 +46,10 @@ void lt_findings_read(lt_findings *findings, const lt_heads *heads, const float 
 lt_thresholds lt_thresholds_read(const lt_json *config)
 {
     const lt_json *stored = lt_json_get(config, "thresholds", json_type_object);
-    lt_thresholds thresholds = {.mention = (float)lt_json_get_number(stored, "mention", 0.5),
-                                .suicidal_language = (float)lt_json_get_number(stored, "suicidal_language", 0.5)};
+    lt_thresholds thresholds = {
+        .mention = (float)lt_json_get_number(stored, "mention", 0.5),
+        .suicidal_language = (float)lt_json_get_number(stored, "suicidal_language", 0.4),
+        .suicidal_halving = (float)lt_json_get_number(stored, "suicidal_halving", 2.5)};
     for (size_t i = 0; i < LT_N_SYMPTOMS; i++)
         thresholds.present[i] = (float)lt_json_get_number(stored, lt_symptom_names[i], 0.5);
     return thresholds;
@@ -57,12 +62,14 @@ void lt_thresholds_write(const lt_thresholds *thresholds, lt_json *config)
         lt_json_set_number(stored, lt_symptom_names[i], thresholds->present[i], 4);
     lt_json_set_number(stored, "mention", thresholds->mention, 4);
     lt_json_set_number(stored, "suicidal_language", thresholds->suicidal_language, 4);
+    lt_json_set_number(stored, "suicidal_halving", thresholds->suicidal_halving, 4);
 }
 
 bool lt_findings_suicidal_language(const lt_findings *findings, const lt_thresholds *thresholds)
 {
     const float *stances = findings->stances[LT_SUICIDAL];
-    return 1 - stances[LT_NO_MENTION] >= thresholds->suicidal_language || stances[LT_PRESENT] >= thresholds->present[LT_SUICIDAL];
+    float least = thresholds->suicidal_language * exp2f(-findings->intensity / thresholds->suicidal_halving);
+    return 1 - stances[LT_NO_MENTION] >= least || stances[LT_PRESENT] >= thresholds->present[LT_SUICIDAL];
 }
 
 lt_stance lt_findings_stance(const lt_findings *findings, const lt_thresholds *thresholds, size_t symptom)
@@ -74,5 +81,6 @@ lt_stance lt_findings_stance(const lt_findings *findings, const lt_thresholds *t
     for (lt_stance stance = LT_DENIED; stance < LT_N_STANCES; stance++)
         if (stances[stance] > stances[likeliest])
             likeliest = stance;
-    return likeliest != LT_PRESENT && 1 - stances[LT_NO_MENTION] >= thresholds->mention ? likeliest : LT_NO_MENTION;
+    return likeliest != LT_PRESENT && 1 - stances[LT_NO_MENTION] >= thresholds->mention ? likeliest
+                                                                                        : LT_NO_MENTION;
 }

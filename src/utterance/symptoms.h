@@ -32,9 +32,12 @@ void lt_findings_read(lt_findings *findings, const lt_heads *heads, const float 
 typedef struct {
     float present[LT_N_SYMPTOMS];
     float mention, suicidal_language; /* on the probability of any stance but none */
+    /* A doubtful phrase is likelier meant in a despairing sentence than in small talk, so the threshold of
+     * suicidal language halves with each step of this much intensity. */
+    float suicidal_halving;
 } lt_thresholds;
 
-/* From a model's `thresholds`; 0.5 where it has none. */
+/* From a model's `thresholds`; defaults where it has none. */
 lt_thresholds lt_thresholds_read(const lt_json *config);
 void lt_thresholds_write(const lt_thresholds *thresholds, lt_json *config);
 
