@@ -1,5 +1,6 @@
 #include "utterance/finder.h"
 
+#include "text/characters.h"
 #include "text/language.h"
 #include "text/sentences.h"
 
@@ -105,9 +106,21 @@ void lt_finder_free(lt_finder *finder)
     g_free(finder);
 }
 
+/* A word-piece model reads every emoji as the same unknown token, so closing ones would add only noise. */
+static size_t size_before_closing_emoji(const char *text, size_t size)
+{
+    for (const char *end = text + size, *last; (last = g_utf8_find_prev_char(text, end)); end = last) {
+        gunichar character = lt_character_at(last);
+        if (character != ' ' && !lt_is_emoji(character) && !lt_extends_emoji(character))
+            return end - text;
+    }
+    return size;
+}
+
 lt_text lt_sentence_text(const lt_passage *passage, const lt_sentence *sentence)
 {
-    return (lt_text){passage->clean->text + sentence->span.start, sentence->span.end - sentence->span.start,
+    const char *text = passage->clean->text + sentence->span.start;
+    return (lt_text){text, size_before_closing_emoji(text, sentence->span.end - sentence->span.start),
                      sentence->answers ? passage->question : NULL,
                      sentence->answers ? strlen(passage->question) : 0};
 }

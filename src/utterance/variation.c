@@ -110,7 +110,6 @@ static bool add_small_talk(const lt_dataset *dataset, const lt_example *example,
 bool lt_vary_symptom_example(const lt_dataset *dataset, const lt_example *example, lt_random *random,
                              GString *text, GString *context)
 {
-    static const char *const emoji[] = {" 🙂", " 👍", " ☕", " ☀", " ♥"};
     bool self_contained = !example->context && text->len >= LEAST_SELF_CONTAINED_BYTES;
     if (self_contained && happens(random, 0.1)) {
         const lt_example *other = any_example(dataset, random);
@@ -130,7 +129,5 @@ bool lt_vary_symptom_example(const lt_dataset *dataset, const lt_example *exampl
         drop_final_punctuation(text);
     else if (g_ascii_isalnum(text->str[text->len - 1]) && happens(random, 0.4))
         g_string_append_c(text, '.');
-    if (happens(random, 0.1))
-        g_string_append(text, emoji[lt_random_below(random, G_N_ELEMENTS(emoji))]);
     return !lengthened;
 }

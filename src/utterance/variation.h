@@ -3,7 +3,7 @@
 #include "train/objective.h"
 
 /* An lt_vary for symptom examples. It changes what must not change the labels: punctuation, apostrophes,
- * typing slips, emoji, people's gender, small talk around the sentence, and a previous turn that has no
+ * typing slips, people's gender, small talk around the sentence, and a previous turn that has no
  * bearing on it. */
 bool lt_vary_symptom_example(const lt_dataset *dataset, const lt_example *example, lt_random *random,
                              GString *text, GString *context);

@@ -59,6 +59,13 @@ TEST(analyze, styled_text_scores_as_plain_text_and_keeps_its_own_offsets)
     g_assert_cmpstr(word, ==, "suicidal");
 }
 
+TEST(analyze, case_and_a_closing_emoji_change_no_score)
+{
+    g_autoptr(lt_json) rows =
+        test_rows("lowtide analyze --text 'so tired lately' --text 'SO TIRED LATELY 👍🏽 ☕'");
+    g_assert_true(json_object_equal(test_at(rows, "0.symptoms"), test_at(rows, "1.symptoms")));
+}
+
 TEST(analyze, an_alarming_sentence_is_found_after_long_small_talk)
 {
     const char *talk[] = {"We took the bus to the market and bought some apples. ",
