@@ -75,7 +75,8 @@ def fused_graph(name: str) -> onnx.ModelProto:
         for theirs, berts in DISTILBERT_TO_BERT.items():
             key = key.replace(theirs, berts)
         weights[key] = value.numpy()
-    nodes, constants = [], []
+    nodes: list[onnx.NodeProto] = []
+    constants: list[onnx.TensorProto] = []
 
     def constant(value: NDArray[Any]) -> str:
         constants.append(numpy_helper.from_array(np.ascontiguousarray(value), f"c{len(constants)}"))
