@@ -8,3 +8,5 @@ shared = shared_library('lowtide', link_whole: api_library, dependencies: core,
 install_headers('../include/lowtide.h')
 import('pkgconfig').generate(name: 'lowtide', libraries: ['-L${libdir}', '-llowtide'],
   description: 'Finds signs of depression in text and speech')
+executable('example', '../examples/analyze.c', include_directories: '../include', link_with: shared,
+  build_by_default: false)
