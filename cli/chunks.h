@@ -6,12 +6,17 @@
 
 typedef bool (*cli_chunk_handler)(void *data, lt_record *const *records, size_t count, GError **error);
 
-/* The input is `texts` (from --text) if there are any, else the call's arguments. Records before a fault in the
- * input are handled before it is reported. */
-bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle, void *data, GError **error);
+/* The input is `texts` (from --text) if there are any, else the call's arguments. Records before a fault in
+ * the input are handled before it is reported. */
+bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle,
+                     void *data, GError **error);
 
-/* Refuses a call with both kinds of input or neither, and a file that cannot be read, before a model is loaded. */
+/* Refuses a call with both kinds of input or neither, and a file that cannot be read, before a model is
+ * loaded. */
 bool cli_check_input(const cli_call *call, char **texts, GError **error);
 
-#define CLI_TEXT_OPTION(texts) \
-    {"text", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, texts, "A text, in place of a file; may be repeated", "TEXT"}
+#define CLI_TEXT_OPTION(texts)                                                                           \
+    {                                                                                                    \
+        "text", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, texts, "A text, in place of a file; may be repeated", \
+            "TEXT"                                                                                       \
+    }

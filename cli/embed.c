@@ -12,7 +12,8 @@ typedef struct {
     size_t n_skipped;
 } job;
 
-static bool write_row(const job *j, const lt_record *record, const float *embedding, const char *skipped, GError **error)
+static bool write_row(const job *j, const lt_record *record, const float *embedding, const char *skipped,
+                      GError **error)
 {
     g_autoptr(lt_json) row = json_object_new_object();
     lt_row_add_record(row, record);
@@ -44,8 +45,10 @@ static bool run(cli_call *call, GError **error)
     g_auto(GStrv) texts = NULL;
     const GOptionEntry entries[] = {CLI_TEXT_OPTION(&texts), {0}};
     lt_precision precision;
-    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries,
-                   "The result is JSON Lines or, with --output FILE.npy, a float32 matrix with a row for each text.", error) ||
+    if (!cli_parse(
+            call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries,
+            "The result is JSON Lines or, with --output FILE.npy, a float32 matrix with a row for each text.",
+            error) ||
         !cli_check_input(call, texts, error) || !lt_precision_parse(call->precision, &precision, error))
         return false;
     g_autoptr(lt_model) model = lt_model_open(call->model, precision, call->observer, error);
@@ -54,7 +57,8 @@ static bool run(cli_call *call, GError **error)
     size_t size = model->network->encoder.shape.hidden;
     bool as_matrix = call->output && g_str_has_suffix(call->output, ".npy");
     g_autoptr(lt_npy) matrix = as_matrix ? lt_npy_open(call->output, size, error) : NULL;
-    g_autoptr(lt_writer) writer = as_matrix ? NULL : lt_writer_open(&(lt_write_options){call->output, "jsonl"}, error);
+    g_autoptr(lt_writer) writer =
+        as_matrix ? NULL : lt_writer_open(&(lt_write_options){call->output, "jsonl"}, error);
     g_autoptr(lt_runner) runner = lt_runner_new(model, call->pool);
     job j = {runner, size, writer, matrix};
     if ((!matrix && !writer) || !cli_read_chunks(call, texts, "embedding", embed_chunk, &j, error))

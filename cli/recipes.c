@@ -2,8 +2,8 @@
 
 #include "history/calibration.h"
 #include "history/constants.h"
-#include "interview/recipes.h"
 #include "history/unior.h"
+#include "interview/recipes.h"
 #include "syntax/recipe.h"
 #include "train/classical.h"
 #include "train/text_recipe.h"

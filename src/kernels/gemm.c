@@ -22,9 +22,11 @@ static void pack(const lt_float_kernels *kernels, uint32_t *panel, const lt_oper
                  size_t first, size_t width, size_t first_depth, size_t depth)
 {
     if (along_depth)
-        kernels->pack_along(panel, source->data + first * source->stride + first_depth, source->stride, width, depth);
+        kernels->pack_along(panel, source->data + first * source->stride + first_depth, source->stride, width,
+                            depth);
     else
-        kernels->pack_across(panel, source->data + first_depth * source->stride + first, source->stride, width, depth);
+        kernels->pack_across(panel, source->data + first_depth * source->stride + first, source->stride,
+                             width, depth);
 }
 
 static void pack_rows(void *data, size_t panel, G_GNUC_UNUSED size_t worker)
@@ -71,7 +73,8 @@ void lt_gemm(const lt_product *product, lt_buffer *scratch, lt_pool *pool)
         return;
     if (product->m * product->n * product->k < SMALLEST_SHARED_PRODUCT)
         pool = NULL;
-    band_job job = {.product = product, .kernels = product->bf16 ? lt_kernels_get()->bf16 : lt_kernels_get()->fp32};
+    band_job job = {.product = product,
+                    .kernels = product->bf16 ? lt_kernels_get()->bf16 : lt_kernels_get()->fp32};
     job.n_words = lt_divide_up(product->k, job.kernels->per_word);
     size_t n_threads = lt_pool_size(pool), n_column_panels = lt_divide_up(product->n, LT_PANEL);
     size_t band_rows = lt_round_up(MIN(product->m, BAND_WORDS / (job.n_words + 1) + 1), LT_PANEL);

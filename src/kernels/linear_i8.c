@@ -16,8 +16,8 @@ size_t lt_linear_i8_size(size_t n_in, size_t n_out)
     return panel_offset(n_in, lt_divide_up(n_out, LT_PANEL));
 }
 
-/* SmoothQuant (Xiao et al. 2023), sharing each input's range equally between it and its weights. An input that
- * was quiet in calibration counts as half the usual size, lest other text make it loud. */
+/* SmoothQuant (Xiao et al. 2023), sharing each input's range equally between it and its weights. An input
+ * that was quiet in calibration counts as half the usual size, lest other text make it loud. */
 static void choose_smoothing(float *smoothing, const float *weights, const float *input_peaks, size_t n_in,
                              size_t n_out)
 {
@@ -70,8 +70,8 @@ static void quantize_rows(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     const lt_kernels *kernels = lt_kernels_get();
     size_t n_in = job->layer->n_in, n_rows = job->block.n_rows;
     for (size_t row = task * n_rows / job->n_tasks; row < (task + 1) * n_rows / job->n_tasks; row++)
-        job->quanta[row] = kernels->quantize(job->rows + row * job->block.n_words * PER_WORD, job->x + row * n_in,
-                                             job->layer->packed, n_in);
+        job->quanta[row] = kernels->quantize(job->rows + row * job->block.n_words * PER_WORD,
+                                             job->x + row * n_in, job->layer->packed, n_in);
 }
 
 /* A task takes neighbouring panels, because the kernel prefetches the next. */
@@ -81,7 +81,8 @@ static void multiply_panels(void *data, size_t task, G_GNUC_UNUSED size_t worker
     const lt_linear_i8 *layer = job->layer;
     lt_block_i8 block = job->block;
     size_t n_panels = lt_divide_up(layer->n_out, LT_PANEL);
-    for (size_t panel = task * n_panels / job->n_tasks; panel < (task + 1) * n_panels / job->n_tasks; panel++) {
+    for (size_t panel = task * n_panels / job->n_tasks; panel < (task + 1) * n_panels / job->n_tasks;
+         panel++) {
         block.panel = (const lt_panel_i8 *)((const char *)layer->packed + panel_offset(layer->n_in, panel));
         block.n_columns = MIN(LT_PANEL, layer->n_out - panel * LT_PANEL);
         block.out = job->block.out + panel * LT_PANEL;

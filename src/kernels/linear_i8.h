@@ -1,5 +1,5 @@
-/* A linear layer in int8: weights with a scale per output, packed once; inputs with a scale per row, so that a
- * row's result does not depend on the other rows. The packed form is the same for every instruction set. */
+/* A linear layer in int8: weights with a scale per output, packed once; inputs with a scale per row, so that
+ * a row's result does not depend on the other rows. The packed form is the same for every instruction set. */
 #pragma once
 
 #include "base/memory.h"
@@ -16,8 +16,8 @@ typedef struct {
 
 size_t lt_linear_i8_size(size_t n_in, size_t n_out);
 
-/* Packs weights[n_out, n_in] and a bias. `input_peaks` holds the largest size that each input usually reaches:
- * where one stands out, part of its range moves into the weights. */
+/* Packs weights[n_out, n_in] and a bias. `input_peaks` holds the largest size that each input usually
+ * reaches: where one stands out, part of its range moves into the weights. */
 void lt_linear_i8_pack(void *packed, const float *weights, const float *bias, const float *input_peaks,
                        size_t n_in, size_t n_out);
 

@@ -11,7 +11,8 @@ typedef struct {
     float dropout;
     uint64_t site;
     const float *qkv; /* [n_tokens, 3 x hidden] */
-    /* DeBERTa's projections of the distances from 1 - span to span - 1, each [2 x span - 1, hidden]; or NULL. */
+    /* DeBERTa's projections of the distances from 1 - span to span - 1, each [2 x span - 1, hidden]; or NULL.
+     */
     const float *distance_keys, *distance_queries;
     size_t span;
 } lt_attention;
@@ -21,14 +22,17 @@ typedef struct {
     lt_buffer weights, offsets, scratch;
 } lt_attention_tape;
 
-void lt_attention_forward(const lt_attention *attention, const lt_compute *compute, float *out, lt_attention_tape *tape);
+void lt_attention_forward(const lt_attention *attention, const lt_compute *compute, float *out,
+                          lt_attention_tape *tape);
 
 typedef struct {
     float *qkv, *distance_keys, *distance_queries;
 } lt_attention_gradients;
 
-void lt_attention_backward(const lt_attention *attention, const lt_compute *compute, const lt_attention_gradients *gradients,
-                           const float *out_gradient, lt_attention_tape *tape);
+void lt_attention_backward(const lt_attention *attention, const lt_compute *compute,
+                           const lt_attention_gradients *gradients, const float *out_gradient,
+                           lt_attention_tape *tape);
 
 /* Copies one sequence's kept weights into out[head][query][key]. */
-void lt_attention_copy_weights(const lt_attention *attention, const lt_attention_tape *tape, size_t sequence, float *out);
+void lt_attention_copy_weights(const lt_attention *attention, const lt_attention_tape *tape, size_t sequence,
+                               float *out);

@@ -3,7 +3,8 @@
 void lt_batch_reset(lt_batch *batch)
 {
     if (!batch->ids)
-        *batch = (lt_batch){g_array_new(FALSE, FALSE, sizeof(int32_t)), g_array_new(FALSE, FALSE, sizeof(lt_sequence))};
+        *batch = (lt_batch){g_array_new(FALSE, FALSE, sizeof(int32_t)),
+                            g_array_new(FALSE, FALSE, sizeof(lt_sequence))};
     g_array_set_size(batch->ids, 0);
     g_array_set_size(batch->sequences, 0);
 }

@@ -18,7 +18,8 @@ void lt_batch_reset(lt_batch *batch);
 void lt_batch_clear(lt_batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_batch, lt_batch_clear)
 
-/* Adds "[CLS] tokens [SEP]", and "context [SEP]" when there is room: as much of its end as `max_length` allows. */
+/* Adds "[CLS] tokens [SEP]", and "context [SEP]" when there is room: as much of its end as `max_length`
+ * allows. */
 void lt_batch_add(lt_batch *batch, const lt_tokenizer *tokenizer, const lt_token *tokens, size_t n_tokens,
                   const GArray *context, size_t max_length);
 

@@ -23,8 +23,8 @@ static void run_range(void *data, size_t index, G_GNUC_UNUSED size_t worker)
     job->work(job->data, index * job->count / job->n_ranges, (index + 1) * job->count / job->n_ranges);
 }
 
-void lt_compute_ranges(const lt_compute *compute, size_t count, void (*work)(void *data, size_t start, size_t end),
-                       void *data)
+void lt_compute_ranges(const lt_compute *compute, size_t count,
+                       void (*work)(void *data, size_t start, size_t end), void *data)
 {
     range_job job = {work, data, count, MIN(count, lt_pool_size(compute->pool))};
     lt_pool_for(compute->pool, job.n_ranges, run_range, &job);
@@ -48,7 +48,8 @@ static void sum_columns(void *data, size_t start, size_t end)
             kernels->add_scaled(job->out + start, job->x + at, 1, end - start);
 }
 
-void lt_sum_rows(const lt_compute *compute, float *out, const float *x, const float *y, size_t n_rows, size_t n_columns)
+void lt_sum_rows(const lt_compute *compute, float *out, const float *x, const float *y, size_t n_rows,
+                 size_t n_columns)
 {
     lt_compute_ranges(compute, n_columns, sum_columns, &(sum_job){out, x, y, n_rows, n_columns});
 }
@@ -67,7 +68,9 @@ static void activate_range(void *data, size_t start, size_t end)
         return;
     }
     for (size_t i = start; i < end; i++)
-        job->out[i] = job->activation == LT_TANH ? tanhf(job->x[i]) : job->activation == LT_RELU ? MAX(job->x[i], 0) : job->x[i];
+        job->out[i] = job->activation == LT_TANH   ? tanhf(job->x[i])
+                      : job->activation == LT_RELU ? MAX(job->x[i], 0)
+                                                   : job->x[i];
 }
 
 static void activate_range_backward(void *data, size_t start, size_t end)
@@ -81,12 +84,14 @@ static void activate_range_backward(void *data, size_t start, size_t end)
         job->out[i] = job->x[i] > 0 ? job->out[i] : 0;
 }
 
-void lt_activate(const lt_compute *compute, lt_activation activation, float *out, const float *x, size_t count)
+void lt_activate(const lt_compute *compute, lt_activation activation, float *out, const float *x,
+                 size_t count)
 {
     lt_compute_ranges(compute, count, activate_range, &(activation_job){activation, out, x});
 }
 
-void lt_activate_backward(const lt_compute *compute, lt_activation activation, float *gradient, const float *x, size_t count)
+void lt_activate_backward(const lt_compute *compute, lt_activation activation, float *gradient,
+                          const float *x, size_t count)
 {
     lt_compute_ranges(compute, count, activate_range_backward, &(activation_job){activation, gradient, x});
 }
@@ -112,7 +117,8 @@ static void drop_chunks(void *data, size_t start, size_t end)
                                   (uint32_t)lt_random_new(job->key, chunk).state);
 }
 
-const float *lt_dropout(const lt_compute *compute, float *out, const float *x, size_t count, float rate, uint64_t site)
+const float *lt_dropout(const lt_compute *compute, float *out, const float *x, size_t count, float rate,
+                        uint64_t site)
 {
     if (!compute->dropout || rate == 0)
         return x;

@@ -23,7 +23,8 @@ struct lt_encoder_tape {
     layer_tape layers[]; /* inference uses the first for all */
 };
 
-static void init_layer(lt_layer *layer, lt_parameters *parameters, const lt_encoder_shape *shape, size_t index)
+static void init_layer(lt_layer *layer, lt_parameters *parameters, const lt_encoder_shape *shape,
+                       size_t index)
 {
     size_t hidden = shape->hidden;
     lt_linear_init(&layer->qkv, parameters, hidden, 3 * hidden, "layer.%zu.qkv", index);
@@ -52,7 +53,8 @@ void lt_encoder_init(lt_encoder *encoder, lt_parameters *parameters, const lt_en
     encoder->positions = add_table(parameters, shape->n_positions, shape->embedding_size, "positions");
     encoder->types = add_table(parameters, shape->n_types, shape->embedding_size, "types");
     encoder->distances = add_table(parameters, 2 * shape->max_distance, shape->hidden, "distances");
-    lt_norm_init(&encoder->embedding_norm, parameters, shape->embedding_size, shape->epsilon, "embedding_norm");
+    lt_norm_init(&encoder->embedding_norm, parameters, shape->embedding_size, shape->epsilon,
+                 "embedding_norm");
     if (shape->embedding_size != shape->hidden)
         lt_linear_init(&encoder->projection, parameters, shape->embedding_size, shape->hidden, "projection");
     for (size_t i = 0; i < shape->n_layers; i++)
@@ -80,13 +82,30 @@ static void clear_buffers(lt_buffer *const *buffers)
 void lt_encoder_tape_free(lt_encoder_tape *tape)
 {
     for (layer_tape *t = tape->layers; t < tape->layers + tape->n_layers; t++)
-        clear_buffers((lt_buffer *[]){&t->attention_tape.weights, &t->attention_tape.offsets, &t->attention_tape.scratch,
-            &t->attention_norm.input, &t->attention_norm.inverse_deviations, &t->output_norm.input,
-            &t->output_norm.inverse_deviations, &t->qkv, &t->mixed, &t->attended, &t->inner, &t->activated, &t->output,
-            &t->narrow_qkv, &t->narrow_out, &t->narrow_up, &t->narrow_down, &t->dropped_distances, &t->distance_keys,
-            &t->distance_queries, NULL});
-    clear_buffers((lt_buffer *[]){&tape->embedding_norm.input, &tape->embedding_norm.inverse_deviations, &tape->embedded,
-        &tape->projected, &tape->branch, &tape->wide, &tape->distance_gradients, NULL});
+        clear_buffers((lt_buffer *[]){&t->attention_tape.weights,
+                                      &t->attention_tape.offsets,
+                                      &t->attention_tape.scratch,
+                                      &t->attention_norm.input,
+                                      &t->attention_norm.inverse_deviations,
+                                      &t->output_norm.input,
+                                      &t->output_norm.inverse_deviations,
+                                      &t->qkv,
+                                      &t->mixed,
+                                      &t->attended,
+                                      &t->inner,
+                                      &t->activated,
+                                      &t->output,
+                                      &t->narrow_qkv,
+                                      &t->narrow_out,
+                                      &t->narrow_up,
+                                      &t->narrow_down,
+                                      &t->dropped_distances,
+                                      &t->distance_keys,
+                                      &t->distance_queries,
+                                      NULL});
+    clear_buffers((lt_buffer *[]){&tape->embedding_norm.input, &tape->embedding_norm.inverse_deviations,
+                                  &tape->embedded, &tape->projected, &tape->branch, &tape->wide,
+                                  &tape->distance_gradients, NULL});
     g_free(tape);
 }
 
@@ -106,7 +125,8 @@ static void look_up(const lt_encoder *encoder, float *restrict out, size_t word,
     if (encoder->types)
         lt_kernels_get()->add_scaled(out, encoder->types->values + type * size, 1, size);
     if (encoder->positions)
-        lt_kernels_get()->add_scaled(out, encoder->positions->values + (encoder->shape.first_position + position) * size, 1, size);
+        lt_kernels_get()->add_scaled(
+            out, encoder->positions->values + (encoder->shape.first_position + position) * size, 1, size);
 }
 
 static const float *embed(const lt_encoder *encoder, lt_compute *compute, lt_encoder_tape *tape)
@@ -116,7 +136,8 @@ static const float *embed(const lt_encoder *encoder, lt_compute *compute, lt_enc
     float *sums = lt_buffer_floats(&tape->embedding_norm.input, n_tokens * size);
     for (const lt_sequence *s = lt_batch_at(batch, 0); s < lt_batch_at(batch, batch->sequences->len); s++)
         for (size_t i = 0; i < s->length; i++)
-            look_up(encoder, sums + (s->start + i) * size, g_array_index(batch->ids, int32_t, s->start + i), i, type_of(encoder, s, i));
+            look_up(encoder, sums + (s->start + i) * size, g_array_index(batch->ids, int32_t, s->start + i),
+                    i, type_of(encoder, s, i));
     float *embedded = lt_buffer_floats(&tape->embedded, n_tokens * size);
     lt_norm_forward(&encoder->embedding_norm, compute, embedded, NULL, n_tokens, &tape->embedding_norm);
     lt_dropout(compute, embedded, embedded, n_tokens * size, encoder->shape.dropout, SITE_EMBEDDING);
@@ -127,50 +148,64 @@ static const float *embed(const lt_encoder *encoder, lt_compute *compute, lt_enc
     return projected;
 }
 
-static void embed_backward(const lt_encoder *encoder, lt_compute *compute, float *gradient, lt_encoder_tape *tape)
+static void embed_backward(const lt_encoder *encoder, lt_compute *compute, float *gradient,
+                           lt_encoder_tape *tape)
 {
     const lt_batch *batch = tape->batch;
     size_t n_tokens = batch->ids->len, size = encoder->shape.embedding_size;
     if (encoder->projection.weight) {
         float *narrow = lt_buffer_floats(&tape->branch, n_tokens * size);
-        lt_linear_backward(&encoder->projection, compute, narrow, LT_OVERWRITE, gradient, tape->embedded.data, n_tokens, NULL);
+        lt_linear_backward(&encoder->projection, compute, narrow, LT_OVERWRITE, gradient, tape->embedded.data,
+                           n_tokens, NULL);
         gradient = narrow;
     }
     lt_dropout(compute, gradient, gradient, n_tokens * size, encoder->shape.dropout, SITE_EMBEDDING);
     lt_norm_backward(&encoder->embedding_norm, compute, gradient, n_tokens, &tape->embedding_norm);
     for (const lt_sequence *s = lt_batch_at(batch, 0); s < lt_batch_at(batch, batch->sequences->len); s++)
         for (size_t i = 0; i < s->length; i++, gradient += size) {
-            lt_parameter_add_row_gradient(encoder->words, g_array_index(batch->ids, int32_t, s->start + i), gradient);
+            lt_parameter_add_row_gradient(encoder->words, g_array_index(batch->ids, int32_t, s->start + i),
+                                          gradient);
             if (encoder->types)
                 lt_parameter_add_row_gradient(encoder->types, type_of(encoder, s, i), gradient);
             if (encoder->positions)
-                lt_parameter_add_row_gradient(encoder->positions, encoder->shape.first_position + i, gradient);
+                lt_parameter_add_row_gradient(encoder->positions, encoder->shape.first_position + i,
+                                              gradient);
         }
 }
 
-static void project_distances(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites, layer_tape *t)
+static void project_distances(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute,
+                              size_t sites, layer_tape *t)
 {
     lt_attention *attention = &t->attention;
     for (size_t i = 0; i < attention->batch->sequences->len; i++)
         attention->span = MAX(attention->span, lt_batch_at(attention->batch, i)->length);
     size_t n_rows = 2 * attention->span - 1, hidden = encoder->shape.hidden, size = n_rows * hidden;
-    const float *rows = encoder->distances->values + (encoder->shape.max_distance + 1 - attention->span) * hidden;
-    t->distances = lt_dropout(compute, lt_buffer_floats(&t->dropped_distances, size), rows, size, encoder->shape.dropout, sites + SITE_DISTANCES);
-    lt_linear_forward(&layer->distance_key, compute, lt_buffer_floats(&t->distance_keys, size), t->distances, n_rows, NULL);
-    lt_linear_forward(&layer->distance_query, compute, lt_buffer_floats(&t->distance_queries, size), t->distances, n_rows, NULL);
+    const float *rows =
+        encoder->distances->values + (encoder->shape.max_distance + 1 - attention->span) * hidden;
+    t->distances = lt_dropout(compute, lt_buffer_floats(&t->dropped_distances, size), rows, size,
+                              encoder->shape.dropout, sites + SITE_DISTANCES);
+    lt_linear_forward(&layer->distance_key, compute, lt_buffer_floats(&t->distance_keys, size), t->distances,
+                      n_rows, NULL);
+    lt_linear_forward(&layer->distance_query, compute, lt_buffer_floats(&t->distance_queries, size),
+                      t->distances, n_rows, NULL);
     attention->distance_keys = t->distance_keys.data;
     attention->distance_queries = t->distance_queries.data;
 }
 
-static void project_distances_backward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites,
-                                       const lt_attention_gradients *gradients, float *spare, const layer_tape *t)
+static void project_distances_backward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute,
+                                       size_t sites, const lt_attention_gradients *gradients, float *spare,
+                                       const layer_tape *t)
 {
     size_t n_rows = 2 * t->attention.span - 1, hidden = encoder->shape.hidden;
-    lt_linear_backward(&layer->distance_key, compute, spare, LT_OVERWRITE, gradients->distance_keys, t->distances, n_rows, NULL);
-    lt_linear_backward(&layer->distance_query, compute, spare, LT_ACCUMULATE, gradients->distance_queries, t->distances, n_rows, NULL);
+    lt_linear_backward(&layer->distance_key, compute, spare, LT_OVERWRITE, gradients->distance_keys,
+                       t->distances, n_rows, NULL);
+    lt_linear_backward(&layer->distance_query, compute, spare, LT_ACCUMULATE, gradients->distance_queries,
+                       t->distances, n_rows, NULL);
     lt_dropout(compute, spare, spare, n_rows * hidden, encoder->shape.dropout, sites + SITE_DISTANCES);
     for (size_t row = 0; row < n_rows; row++)
-        lt_parameter_add_row_gradient(encoder->distances, encoder->shape.max_distance + 1 - t->attention.span + row, spare + row * hidden);
+        lt_parameter_add_row_gradient(encoder->distances,
+                                      encoder->shape.max_distance + 1 - t->attention.span + row,
+                                      spare + row * hidden);
     /* DeBERTa's keys have no biases, so ours stay zero. */
     if (layer->qkv.bias->gradient)
         memset(layer->qkv.bias->gradient + hidden, 0, hidden * sizeof(float));
@@ -178,23 +213,28 @@ static void project_distances_backward(const lt_encoder *encoder, const lt_layer
         memset(layer->distance_key.bias->gradient, 0, hidden * sizeof(float));
 }
 
-static void attend(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites, layer_tape *t)
+static void attend(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites,
+                   layer_tape *t)
 {
     const lt_batch *batch = t->attention.batch;
     size_t hidden = encoder->shape.hidden, size = t->n_rows * hidden;
-    float *qkv = lt_buffer_floats(&t->qkv, batch->ids->len * 3 * hidden), *mixed = lt_buffer_floats(&t->mixed, size);
+    float *qkv = lt_buffer_floats(&t->qkv, batch->ids->len * 3 * hidden),
+          *mixed = lt_buffer_floats(&t->mixed, size);
     lt_linear_forward(&layer->qkv, compute, qkv, t->input, batch->ids->len, &t->narrow_qkv);
     t->attention.qkv = qkv;
     if (encoder->distances)
         project_distances(encoder, layer, compute, sites, t);
     lt_attention_forward(&t->attention, compute, mixed, &t->attention_tape);
 
-    float *branch = lt_buffer_floats(&t->attention_norm.input, size), *attended = lt_buffer_floats(&t->attended, size);
+    float *branch = lt_buffer_floats(&t->attention_norm.input, size),
+          *attended = lt_buffer_floats(&t->attended, size);
     lt_linear_forward(&layer->out, compute, branch, mixed, t->n_rows, &t->narrow_out);
     lt_dropout(compute, branch, branch, size, encoder->shape.dropout, sites + SITE_OUT);
     for (size_t i = 0; t->attention.first_only && i < t->n_rows; i++)
-        memcpy(attended + i * hidden, t->input + lt_batch_at(batch, i)->start * hidden, hidden * sizeof(float));
-    lt_norm_forward(&layer->attention_norm, compute, attended, t->attention.first_only ? attended : t->input, t->n_rows, &t->attention_norm);
+        memcpy(attended + i * hidden, t->input + lt_batch_at(batch, i)->start * hidden,
+               hidden * sizeof(float));
+    lt_norm_forward(&layer->attention_norm, compute, attended, t->attention.first_only ? attended : t->input,
+                    t->n_rows, &t->attention_norm);
 }
 
 /* Moves each sequence's one row to the place of its first token, and zeroes the rest. */
@@ -207,32 +247,38 @@ static void spread_first_rows(float *rows, const lt_batch *batch, size_t hidden)
     }
 }
 
-static void attend_backward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites,
-                            float *gradient, lt_encoder_tape *tape, layer_tape *t)
+static void attend_backward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute,
+                            size_t sites, float *gradient, lt_encoder_tape *tape, layer_tape *t)
 {
     size_t hidden = encoder->shape.hidden, size = t->n_rows * hidden, n_tokens = tape->batch->ids->len;
     size_t distances_size = 2 * t->attention.span * hidden;
-    float *of_mixed = lt_buffer_floats(&tape->branch, size), *of_qkv = lt_buffer_floats(&tape->wide, n_tokens * 3 * hidden);
+    float *of_mixed = lt_buffer_floats(&tape->branch, size),
+          *of_qkv = lt_buffer_floats(&tape->wide, n_tokens * 3 * hidden);
     float *of_distances = lt_buffer_floats(&tape->distance_gradients, 3 * distances_size);
     lt_norm_backward(&layer->attention_norm, compute, gradient, t->n_rows, &t->attention_norm);
-    const float *branch = lt_dropout(compute, of_qkv, gradient, size, encoder->shape.dropout, sites + SITE_OUT);
-    lt_linear_backward(&layer->out, compute, of_mixed, LT_OVERWRITE, branch, t->mixed.data, t->n_rows, &t->narrow_out);
+    const float *branch =
+        lt_dropout(compute, of_qkv, gradient, size, encoder->shape.dropout, sites + SITE_OUT);
+    lt_linear_backward(&layer->out, compute, of_mixed, LT_OVERWRITE, branch, t->mixed.data, t->n_rows,
+                       &t->narrow_out);
     lt_attention_gradients gradients = {of_qkv, of_distances, of_distances + distances_size};
     lt_attention_backward(&t->attention, compute, &gradients, of_mixed, &t->attention_tape);
     if (t->attention.first_only)
         spread_first_rows(gradient, tape->batch, hidden);
-    lt_linear_backward(&layer->qkv, compute, gradient, LT_ACCUMULATE, of_qkv, t->input, n_tokens, &t->narrow_qkv);
+    lt_linear_backward(&layer->qkv, compute, gradient, LT_ACCUMULATE, of_qkv, t->input, n_tokens,
+                       &t->narrow_qkv);
     if (encoder->distances)
-        project_distances_backward(encoder, layer, compute, sites, &gradients, of_distances + 2 * distances_size, t);
+        project_distances_backward(encoder, layer, compute, sites, &gradients,
+                                   of_distances + 2 * distances_size, t);
 }
 
-static void feed_forward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites, layer_tape *t)
+static void feed_forward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites,
+                         layer_tape *t)
 {
     size_t size = t->n_rows * encoder->shape.hidden, inner_size = t->n_rows * encoder->shape.inner;
     float *activated = lt_buffer_floats(&t->activated, inner_size);
     if (layer->up.packed) {
-        lt_linear_i8_apply(&(lt_linear_i8){layer->up.n_in, layer->up.n_out, layer->up.packed}, activated, t->attended.data,
-                           t->n_rows, true, &compute->packing, compute->pool);
+        lt_linear_i8_apply(&(lt_linear_i8){layer->up.n_in, layer->up.n_out, layer->up.packed}, activated,
+                           t->attended.data, t->n_rows, true, &compute->packing, compute->pool);
     } else {
         float *inner = compute->training ? lt_buffer_floats(&t->inner, inner_size) : activated;
         lt_linear_forward(&layer->up, compute, inner, t->attended.data, t->n_rows, &t->narrow_up);
@@ -241,19 +287,23 @@ static void feed_forward(const lt_encoder *encoder, const lt_layer *layer, lt_co
     float *branch = lt_buffer_floats(&t->output_norm.input, size);
     lt_linear_forward(&layer->down, compute, branch, activated, t->n_rows, &t->narrow_down);
     lt_dropout(compute, branch, branch, size, encoder->shape.dropout, sites + SITE_DOWN);
-    lt_norm_forward(&layer->output_norm, compute, lt_buffer_floats(&t->output, size), t->attended.data, t->n_rows, &t->output_norm);
+    lt_norm_forward(&layer->output_norm, compute, lt_buffer_floats(&t->output, size), t->attended.data,
+                    t->n_rows, &t->output_norm);
 }
 
-static void feed_forward_backward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute, size_t sites,
-                                  float *gradient, lt_encoder_tape *tape, const layer_tape *t)
+static void feed_forward_backward(const lt_encoder *encoder, const lt_layer *layer, lt_compute *compute,
+                                  size_t sites, float *gradient, lt_encoder_tape *tape, const layer_tape *t)
 {
     size_t size = t->n_rows * encoder->shape.hidden, inner_size = t->n_rows * encoder->shape.inner;
     float *of_inner = lt_buffer_floats(&tape->wide, inner_size);
     lt_norm_backward(&layer->output_norm, compute, gradient, t->n_rows, &t->output_norm);
-    const float *branch = lt_dropout(compute, lt_buffer_floats(&tape->branch, size), gradient, size, encoder->shape.dropout, sites + SITE_DOWN);
-    lt_linear_backward(&layer->down, compute, of_inner, LT_OVERWRITE, branch, t->activated.data, t->n_rows, &t->narrow_down);
+    const float *branch = lt_dropout(compute, lt_buffer_floats(&tape->branch, size), gradient, size,
+                                     encoder->shape.dropout, sites + SITE_DOWN);
+    lt_linear_backward(&layer->down, compute, of_inner, LT_OVERWRITE, branch, t->activated.data, t->n_rows,
+                       &t->narrow_down);
     lt_activate_backward(compute, LT_GELU, of_inner, t->inner.data, inner_size);
-    lt_linear_backward(&layer->up, compute, gradient, LT_ACCUMULATE, of_inner, t->attended.data, t->n_rows, &t->narrow_up);
+    lt_linear_backward(&layer->up, compute, gradient, LT_ACCUMULATE, of_inner, t->attended.data, t->n_rows,
+                       &t->narrow_up);
 }
 
 const float *lt_encoder_forward(const lt_encoder *encoder, lt_compute *compute, const lt_batch *batch,
@@ -268,8 +318,8 @@ const float *lt_encoder_forward(const lt_encoder *encoder, lt_compute *compute, 
         bool first_only = extent == LT_FIRST_STATES && i + 1 == shape->n_layers;
         t->input = states;
         t->n_rows = first_only ? batch->sequences->len : batch->ids->len;
-        t->attention = (lt_attention){batch, shape->n_heads, shape->hidden / shape->n_heads, first_only,
-                                      shape->attention_dropout, sites + SITE_ATTENTION};
+        t->attention = (lt_attention){batch,      shape->n_heads,           shape->hidden / shape->n_heads,
+                                      first_only, shape->attention_dropout, sites + SITE_ATTENTION};
         t->attention_tape.keep = extent == LT_STATES_AND_ATTENTION;
         attend(encoder, &encoder->layers[i], compute, sites, t);
         feed_forward(encoder, &encoder->layers[i], compute, sites, t);
@@ -278,19 +328,23 @@ const float *lt_encoder_forward(const lt_encoder *encoder, lt_compute *compute, 
     return states;
 }
 
-void lt_encoder_backward(const lt_encoder *encoder, lt_compute *compute, float *gradient, lt_encoder_tape *tape)
+void lt_encoder_backward(const lt_encoder *encoder, lt_compute *compute, float *gradient,
+                         lt_encoder_tape *tape)
 {
     for (size_t i = encoder->shape.n_layers; i-- > 0;) {
         if (!encoder->layers[i].output_norm.gain->gradient) /* frozen from here down */
             return;
-        feed_forward_backward(encoder, &encoder->layers[i], compute, LAYER_SITES * (i + 1), gradient, tape, &tape->layers[i]);
-        attend_backward(encoder, &encoder->layers[i], compute, LAYER_SITES * (i + 1), gradient, tape, &tape->layers[i]);
+        feed_forward_backward(encoder, &encoder->layers[i], compute, LAYER_SITES * (i + 1), gradient, tape,
+                              &tape->layers[i]);
+        attend_backward(encoder, &encoder->layers[i], compute, LAYER_SITES * (i + 1), gradient, tape,
+                        &tape->layers[i]);
     }
     if (encoder->words->gradient)
         embed_backward(encoder, compute, gradient, tape);
 }
 
-void lt_encoder_copy_attention(const lt_encoder *encoder, const lt_encoder_tape *tape, size_t sequence, float *out)
+void lt_encoder_copy_attention(const lt_encoder *encoder, const lt_encoder_tape *tape, size_t sequence,
+                               float *out)
 {
     size_t length = lt_batch_at(tape->batch, sequence)->length;
     for (size_t i = 0; i < encoder->shape.n_layers; i++)

@@ -48,7 +48,9 @@ const float *lt_encoder_forward(const lt_encoder *encoder, lt_compute *compute, 
                                 lt_encoder_extent extent, lt_encoder_tape *tape);
 /* Sets the parameters' gradients from that of the states. `gradient` is overwritten, and needs room for
  * [n_tokens, hidden]. */
-void lt_encoder_backward(const lt_encoder *encoder, lt_compute *compute, float *gradient, lt_encoder_tape *tape);
+void lt_encoder_backward(const lt_encoder *encoder, lt_compute *compute, float *gradient,
+                         lt_encoder_tape *tape);
 
 /* Copies a sequence's attention into out[layer][head][query][key]. */
-void lt_encoder_copy_attention(const lt_encoder *encoder, const lt_encoder_tape *tape, size_t sequence, float *out);
+void lt_encoder_copy_attention(const lt_encoder *encoder, const lt_encoder_tape *tape, size_t sequence,
+                               float *out);

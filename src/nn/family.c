@@ -86,7 +86,8 @@ static const lt_family families[] = {
     {"deberta", "Deberta", LT_GELU, deberta, .interleaved_heads = true},
 };
 
-static const char *const problem_types[] = {"regression", "single_label_classification", "multi_label_classification"};
+static const char *const problem_types[] = {"regression", "single_label_classification",
+                                            "multi_label_classification"};
 
 static const char *renamed(const lt_family *family, const char *ours)
 {
@@ -103,7 +104,8 @@ static bool read_distances(const lt_json *config, lt_encoder_shape *shape, GErro
     const char *terms = json_object_get_string(json_object_object_get(config, "pos_att_type"));
     if (!lt_json_get_bool(config, "relative_attention", false) || !terms || !strstr(terms, "c2p") ||
         !strstr(terms, "p2c") || lt_json_get_bool(config, "talking_head", false))
-        return lt_fail(error, LT_ERROR_MODEL, "only DeBERTa with c2p and p2c relative attention is supported");
+        return lt_fail(error, LT_ERROR_MODEL,
+                       "only DeBERTa with c2p and p2c relative attention is supported");
     int64_t distance = lt_json_get_int(config, "max_relative_positions", -1);
     shape->max_distance = distance > 0 ? (size_t)distance : shape->n_positions;
     shape->max_length = MIN(shape->max_length, shape->max_distance);
@@ -112,13 +114,15 @@ static bool read_distances(const lt_json *config, lt_encoder_shape *shape, GErro
     return true;
 }
 
-static bool read_shape(const lt_family *family, const lt_json *config, lt_encoder_shape *shape, GError **error)
+static bool read_shape(const lt_family *family, const lt_json *config, lt_encoder_shape *shape,
+                       GError **error)
 {
     *shape = (lt_encoder_shape){
         .n_words = lt_json_get_int(config, "vocab_size", 0),
         .n_positions = lt_json_get_int(config, "max_position_embeddings", 0),
         .n_types = lt_json_get_int(config, "type_vocab_size", 0),
-        .first_position = family->positions_follow_padding ? lt_json_get_int(config, "pad_token_id", 1) + 1 : 0,
+        .first_position =
+            family->positions_follow_padding ? lt_json_get_int(config, "pad_token_id", 1) + 1 : 0,
         .hidden = lt_json_get_int(config, renamed(family, ":hidden"), 0),
         .inner = lt_json_get_int(config, renamed(family, ":inner"), 0),
         .n_heads = lt_json_get_int(config, renamed(family, ":n_heads"), 0),
@@ -143,15 +147,19 @@ static bool read_shape(const lt_family *family, const lt_json *config, lt_encode
         {"hidden size", shape->hidden, 1, 1 << 13},
         {"feed-forward size", shape->inner, 1, LT_MAX_I8_INPUTS},
         {"number of layers", shape->n_layers, 1, 256},
-        {"head size", shape->n_heads && shape->hidden % shape->n_heads == 0 ? shape->hidden / shape->n_heads : 0, 1, LT_MAX_HEAD_SIZE},
+        {"head size",
+         shape->n_heads && shape->hidden % shape->n_heads == 0 ? shape->hidden / shape->n_heads : 0, 1,
+         LT_MAX_HEAD_SIZE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
         if (limits[i].value < limits[i].least || limits[i].value > limits[i].most)
-            return lt_fail(error, LT_ERROR_MODEL, "the %s must be a whole number from %zu to %zu", limits[i].what, limits[i].least, limits[i].most);
+            return lt_fail(error, LT_ERROR_MODEL, "the %s must be a whole number from %zu to %zu",
+                           limits[i].what, limits[i].least, limits[i].most);
     if (!g_str_equal(lt_json_get_string(config, renamed(family, ":activation"), "gelu"), "gelu") ||
         !g_str_equal(lt_json_get_string(config, "position_embedding_type", "absolute"), "absolute") ||
         lt_json_get_bool(config, "is_decoder", false))
-        return lt_fail(error, LT_ERROR_MODEL, "only encoders with GELU and their family's usual positions are supported");
+        return lt_fail(error, LT_ERROR_MODEL,
+                       "only encoders with GELU and their family's usual positions are supported");
     return true;
 }
 
@@ -186,12 +194,14 @@ const lt_family *lt_family_describe(const lt_json *config, lt_encoder_shape *sha
             continue;
         if (!read_shape(family, config, shape, error))
             return NULL;
-        *readout = (lt_readout){LT_POOL_FIRST, LT_POOL_MEAN, family->activation,
-                                (float)lt_json_get_number(config, renamed(family, ":readout_dropout"), shape->dropout)};
+        *readout = (lt_readout){
+            LT_POOL_FIRST, LT_POOL_MEAN, family->activation,
+            (float)lt_json_get_number(config, renamed(family, ":readout_dropout"), shape->dropout)};
         read_head(config, heads);
         return family;
     }
-    lt_fail(error, LT_ERROR_MODEL, "model_type is %s; Lowtide runs bert, distilbert, roberta, electra and deberta", type);
+    lt_fail(error, LT_ERROR_MODEL,
+            "model_type is %s; Lowtide runs bert, distilbert, roberta, electra and deberta", type);
     return NULL;
 }
 
@@ -202,15 +212,17 @@ static char **part_names(const lt_family *family, const char *name)
     bool in_layer = g_str_equal(words[0], "layer");
     char **module = words + (in_layer ? 2 : 0);
     g_autofree char *tensor = g_strjoinv(".", module);
-    g_autofree char *prefix = in_layer ? g_strdup_printf("%s.%s.%s.", family->type, renamed(family, "layer"), words[1])
-                                       : g_strconcat(family->type, ".", NULL);
+    g_autofree char *prefix =
+        in_layer ? g_strdup_printf("%s.%s.%s.", family->type, renamed(family, "layer"), words[1])
+                 : g_strconcat(family->type, ".", NULL);
     const char *whole = renamed(family, tensor), *theirs = whole ? whole : renamed(family, module[0]);
     char **parts = *theirs ? g_strsplit(theirs, "|", -1) : g_strdupv((char *[]){"", NULL});
     for (char **part = parts; *part; part++) {
         if (!**part)
             continue;
         g_autofree char *bare = *part;
-        *part = g_strconcat(bare[0] == '/' ? "" : prefix, bare + (bare[0] == '/'), whole ? NULL : ".", module[1], NULL);
+        *part = g_strconcat(bare[0] == '/' ? "" : prefix, bare + (bare[0] == '/'), whole ? NULL : ".",
+                            module[1], NULL);
     }
     return parts;
 }
@@ -257,10 +269,12 @@ bool lt_family_import(const lt_family *family, const lt_tensors *checkpoint, con
     size_t size = lt_parameter_size(parameter), part_size = size / g_strv_length(parts);
     for (size_t i = 0; parts[i]; i++) {
         const lt_tensor *tensor = find_part(family, checkpoint, parts[i]);
-        if (i == 0 && (!*parts[i] || (tensor && tensor->count == part_size))) /* else the read says what is wrong */
+        if (i == 0 &&
+            (!*parts[i] || (tensor && tensor->count == part_size))) /* else the read says what is wrong */
             lt_parameter_draw(parameter, NULL, 0);
         if (*parts[i] && !lt_tensors_read_floats(checkpoint, tensor ? tensor->name : parts[i],
-                                                 i ? parameter->values + i * part_size : parameter->values, part_size, error))
+                                                 i ? parameter->values + i * part_size : parameter->values,
+                                                 part_size, error))
             return false;
     }
     if (is_interleaved(family, parameter)) {
@@ -272,12 +286,16 @@ bool lt_family_import(const lt_family *family, const lt_tensors *checkpoint, con
 
 static void describe_head(const lt_family *family, const lt_head *head, lt_json *config)
 {
-    g_autofree char *class_name = g_strconcat(family->class_name, "For", head->kind == LT_TOKEN_LABELS ? "Token" : "Sequence", "Classification", NULL);
+    g_autofree char *class_name =
+        g_strconcat(family->class_name, "For", head->kind == LT_TOKEN_LABELS ? "Token" : "Sequence",
+                    "Classification", NULL);
     json_object_array_add(lt_json_set_array(config, "architectures"), json_object_new_string(class_name));
-    lt_json_set_string(config, "problem_type", head->kind == LT_TOKEN_LABELS ? NULL : problem_types[head->kind]);
+    lt_json_set_string(config, "problem_type",
+                       head->kind == LT_TOKEN_LABELS ? NULL : problem_types[head->kind]);
     json_object_object_del(config, "torch_dtype");
     lt_json_set_string(config, "dtype", "float32");
-    lt_json *names = lt_json_set_object(config, "id2label"), *indices = lt_json_set_object(config, "label2id");
+    lt_json *names = lt_json_set_object(config, "id2label"),
+            *indices = lt_json_set_object(config, "label2id");
     for (size_t i = 0; i < head->count; i++) {
         g_autofree char *key = g_strdup_printf("%zu", i);
         lt_json_set_string(names, key, head->labels[i]);
@@ -285,18 +303,22 @@ static void describe_head(const lt_family *family, const lt_head *head, lt_json 
     }
 }
 
-void lt_family_export(const lt_family *family, const lt_network *network, lt_json *config, lt_tensors *checkpoint)
+void lt_family_export(const lt_family *family, const lt_network *network, lt_json *config,
+                      lt_tensors *checkpoint)
 {
     describe_head(family, &network->heads.items[0], config);
     for (size_t i = 0; i < network->parameters->len; i++) {
         const lt_parameter *p = network->parameters->pdata[i];
         g_auto(GStrv) parts = part_names(family, p->name);
         size_t size = lt_parameter_size(p), n_parts = g_strv_length(parts);
-        g_autofree float *interleaved = is_interleaved(family, p) ? transpose_blocks(p->values, size, 3, network->encoder.shape.n_heads) : NULL;
+        g_autofree float *interleaved =
+            is_interleaved(family, p) ? transpose_blocks(p->values, size, 3, network->encoder.shape.n_heads)
+                                      : NULL;
         bool is_vector = p->rows == 1 && (g_str_has_suffix(p->name, ".bias") || strstr(p->name, "norm"));
         for (size_t part = 0; part < n_parts; part++)
             if (*parts[part])
-                lt_tensors_add_floats(checkpoint, parts[part], LT_F32, is_vector ? 0 : p->rows / n_parts, is_vector ? p->columns / n_parts : p->columns,
+                lt_tensors_add_floats(checkpoint, parts[part], LT_F32, is_vector ? 0 : p->rows / n_parts,
+                                      is_vector ? p->columns / n_parts : p->columns,
                                       (interleaved ? interleaved : p->values) + part * size / n_parts);
     }
 }

@@ -2,7 +2,8 @@
 
 #include "kernels/gemm.h"
 
-void lt_linear_init(lt_linear *layer, lt_parameters *parameters, size_t n_in, size_t n_out, const char *name_format, ...)
+void lt_linear_init(lt_linear *layer, lt_parameters *parameters, size_t n_in, size_t n_out,
+                    const char *name_format, ...)
 {
     *layer = (lt_linear){.n_in = n_in, .n_out = n_out};
     va_list arguments;
@@ -50,8 +51,14 @@ bool lt_linear_merge_adapter(lt_linear *layer, const lt_tensors *tensors, GError
     if (!lt_parameter_read(stored.down, tensors, error) || !lt_parameter_read(stored.up, tensors, error))
         return false;
     g_auto(lt_buffer) scratch = {0};
-    lt_gemm(&(lt_product){layer->n_out, layer->n_in, rank, {stored.up->values, rank}, {stored.down->values, layer->n_in},
-                          layer->weight->values, layer->n_in, .accumulate = true},
+    lt_gemm(&(lt_product){layer->n_out,
+                          layer->n_in,
+                          rank,
+                          {stored.up->values, rank},
+                          {stored.down->values, layer->n_in},
+                          layer->weight->values,
+                          layer->n_in,
+                          .accumulate = true},
             &scratch, NULL);
     return true;
 }
@@ -61,24 +68,50 @@ static void multiply(lt_compute *compute, float *out, bool accumulate, const flo
                      const lt_parameter *weight, const float *bias)
 {
     size_t n_out = weight->rows, n_in = weight->columns;
-    lt_gemm(&(lt_product){n_rows, n_out, n_in, {x, n_in}, {weight->values, n_in, true}, out, n_out, bias, accumulate, compute->bf16},
+    lt_gemm(&(lt_product){n_rows,
+                          n_out,
+                          n_in,
+                          {x, n_in},
+                          {weight->values, n_in, true},
+                          out,
+                          n_out,
+                          bias,
+                          accumulate,
+                          compute->bf16},
             &compute->packing, compute->pool);
 }
 
-static void multiply_backward(lt_compute *compute, float *x_gradient, bool accumulate, const float *out_gradient,
-                              const float *x, size_t n_rows, const lt_parameter *weight)
+static void multiply_backward(lt_compute *compute, float *x_gradient, bool accumulate,
+                              const float *out_gradient, const float *x, size_t n_rows,
+                              const lt_parameter *weight)
 {
     size_t n_out = weight->rows, n_in = weight->columns;
     if (x_gradient)
-        lt_gemm(&(lt_product){n_rows, n_in, n_out, {out_gradient, n_out}, {weight->values, n_in}, x_gradient, n_in, NULL,
-                              accumulate, compute->bf16},
+        lt_gemm(&(lt_product){n_rows,
+                              n_in,
+                              n_out,
+                              {out_gradient, n_out},
+                              {weight->values, n_in},
+                              x_gradient,
+                              n_in,
+                              NULL,
+                              accumulate,
+                              compute->bf16},
                 &compute->packing, compute->pool);
     if (weight->gradient)
-        lt_gemm(&(lt_product){n_out, n_in, n_rows, {out_gradient, n_out, true}, {x, n_in}, weight->gradient, n_in, .bf16 = compute->bf16},
+        lt_gemm(&(lt_product){n_out,
+                              n_in,
+                              n_rows,
+                              {out_gradient, n_out, true},
+                              {x, n_in},
+                              weight->gradient,
+                              n_in,
+                              .bf16 = compute->bf16},
                 &compute->packing, compute->pool);
 }
 
-void lt_linear_forward(const lt_linear *layer, lt_compute *compute, float *out, const float *x, size_t n_rows, lt_buffer *narrow)
+void lt_linear_forward(const lt_linear *layer, lt_compute *compute, float *out, const float *x, size_t n_rows,
+                       lt_buffer *narrow)
 {
     if (layer->packed) {
         lt_linear_i8_apply(&(lt_linear_i8){layer->n_in, layer->n_out, layer->packed}, out, x, n_rows, false,

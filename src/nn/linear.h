@@ -11,12 +11,12 @@ typedef struct {
     lt_parameter *weight, *bias; /* [n_out, n_in] and [n_out] */
     lt_parameter *down, *up;     /* the adapter adds up[n_out, rank] down[rank, n_in] to the weight */
     const void *packed;          /* the int8 form, borrowed */
-    float *input_peaks;          /* while set, each pass raises these to the sizes of the inputs that it sees */
+    float *input_peaks; /* while set, each pass raises these to the sizes of the inputs that it sees */
 } lt_linear;
 
 /* Adds the parameters NAME.weight and NAME.bias, without values. */
-void lt_linear_init(lt_linear *layer, lt_parameters *parameters, size_t n_in, size_t n_out, const char *name_format, ...)
-    G_GNUC_PRINTF(5, 6);
+void lt_linear_init(lt_linear *layer, lt_parameters *parameters, size_t n_in, size_t n_out,
+                    const char *name_format, ...) G_GNUC_PRINTF(5, 6);
 /* Gives random weights and zero biases, and unfreezes both. */
 void lt_linear_start(lt_linear *layer, lt_random *random, double deviation);
 
@@ -25,8 +25,10 @@ void lt_linear_add_adapter(lt_linear *layer, lt_parameters *parameters, size_t r
 /* Adds the adapter that `tensors` holds for this layer, if any, into the weight. */
 bool lt_linear_merge_adapter(lt_linear *layer, const lt_tensors *tensors, GError **error);
 
-/* out[n_rows, n_out] from x[n_rows, n_in]. `narrow` keeps an adapter's inner values; NULL if there is none. */
-void lt_linear_forward(const lt_linear *layer, lt_compute *compute, float *out, const float *x, size_t n_rows, lt_buffer *narrow);
+/* out[n_rows, n_out] from x[n_rows, n_in]. `narrow` keeps an adapter's inner values; NULL if there is none.
+ */
+void lt_linear_forward(const lt_linear *layer, lt_compute *compute, float *out, const float *x, size_t n_rows,
+                       lt_buffer *narrow);
 
 typedef enum { LT_OVERWRITE, LT_ACCUMULATE } lt_write_mode;
 

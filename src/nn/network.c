@@ -16,12 +16,16 @@ lt_network *lt_network_new(const lt_encoder_shape *shape, const lt_heads *heads,
     lt_encoder_init(&network->encoder, network->parameters, shape);
     if (heads->n_outputs) {
         lt_linear_init(&network->pooler, network->parameters, shape->hidden, shape->hidden, "pooler");
-        lt_linear_init(&network->classifier, network->parameters, shape->hidden, heads->n_outputs, "classifier");
+        lt_linear_init(&network->classifier, network->parameters, shape->hidden, heads->n_outputs,
+                       "classifier");
     }
     if (heads->n_token_outputs)
-        lt_linear_init(&network->tagger, network->parameters, shape->hidden, heads->n_token_outputs, "tagger");
-    for (lt_layer *layer = network->encoder.layers; layer < network->encoder.layers + shape->n_layers; layer++) {
-        lt_linear *all[] = {&layer->qkv, &layer->out, &layer->up, &layer->down, &layer->distance_key, &layer->distance_query};
+        lt_linear_init(&network->tagger, network->parameters, shape->hidden, heads->n_token_outputs,
+                       "tagger");
+    for (lt_layer *layer = network->encoder.layers; layer < network->encoder.layers + shape->n_layers;
+         layer++) {
+        lt_linear *all[] = {&layer->qkv,  &layer->out,          &layer->up,
+                            &layer->down, &layer->distance_key, &layer->distance_query};
         for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
             list_linear(network, all[i]);
     }
@@ -48,8 +52,9 @@ lt_pass *lt_pass_new(const lt_network *network)
 
 void lt_pass_free(lt_pass *pass)
 {
-    lt_buffer *buffers[] = {&pass->pooled, &pass->dense, &pass->activated, &pass->output_buffer, &pass->token_buffer,
-                            &pass->embedding_buffer, &pass->state_buffer, &pass->gradient};
+    lt_buffer *buffers[] = {&pass->pooled,        &pass->dense,        &pass->activated,
+                            &pass->output_buffer, &pass->token_buffer, &pass->embedding_buffer,
+                            &pass->state_buffer,  &pass->gradient};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         lt_buffer_clear(buffers[i]);
     lt_encoder_tape_free(pass->tape);
@@ -69,44 +74,53 @@ static lt_span pooled_rows(const lt_pass *pass, lt_pooling pooling, size_t index
 static const float *pool(const lt_pass *pass, lt_pooling pooling, size_t hidden, lt_buffer *buffer)
 {
     size_t n_sequences = pass->batch.sequences->len;
-    float *out = memset(lt_buffer_floats(buffer, n_sequences * hidden), 0, n_sequences * hidden * sizeof(float));
+    float *out =
+        memset(lt_buffer_floats(buffer, n_sequences * hidden), 0, n_sequences * hidden * sizeof(float));
     for (size_t i = 0; i < n_sequences; i++) {
         lt_span rows = pooled_rows(pass, pooling, i);
         for (size_t row = rows.start; row < rows.end; row++)
-            lt_kernels_get()->add_scaled(out + i * hidden, pass->states + row * hidden, 1.0F / (float)(rows.end - rows.start), hidden);
+            lt_kernels_get()->add_scaled(out + i * hidden, pass->states + row * hidden,
+                                         1.0F / (float)(rows.end - rows.start), hidden);
     }
     return out;
 }
 
-static void pool_backward(const lt_pass *pass, lt_pooling pooling, size_t hidden, float *of_states, const float *of_pooled)
+static void pool_backward(const lt_pass *pass, lt_pooling pooling, size_t hidden, float *of_states,
+                          const float *of_pooled)
 {
     for (size_t i = 0; i < pass->batch.sequences->len; i++) {
         lt_span rows = pooled_rows(pass, pooling, i);
         for (size_t row = rows.start; row < rows.end; row++)
-            lt_kernels_get()->add_scaled(of_states + row * hidden, of_pooled + i * hidden, 1.0F / (float)(rows.end - rows.start), hidden);
+            lt_kernels_get()->add_scaled(of_states + row * hidden, of_pooled + i * hidden,
+                                         1.0F / (float)(rows.end - rows.start), hidden);
     }
 }
 
 static void classify(const lt_network *network, lt_pass *pass)
 {
     size_t n = pass->batch.sequences->len, hidden = network->encoder.shape.hidden;
-    float *dense = lt_buffer_floats(&pass->dense, n * hidden), *activated = lt_buffer_floats(&pass->activated, n * hidden);
+    float *dense = lt_buffer_floats(&pass->dense, n * hidden),
+          *activated = lt_buffer_floats(&pass->activated, n * hidden);
     float *outputs = lt_buffer_floats(&pass->output_buffer, n * network->heads.n_outputs);
-    lt_linear_forward(&network->pooler, &pass->compute, dense, pool(pass, network->readout.pooling, hidden, &pass->pooled), n, NULL);
+    lt_linear_forward(&network->pooler, &pass->compute, dense,
+                      pool(pass, network->readout.pooling, hidden, &pass->pooled), n, NULL);
     lt_activate(&pass->compute, network->readout.activation, activated, dense, n * hidden);
     lt_dropout(&pass->compute, activated, activated, n * hidden, network->readout.dropout, SITE_POOLED);
     lt_linear_forward(&network->classifier, &pass->compute, outputs, activated, n, NULL);
     pass->outputs = outputs;
 }
 
-static void classify_backward(const lt_network *network, lt_pass *pass, float *of_states, const float *of_outputs)
+static void classify_backward(const lt_network *network, lt_pass *pass, float *of_states,
+                              const float *of_outputs)
 {
     size_t n = pass->batch.sequences->len, hidden = network->encoder.shape.hidden;
-    g_autofree float *of_dense = g_new(float, n * hidden), *of_pooled = g_new(float, n * hidden);
-    lt_linear_backward(&network->classifier, &pass->compute, of_dense, LT_OVERWRITE, of_outputs, pass->activated.data, n, NULL);
+    g_autofree float *of_dense = g_new(float, n *hidden), *of_pooled = g_new(float, n *hidden);
+    lt_linear_backward(&network->classifier, &pass->compute, of_dense, LT_OVERWRITE, of_outputs,
+                       pass->activated.data, n, NULL);
     lt_dropout(&pass->compute, of_dense, of_dense, n * hidden, network->readout.dropout, SITE_POOLED);
     lt_activate_backward(&pass->compute, network->readout.activation, of_dense, pass->dense.data, n * hidden);
-    lt_linear_backward(&network->pooler, &pass->compute, of_pooled, LT_OVERWRITE, of_dense, pass->pooled.data, n, NULL);
+    lt_linear_backward(&network->pooler, &pass->compute, of_pooled, LT_OVERWRITE, of_dense, pass->pooled.data,
+                       n, NULL);
     pool_backward(pass, network->readout.pooling, hidden, of_states, of_pooled);
 }
 
@@ -114,8 +128,8 @@ static void tag(const lt_network *network, lt_pass *pass)
 {
     size_t n = pass->batch.ids->len, size = n * network->encoder.shape.hidden;
     float *outputs = lt_buffer_floats(&pass->token_buffer, n * network->heads.n_token_outputs);
-    pass->dropped_states = lt_dropout(&pass->compute, lt_buffer_floats(&pass->state_buffer, size), pass->states, size,
-                                      network->readout.dropout, SITE_TOKENS);
+    pass->dropped_states = lt_dropout(&pass->compute, lt_buffer_floats(&pass->state_buffer, size),
+                                      pass->states, size, network->readout.dropout, SITE_TOKENS);
     lt_linear_forward(&network->tagger, &pass->compute, outputs, pass->dropped_states, n, NULL);
     pass->token_outputs = outputs;
 }
@@ -123,8 +137,10 @@ static void tag(const lt_network *network, lt_pass *pass)
 static void tag_backward(const lt_network *network, lt_pass *pass, float *of_states, const float *of_outputs)
 {
     size_t n = pass->batch.ids->len;
-    lt_linear_backward(&network->tagger, &pass->compute, of_states, LT_OVERWRITE, of_outputs, pass->dropped_states, n, NULL);
-    lt_dropout(&pass->compute, of_states, of_states, n * network->encoder.shape.hidden, network->readout.dropout, SITE_TOKENS);
+    lt_linear_backward(&network->tagger, &pass->compute, of_states, LT_OVERWRITE, of_outputs,
+                       pass->dropped_states, n, NULL);
+    lt_dropout(&pass->compute, of_states, of_states, n * network->encoder.shape.hidden,
+               network->readout.dropout, SITE_TOKENS);
 }
 
 void lt_network_forward(const lt_network *network, lt_pass *pass, lt_wants wants)
@@ -133,14 +149,17 @@ void lt_network_forward(const lt_network *network, lt_pass *pass, lt_wants wants
     pass->first_only = !(wants & (LT_WANT_STATES | LT_WANT_ATTENTION)) && !network->heads.n_token_outputs &&
                        !(network->heads.n_outputs && readout->pooling == LT_POOL_MEAN) &&
                        !(wants & LT_WANT_EMBEDDING && readout->embedding_pooling == LT_POOL_MEAN);
-    lt_encoder_extent extent = pass->first_only ? LT_FIRST_STATES : wants & LT_WANT_ATTENTION ? LT_STATES_AND_ATTENTION : LT_ALL_STATES;
+    lt_encoder_extent extent = pass->first_only            ? LT_FIRST_STATES
+                               : wants & LT_WANT_ATTENTION ? LT_STATES_AND_ATTENTION
+                                                           : LT_ALL_STATES;
     pass->states = lt_encoder_forward(&network->encoder, &pass->compute, &pass->batch, extent, pass->tape);
     if (network->heads.n_outputs)
         classify(network, pass);
     if (network->heads.n_token_outputs)
         tag(network, pass);
     if (wants & LT_WANT_EMBEDDING)
-        pass->embeddings = pool(pass, readout->embedding_pooling, network->encoder.shape.hidden, &pass->embedding_buffer);
+        pass->embeddings =
+            pool(pass, readout->embedding_pooling, network->encoder.shape.hidden, &pass->embedding_buffer);
 }
 
 void lt_network_backward(const lt_network *network, lt_pass *pass, const lt_network_gradients *gradients)

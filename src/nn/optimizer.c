@@ -29,7 +29,8 @@ struct lt_optimizer {
 lt_optimizer *lt_optimizer_new(lt_parameters *parameters, const lt_optimizer_options *options)
 {
     lt_optimizer *optimizer = g_new(lt_optimizer, 1);
-    *optimizer = (lt_optimizer){*options, g_new(state, parameters->len), 0, g_array_new(FALSE, FALSE, sizeof(chunk))};
+    *optimizer =
+        (lt_optimizer){*options, g_new(state, parameters->len), 0, g_array_new(FALSE, FALSE, sizeof(chunk))};
     for (size_t i = 0; i < parameters->len; i++) {
         lt_parameter *p = parameters->pdata[i];
         if (!p->gradient)
@@ -37,7 +38,8 @@ lt_optimizer *lt_optimizer_new(lt_parameters *parameters, const lt_optimizer_opt
         state *s = &optimizer->states[optimizer->n_states++];
         s->parameter = p;
         for (size_t m = 0; m < 2; m++) /* a table's unused rows never take memory */
-            s->moments[m] = p->used_rows ? g_new0(float, lt_parameter_size(p)) : lt_floats_new(lt_parameter_size(p));
+            s->moments[m] =
+                p->used_rows ? g_new0(float, lt_parameter_size(p)) : lt_floats_new(lt_parameter_size(p));
         for (size_t row = 0, count = lt_divide_up(CHUNK_FLOATS, p->columns); row < p->rows; row += count)
             g_array_append_vals(optimizer->chunks, &(chunk){s, row, MIN(row + count, p->rows)}, 1);
     }
@@ -75,8 +77,8 @@ static void measure_chunk(void *data, size_t index, G_GNUC_UNUSED size_t worker)
         c->squares += lt_kernels_get()->sum_squares(c->of->parameter->gradient + at, size);
 }
 
-static void nesterov(float *restrict values, float *restrict velocity, const float *restrict gradient, size_t size,
-                     float momentum, float rate, const lt_adamw_step *step)
+static void nesterov(float *restrict values, float *restrict velocity, const float *restrict gradient,
+                     size_t size, float momentum, float rate, const lt_adamw_step *step)
 {
     for (size_t i = 0; i < size; i++) {
         float g = gradient[i] * step->gradient_scale;
@@ -102,9 +104,11 @@ static void update_chunk(void *data, size_t index, G_GNUC_UNUSED size_t worker)
     };
     for (size_t row = c->first_row, at, size; (size = next_run(c, &row, &at));) {
         if (optimizer->options.momentum > 0)
-            nesterov(p->values + at, c->of->moments[0] + at, p->gradient + at, size, (float)optimizer->options.momentum, (float)rate, &step);
+            nesterov(p->values + at, c->of->moments[0] + at, p->gradient + at, size,
+                     (float)optimizer->options.momentum, (float)rate, &step);
         else
-            lt_kernels_get()->adamw(p->values + at, c->of->moments[0] + at, c->of->moments[1] + at, p->gradient + at, size, &step);
+            lt_kernels_get()->adamw(p->values + at, c->of->moments[0] + at, c->of->moments[1] + at,
+                                    p->gradient + at, size, &step);
         if (p->used_rows)
             memset(p->gradient + at, 0, size * sizeof(float));
     }

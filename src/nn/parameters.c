@@ -18,12 +18,14 @@ lt_parameters *lt_parameters_new(void)
     return g_ptr_array_new_with_free_func(free_parameter);
 }
 
-lt_parameter *lt_parameters_add(lt_parameters *parameters, size_t rows, size_t columns, const char *name_format, ...)
+lt_parameter *lt_parameters_add(lt_parameters *parameters, size_t rows, size_t columns,
+                                const char *name_format, ...)
 {
     va_list arguments;
     va_start(arguments, name_format);
     lt_parameter *parameter = g_new(lt_parameter, 1);
-    *parameter = (lt_parameter){g_strdup_vprintf(name_format, arguments), rows, columns, .decays = rows > 1, .rate_scale = 1};
+    *parameter = (lt_parameter){g_strdup_vprintf(name_format, arguments), rows, columns, .decays = rows > 1,
+                                .rate_scale = 1};
     va_end(arguments);
     g_ptr_array_add(parameters, parameter);
     return parameter;
@@ -53,7 +55,8 @@ bool lt_parameter_read(lt_parameter *parameter, const lt_tensors *tensors, GErro
     const lt_tensor *tensor = lt_tensors_find(tensors, parameter->name);
     if (tensor && tensor->count == lt_parameter_size(parameter)) /* else the read below says what is wrong */
         lt_parameter_draw(parameter, NULL, 0);
-    return lt_tensors_read_floats(tensors, parameter->name, parameter->values, lt_parameter_size(parameter), error);
+    return lt_tensors_read_floats(tensors, parameter->name, parameter->values, lt_parameter_size(parameter),
+                                  error);
 }
 
 void lt_parameter_drop_values(lt_parameter *parameter)
@@ -82,5 +85,6 @@ void lt_parameter_add_row_gradient(lt_parameter *parameter, size_t row, const fl
     if (!parameter->gradient)
         return;
     parameter->used_rows[row] = true;
-    lt_kernels_get()->add_scaled(parameter->gradient + row * parameter->columns, gradient, 1, parameter->columns);
+    lt_kernels_get()->add_scaled(parameter->gradient + row * parameter->columns, gradient, 1,
+                                 parameter->columns);
 }

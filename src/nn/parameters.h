@@ -23,8 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_parameters, g_ptr_array_unref)
 
 lt_parameters *lt_parameters_new(void);
 /* Adds a frozen parameter that has no values yet. The list owns it. */
-lt_parameter *lt_parameters_add(lt_parameters *parameters, size_t rows, size_t columns, const char *name_format, ...)
-    G_GNUC_PRINTF(4, 5);
+lt_parameter *lt_parameters_add(lt_parameters *parameters, size_t rows, size_t columns,
+                                const char *name_format, ...) G_GNUC_PRINTF(4, 5);
 /* Adds each parameter that is not frozen. As LT_F32 the values are borrowed. */
 void lt_parameters_store(const lt_parameters *parameters, lt_dtype dtype, lt_tensors *tensors);
 

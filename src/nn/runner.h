@@ -30,7 +30,8 @@ lt_runner *lt_runner_new(const lt_model *model, lt_pool *pool);
 void lt_runner_free(lt_runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_runner, lt_runner_free)
 
-/* One result for each text. They last until the next call. A few hundred texts a call keep all threads busy. */
+/* One result for each text. They last until the next call. A few hundred texts a call keep all threads busy.
+ */
 const lt_result *lt_runner_run(lt_runner *runner, const lt_text *texts, size_t count, lt_wants wants);
 
 /* Scales a vector to length 1. */

@@ -13,9 +13,11 @@ struct lt_npy {
 static void write_header(const lt_npy *npy)
 {
     FILE *stream = lt_draft_stream(npy->draft);
-    g_autofree char *header = g_strdup_printf("{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %zu), }", npy->n_rows, npy->n_columns);
+    g_autofree char *header = g_strdup_printf(
+        "{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %zu), }", npy->n_rows, npy->n_columns);
     fseek(stream, 0, SEEK_SET);
-    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_SIZE - PREAMBLE_SIZE, 0, HEADER_SIZE - PREAMBLE_SIZE - 1, header);
+    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_SIZE - PREAMBLE_SIZE, 0,
+            HEADER_SIZE - PREAMBLE_SIZE - 1, header);
 }
 
 lt_npy *lt_npy_open(const char *path, size_t n_columns, GError **error)

@@ -84,12 +84,16 @@ char *lt_conversations_follow(lt_conversations *conversations, const lt_record *
         return NULL;
     g_autofree char *previous = c->last_turn, *previous_speaker = c->last_speaker;
     size_t size = strlen(record->text);
-    c->last_turn = g_strdup(size > MAX_TURN_BYTES ? g_utf8_find_next_char(record->text + size - MAX_TURN_BYTES, NULL) : record->text);
+    c->last_turn =
+        g_strdup(size > MAX_TURN_BYTES ? g_utf8_find_next_char(record->text + size - MAX_TURN_BYTES, NULL)
+                                       : record->text);
     c->last_speaker = g_strdup(record->speaker);
-    return record->speaker && g_strcmp0(record->speaker, previous_speaker) == 0 ? NULL : g_steal_pointer(&previous);
+    return record->speaker && g_strcmp0(record->speaker, previous_speaker) == 0 ? NULL
+                                                                                : g_steal_pointer(&previous);
 }
 
-lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_record *record, const lt_verdict *verdict)
+lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_record *record,
+                                 const lt_verdict *verdict)
 {
     GHashTable *summaries = find(conversations, record)->summaries;
     const char *speaker = record->speaker ? record->speaker : "";
@@ -100,7 +104,8 @@ lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_recor
     s->present |= verdict->present;
     s->suicidal_language |= verdict->suicidal_language;
     if (!isnan(verdict->intensity)) {
-        s->intensity_recent += (s->n_scored++ ? RECENT_WEIGHT : 1) * (verdict->intensity - s->intensity_recent);
+        s->intensity_recent +=
+            (s->n_scored++ ? RECENT_WEIGHT : 1) * (verdict->intensity - s->intensity_recent);
         s->intensity_total += verdict->intensity;
         s->intensity_peak = MAX(s->intensity_peak, verdict->intensity);
     }
@@ -110,7 +115,8 @@ lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_recor
     lt_json_set(json, "labels", lt_symptom_list(s->present));
     bool known = s->suicidal_language || s->n_scored > 0;
     lt_json_set(json, "suicidal_language", known ? json_object_new_boolean(s->suicidal_language) : NULL);
-    lt_json_set_number(json, "intensity_mean", s->n_scored ? s->intensity_total / (double)s->n_scored : NAN, 2);
+    lt_json_set_number(json, "intensity_mean", s->n_scored ? s->intensity_total / (double)s->n_scored : NAN,
+                       2);
     lt_json_set_number(json, "intensity_peak", s->n_scored ? s->intensity_peak : NAN, 2);
     lt_json_set_number(json, "intensity_recent", s->n_scored ? s->intensity_recent : NAN, 2);
     return json;

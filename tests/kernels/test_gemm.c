@@ -13,12 +13,14 @@ static float *random_floats(lt_random *random, size_t count)
 
 static double element(const lt_operand *matrix, size_t row, size_t column)
 {
-    return matrix->transposed ? matrix->data[column * matrix->stride + row] : matrix->data[row * matrix->stride + column];
+    return matrix->transposed ? matrix->data[column * matrix->stride + row]
+                              : matrix->data[row * matrix->stride + column];
 }
 
 TEST(gemm, matches_a_plain_loop_at_sizes_around_the_tiles)
 {
-    static const size_t sizes[] = {1, 7, 8, 9, 17, 47, 48, 49, 100}, depths[] = {0, 1, 2, 15, 33, 384, 385, 771};
+    static const size_t sizes[] = {1, 7, 8, 9, 17, 47, 48, 49, 100},
+                        depths[] = {0, 1, 2, 15, 33, 384, 385, 771};
     lt_random random = lt_random_new(1, 0);
     g_autoptr(lt_pool) pool = lt_pool_new(3);
     g_auto(lt_buffer) scratch = {0};
@@ -28,8 +30,16 @@ TEST(gemm, matches_a_plain_loop_at_sizes_around_the_tiles)
         g_autofree float *a = random_floats(&random, m * k), *b = random_floats(&random, k * n);
         g_autofree float *before = random_floats(&random, m * n), *bias = random_floats(&random, n);
         g_autofree float *c = g_memdup2(before, m * n * sizeof(float));
-        lt_product p = {m, n, k, {a, trial & 1 ? m : k, trial & 1}, {b, trial & 2 ? k : n, trial & 2}, c, n,
-                        trial & 4 ? bias : NULL, trial & 8, trial & 16};
+        lt_product p = {m,
+                        n,
+                        k,
+                        {a, trial & 1 ? m : k, trial & 1},
+                        {b, trial & 2 ? k : n, trial & 2},
+                        c,
+                        n,
+                        trial & 4 ? bias : NULL,
+                        trial & 8,
+                        trial & 16};
         lt_gemm(&p, &scratch, pool);
         for (size_t i = 0; i < m * n; i++) {
             double sum = (p.bias ? bias[i % n] : 0) + (p.accumulate ? before[i] : 0);

@@ -25,19 +25,24 @@ TEST(training, ten_steps_give_pytorchs_losses_in_each_family)
         const char *folder = test_family_path(test_families[f], NULL);
         g_autoptr(lt_json) expected = lt_json_load(test_family_path(test_families[f], "expected.json"), NULL);
         g_autoptr(lt_model) stored = lt_model_open(folder, LT_FP32, NULL, NULL);
-        g_autoptr(lt_model) model = lt_model_start(folder, &stored->network->heads, &(lt_adaptation){.head_rate = 1}, NULL, NULL);
+        g_autoptr(lt_model) model =
+            lt_model_start(folder, &stored->network->heads, &(lt_adaptation){.head_rate = 1}, NULL, NULL);
         lt_parameters *parameters = model->network->parameters;
         for (size_t i = 0; i < parameters->len; i++) { /* PyTorch started from the checkpoint's own head */
             lt_parameter *to = parameters->pdata[i], *from = stored->network->parameters->pdata[i];
             memcpy(to->values, from->values, lt_parameter_size(to) * sizeof(float));
         }
         g_autoptr(lt_dataset) dataset = fixture_texts(&model->network->heads, expected);
-        g_autoptr(lt_objective) objective = lt_objective_new(model, dataset, &(lt_objective_options){0}, NULL);
-        lt_schedule schedule = {.epochs = 10, .batch_size = 3, .learning_rate = 0.003, .decay = true, .optimizer = {0.1, 1}};
-        g_autoptr(lt_json) history = lt_train(&(lt_trainee){parameters, 3, step, NULL, objective}, &schedule, NULL, NULL, NULL);
+        g_autoptr(lt_objective) objective =
+            lt_objective_new(model, dataset, &(lt_objective_options){0}, NULL);
+        lt_schedule schedule = {
+            .epochs = 10, .batch_size = 3, .learning_rate = 0.003, .decay = true, .optimizer = {0.1, 1}};
+        g_autoptr(lt_json) history =
+            lt_train(&(lt_trainee){parameters, 3, step, NULL, objective}, &schedule, NULL, NULL, NULL);
         for (size_t i = 0; i < 10; i++)
-            g_assert_cmpfloat_with_epsilon(test_number(json_object_array_get_idx(test_at(history, "curve"), i), "loss"),
-                                           json_object_get_double(json_object_array_get_idx(test_at(expected, "losses"), i)), 2e-5);
+            g_assert_cmpfloat_with_epsilon(
+                test_number(json_object_array_get_idx(test_at(history, "curve"), i), "loss"),
+                json_object_get_double(json_object_array_get_idx(test_at(expected, "losses"), i)), 2e-5);
     }
 }
 
@@ -62,7 +67,8 @@ static void check_parameter(lt_objective *objective, lt_parameter *p, const floa
     double length = sqrt((double)lt_kernels_get()->sum_squares(gradient, size)), losses[2];
     g_autofree float *values = g_memdup2(p->values, size * sizeof(float));
     for (int side = 0; side < 2 && length > 0; side++) {
-        lt_kernels_get()->add_scaled(p->values, gradient, (float)((side ? distance : -distance) / length), size);
+        lt_kernels_get()->add_scaled(p->values, gradient, (float)((side ? distance : -distance) / length),
+                                     size);
         losses[side] = lt_objective_step(objective, all_items, 3, 7);
         memcpy(p->values, values, size * sizeof(float));
     }
@@ -82,15 +88,19 @@ static void check_gradients(const char *family, const lt_adaptation *adaptation,
     g_autoptr(lt_dataset) dataset = fixture_texts(&heads, expected);
     if (every_head)
         add_every_target(dataset);
-    g_autoptr(lt_model) model = lt_model_start(test_family_path(family, NULL), &heads, adaptation, NULL, NULL);
+    g_autoptr(lt_model) model =
+        lt_model_start(test_family_path(family, NULL), &heads, adaptation, NULL, NULL);
     lt_parameters *parameters = model->network->parameters;
     lt_random random = lt_random_new(1, 0);
-    for (size_t i = 0; i < parameters->len; i++) { /* fresh heads and adapters would pass almost no gradient */
+    for (size_t i = 0; i < parameters->len;
+         i++) { /* fresh heads and adapters would pass almost no gradient */
         lt_parameter *p = parameters->pdata[i];
-        if (g_str_has_suffix(p->name, ".up") || g_str_has_prefix(p->name, "classifier") || g_str_has_prefix(p->name, "pooler"))
+        if (g_str_has_suffix(p->name, ".up") || g_str_has_prefix(p->name, "classifier") ||
+            g_str_has_prefix(p->name, "pooler"))
             lt_parameter_draw(p, &random, 0.2);
     }
-    g_autoptr(lt_objective) objective = lt_objective_new(model, dataset, &(lt_objective_options){.embedding_weight = every_head}, NULL);
+    g_autoptr(lt_objective) objective =
+        lt_objective_new(model, dataset, &(lt_objective_options){.embedding_weight = every_head}, NULL);
     lt_objective_step(objective, all_items, 3, 7);
     g_autoptr(GPtrArray) gradients = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < parameters->len; i++) {
@@ -107,6 +117,7 @@ TEST(training, gradients_match_finite_differences_in_each_family)
     for (size_t f = 0; f < G_N_ELEMENTS(test_families); f++) {
         check_gradients(test_families[f], &(lt_adaptation){.dropout = 0.1}, false);
         check_gradients(test_families[f], &(lt_adaptation){.dropout = 0.1, .mean_pooling = true}, true);
-        check_gradients(test_families[f], &(lt_adaptation){.dropout = 0.1, .rank = 3, .frozen_layers = f % 2}, true);
+        check_gradients(test_families[f], &(lt_adaptation){.dropout = 0.1, .rank = 3, .frozen_layers = f % 2},
+                        true);
     }
 }

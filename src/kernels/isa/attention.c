@@ -8,7 +8,9 @@ static void transpose_columns(vf *transposed, lt_rows columns, size_t first, siz
     for (size_t at = 0; at < dim; at += LANES) {
         vf square[LANES];
         UNROLLED (size_t i = 0; i < LANES; i++)
-            square[i] = first + i < columns.count ? vf_load_at(columns.data + (first + i) * columns.stride, at, dim) : (vf){0};
+            square[i] = first + i < columns.count
+                            ? vf_load_at(columns.data + (first + i) * columns.stride, at, dim)
+                            : (vf){0};
         vf_transpose(square);
         UNROLLED (size_t i = 0; i < LANES; i++)
             transposed[at + i] = square[i];

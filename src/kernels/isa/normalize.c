@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-float ISA(normalize)(float *out, float *x, const float *residual, const float *gain, const float *bias, size_t n,
-                     float epsilon)
+float ISA(normalize)(float *out, float *x, const float *residual, const float *gain, const float *bias,
+                     size_t n, float epsilon)
 {
     vf sums[PARTS] = {0}, squares[PARTS] = {0};
     FOR_EACH_PART (at, part, n) {

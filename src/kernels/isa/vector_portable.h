@@ -8,7 +8,8 @@ enum { LANES = 4, FLOAT_ROWS = 2, FLOAT_VECTORS = 3, I8_ROWS = 2, I8_VECTORS = 3
 
 INLINE vf vf_fma(vf a, vf b, vf c)
 {
-    return (vf){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]), fmaf(a[3], b[3], c[3])};
+    return (vf){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                fmaf(a[3], b[3], c[3])};
 }
 
 INLINE vf vf_select(vi mask, vf a, vf b)
