@@ -39,7 +39,7 @@ TEST(interview, a_name_finds_its_channel_and_a_channel_its_speaker)
     expect_answers("--channel 2");
     expect_answers("--channel mix --interviewer Ana");
     test_refused(1, "--speaker", "lowtide voice call.wav --transcript call.csv");
-    test_refused(2, "--responses", "lowtide voice call.wav --transcript call.csv --frames");
+    test_refused(2, "by file or by response", "lowtide voice call.wav --transcript call.csv --frames");
     test_refused(2, "need --transcript", "lowtide voice call.wav --speaker Ben");
     write_call("", "");
     expect_answers("--channel 2");
