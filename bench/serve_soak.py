@@ -129,8 +129,9 @@ def visit(client: Client, port: int, texts: list[str], outcomes: list[tuple[str,
 
 def describe(pid: int) -> str:
     status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    memory_mib, n_files = int(status["VmRSS"].split()[0]) / 1024, len(os.listdir(f"/proc/{pid}/fd"))
-    return f"{memory_mib:.1f} MiB, {int(status['Threads'])} threads, {n_files} open files"
+    whole_mib, heap_mib = (int(status[name].split()[0]) / 1024 for name in ("VmRSS", "RssAnon"))
+    memory = f"{whole_mib:.1f} MiB, of which {heap_mib:.1f} not mapped from files"
+    return f"{memory}; {int(status['Threads'])} threads, {len(os.listdir(f'/proc/{pid}/fd'))} open files"
 
 
 def main() -> None:

@@ -2,7 +2,9 @@
 #include "cli/listen.h"
 #include "server/api_site.h"
 
-enum { DEFAULT_PORT = 8080, DEFAULT_WAIT_S = 30, MAX_BODY_MIB = 1024 };
+#include <malloc.h>
+
+enum { DEFAULT_PORT = 8080, DEFAULT_WAIT_S = 30, MAX_BODY_MIB = 1024, KEPT_FREE_BYTES = 1 << 20 };
 
 typedef struct {
     char *token_file, *history_model, *scale;
@@ -62,6 +64,15 @@ static bool read_token(const char *path, char **token, GError **error)
                              path ? path : "LOWTIDE_TOKEN");
 }
 
+/* Left alone, glibc spreads the connections' threads over eight arenas a core, and each arena grows to keep
+ * as much free memory as the largest request that ever fell to it. */
+static void restrain_malloc(size_t n_threads)
+{
+    mallopt(M_ARENA_MAX, (int)n_threads);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
+}
+
 static bool run(cli_call *call, GError **error)
 {
     g_auto(arguments) a = {.body_mib = 8, .max_rows = 20000, .queue = 256};
@@ -72,6 +83,7 @@ static bool run(cli_call *call, GError **error)
     if (!parse(call, &a, &http, error) || !read_token(a.token_file, &token, error) ||
         !lt_precision_parse(call->precision, &precision, error))
         return false;
+    restrain_malloc(lt_pool_size(call->pool));
     g_autoptr(lt_engine) engine =
         lt_engine_new(&(lt_engine_setup){call->models, a.history_model, a.scale, precision,
                                          lt_pool_size(call->pool), http.timeout_s, call->observer},

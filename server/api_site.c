@@ -125,13 +125,12 @@ static void admit(lt_http_request *http, lt_api *api, api_work work)
 {
     size_t size;
     lt_http_body(http, &size);
-    bool is_large = size > MAX_SHORT_BODY_BYTES || lt_http_query(http, "file");
-    bool is_long = is_large || work == answer_history;
+    bool is_long = size > MAX_SHORT_BODY_BYTES || lt_http_query(http, "file") || work == answer_history;
     _Atomic size_t *n_taken = is_long ? &api->n_long : &api->n_short;
     if (++*n_taken <= (is_long ? MAX(api->max_in_flight / SHORT_PER_LONG, 1) : api->max_in_flight)) {
         work(http, api);
-        /* Each thread's arena would keep as much as its largest request ever took. */
-        if (is_large)
+        /* Freed memory in the middle of the heap goes back to the system only on request. */
+        if (is_long)
             malloc_trim(0);
     } else {
         lt_http_reply_error(http, MHD_HTTP_TOO_MANY_REQUESTS, "the server's queue is full; try again");

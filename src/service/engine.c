@@ -13,7 +13,6 @@ enum {
     MAX_SHORT_COST = 8 << 10,
     BATCH_COST = 2 << 10,
     CHUNK_COST_PER_THREAD = 32 << 10,
-    EXPLAIN_FACTOR = 20, /* a sentence is scored once more for each of its words */
 };
 
 typedef enum { WAITING, LEADING, TAKEN, DONE } ticket_state;
@@ -273,7 +272,7 @@ lt_json *lt_engine_run(lt_engine *engine, lt_request *request, GError **error)
     if (!check_answerable(engine, request, error))
         return NULL;
     size_t cost = request->text_bytes + (size_t)request->records->len * RECORD_COST;
-    ticket own = {request, request->analyze.explain ? cost * EXPLAIN_FACTOR : cost};
+    ticket own = {request, request->analyze.explain ? cost * LT_EXPLAIN_COST : cost};
     lane *l = request->job == LT_JOB_ANALYZE && own.cost <= MAX_SHORT_COST ? &engine->short_lane
                                                                            : &engine->long_lane;
     g_autoptr(GError) fault = NULL;

@@ -34,13 +34,13 @@ static bool take_records(lt_request *request, lt_intake *intake, GError **error)
     return true;
 }
 
-static bool put_text(lt_request *request, lt_intake *intake, GError **error)
+static bool put_text(const lt_request *request, lt_intake *intake, GError **error)
 {
-    if (!lt_intake_put_json(intake, json_object_object_get(request->given, "text"), 0, error))
-        return false;
-    lt_record *record = g_queue_peek_head(&intake->records);
-    record->id = json_object_get(json_object_object_get(request->given, "id"));
-    return true;
+    g_autoptr(lt_json) row = json_object_new_object();
+    lt_json *text = json_object_object_get(request->given, "text");
+    lt_json_set(row, request->read.text_column ? request->read.text_column : "text", json_object_get(text));
+    lt_json_set(row, "id", json_object_get(json_object_object_get(request->given, "id")));
+    return lt_intake_put_json(intake, row, 0, error);
 }
 
 static bool put_items(lt_request *request, lt_intake *intake, size_t kind, GError **error)

@@ -7,6 +7,9 @@
 
 typedef enum { LT_JOB_ANALYZE, LT_JOB_HISTORY } lt_job;
 
+/* About how many times the work `explain` is: a sentence is scored once more for each of its words. */
+enum { LT_EXPLAIN_COST = 16 };
+
 /* For requests from people who are not the machine's owner. */
 typedef struct {
     size_t max_records, max_text_bytes;

@@ -5,7 +5,7 @@
 #include "input/transcript.h"
 #include "interview/interview.h"
 
-enum { LINES_PER_CUE = 10 };
+enum { PARTS_PER_RECORD = 20 }; /* lines, and JSON objects such as timed words */
 
 static bool read_records(lt_request *request, GBytes *bytes, const char *name, GError **error)
 {
@@ -58,10 +58,13 @@ static bool fits_in_memory(const lt_request *request, const lt_file_ref *file)
 {
     const lt_request_limits *limits = request->limits;
     g_autoptr(lt_stream) stream = limits ? lt_file_ref_stream(file, request->read.encoding, NULL) : NULL;
-    for (size_t size, total = 0; stream && lt_stream_piece(stream, &size, NULL);)
-        if ((total += size) > limits->max_text_bytes ||
-            lt_stream_line_number(stream) > LINES_PER_CUE * limits->max_records)
+    size_t size, total = 0, n_parts = 0;
+    for (const char *piece; stream && (piece = lt_stream_piece(stream, &size, NULL));) {
+        for (size_t i = 0; i < size; i++)
+            n_parts += piece[i] == '\n' || piece[i] == '{';
+        if ((total += size) > limits->max_text_bytes || n_parts > PARTS_PER_RECORD * limits->max_records)
             return false;
+    }
     return true;
 }
 

@@ -148,12 +148,14 @@ bool lt_request_add(lt_request *request, lt_record *record, GError **error)
     const lt_request_limits *limits = request->limits;
     g_ptr_array_add(request->records, record);
     request->text_bytes += strlen(record->text);
-    if (!limits ||
-        (request->records->len <= limits->max_records && request->text_bytes <= limits->max_text_bytes))
+    if (!limits)
+        return true;
+    size_t max_bytes = limits->max_text_bytes / (request->analyze.explain ? LT_EXPLAIN_COST : 1);
+    if (request->records->len <= limits->max_records && request->text_bytes <= max_bytes)
         return true;
     g_set_error(error, LT_SERVICE_ERROR, LT_SERVICE_TOO_LARGE,
-                "a request may hold %zu rows and %zu bytes of text; send it in parts, or use the command",
-                limits->max_records, limits->max_text_bytes);
+                "a request%s may hold %zu rows and %zu bytes of text; send it in parts, or use the command",
+                request->analyze.explain ? " with --explain" : "", limits->max_records, max_bytes);
     return false;
 }
 

@@ -72,6 +72,7 @@ def test_serve_gives_the_rows_of_analyze(serve, lowtide):
     assert rows_of(server.call("/v1/analyze", {"texts": TEXTS})) == expected
     assert rows_of(server.call("/v1/analyze", {"rows": [{"Body": text} for text in TEXTS]})) == expected
     assert rows_of(server.call("/v1/analyze", {"text": TEXTS[0], "id": 7})) == [{"id": 7} | expected[0]]
+    assert rows_of(server.call("/v1/analyze", {"text": TEXTS[0], "id": float("nan")})) == [expected[0]]
     assert rows_of(server.call("/v1/analyze", {"texts": [None]})) == [expected[2]]
     assert rows_of(server.call("/v1/analyze", {"texts": []})) == []
     for form in ("jsonl", "csv"):
@@ -161,6 +162,7 @@ def test_serve_refuses_wrong_requests_without_quoting_them(serve):
         ("analyze", {"rows": [{"words": "secret"}]}, 422, "`text_column`"),
         ("analyze", {"texts": ["secret"] * 4}, 413, "3 rows"),
         ("analyze", {"text": "secret" * 200_000}, 413, "limit"),
+        ("analyze", {"text": "secret " * 10_000, "explain": True}, 413, "`explain`"),
         ("analyze", {"rows": [{}] * 20_000}, 413, "objects"),
         ("analyze?file=a.csv.gz", gzip.compress(b"speaker,text\n" + b"a,secret\n" * 10**6), 413, "3 rows"),
         ("analyze?file=a.csv", b"", 422, "empty"),
