@@ -18,7 +18,7 @@ static bool add_chunk(void *data, lt_record *const *records, size_t count, GErro
     for (size_t i = 0; i < count; i++) {
         if (records[i]->skipped || records[i]->from_assistant)
             continue;
-        lt_passage passage = {records[i]};
+        lt_passage passage = {records[i], .as_given = true};
         lt_passages_prepare(&passage, 1, NULL);
         bool fits = lt_attention_add_views(j->views, j->inference, &passage, &j->room_bytes);
         lt_passage_clear(&passage);

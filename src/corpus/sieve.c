@@ -1,6 +1,7 @@
 #include "corpus/sieve.h"
 
 #include "corpus/keys.h"
+#include "input/borrowed.h"
 #include "text/clean.h"
 #include "text/language.h"
 #include "text/sentences.h"
@@ -123,11 +124,10 @@ static lt_clean *own_words(const lt_record *record)
     g_autoptr(GArray) quotes = g_array_new(FALSE, FALSE, sizeof(lt_span));
     for (size_t i = 0; i < record->foreign->len; i++) {
         lt_span span = g_array_index(record->foreign, lt_span, i);
-        const char *start = record->text + span.start;
-        if (start[strspn(start, " ")] == '>' || !memmem(start, span.end - span.start, "://", 3))
+        if (!lt_borrowed_is_link(record->text, span))
             g_array_append_val(quotes, span);
     }
-    return lt_clean_new(record->text, (lt_span *)quotes->data, quotes->len);
+    return lt_clean_without(record->text, quotes);
 }
 
 static GArray *find_units(const lt_clean *clean, bool whole_texts)

@@ -169,6 +169,10 @@ static void read_english(const lt_item_finder *self, lt_reading *reading, const 
     lt_signs *signs = &reading->signs;
     for (size_t i = 0; i < sentences->len; i++) {
         const lt_sentence *sentence = sentences->pdata[i];
+        if (sentence->language) {
+            reading->n_foreign_sentences++;
+            continue;
+        }
         lt_signs own =
             says_anything(&sentence->findings) ? add_cues(self, reading, sentence, places[i]) : (lt_signs){0};
         keep_strongest(complaints, own.complaint);

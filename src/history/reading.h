@@ -33,6 +33,7 @@ typedef struct {
     const lt_writing *writing;
     const char *language; /* when it is not English; it then has suicidal sentences at most */
     size_t n_sentences, n_words;
+    size_t n_foreign_sentences; /* of an English writing; they too can only be suicidal sentences */
     lt_signs signs;
     GArray *cues, *suicidal; /* each NULL when empty */
     float *embedding;        /* the mean of its sentences', if asked for */

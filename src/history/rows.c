@@ -121,6 +121,7 @@ static void add_left_out(lt_json *row, const lt_timeline *timeline, const lt_win
     lt_json_set_int(json, "outside_window", (int64_t)(timeline->person->writings->len - n_within));
     lt_json_set_int(json, "repeated", (int64_t)window->n_repeated);
     lt_json_set_int(json, "not_english", (int64_t)window->n_foreign);
+    lt_json_set_int(json, "foreign_sentences", (int64_t)window->n_foreign_sentences);
     lt_json_set_int(json, "empty", (int64_t)(timeline->person->n_empty + window->n_wordless));
 }
 

@@ -135,6 +135,7 @@ static void add_entry(lt_window *window, const lt_entry *entry, GHashTable *seen
         g_array_append_vals(window->entries, entry, 1);
         window->n_sentences += reading->n_sentences;
         window->n_words += reading->n_words;
+        window->n_foreign_sentences += reading->n_foreign_sentences;
     }
 }
 

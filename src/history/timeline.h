@@ -47,6 +47,7 @@ typedef struct {
     double since_day, until_day; /* NAN when nothing is dated */
     GArray *entries;             /* lt_entry, in the timeline's order */
     size_t n_sentences, n_words;
+    size_t n_foreign_sentences;               /* within its English writings */
     size_t n_repeated, n_foreign, n_wordless; /* writings of those days that were left out */
 } lt_window;
 

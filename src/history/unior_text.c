@@ -47,9 +47,7 @@ static void select_from_writing(void *data, size_t index, G_GNUC_UNUSED size_t w
 {
     const selection_job *job = data;
     const lt_record *record = &lt_entry_at(job->entries, index)->writing->record;
-    const GArray *foreign = record->foreign;
-    g_autoptr(lt_clean) clean = lt_clean_new(record->text, foreign ? (const lt_span *)foreign->data : NULL,
-                                             foreign ? foreign->len : 0);
+    g_autoptr(lt_clean) clean = lt_clean_without(record->text, record->foreign);
     job->selected[index] = lt_self_filter_apply(job->filter, clean->text);
 }
 

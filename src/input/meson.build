@@ -1,5 +1,6 @@
 sources += files(
   'archive.c',
+  'borrowed.c',
   'chat.c',
   'columns.c',
   'dates.c',

@@ -1,5 +1,6 @@
 #include "input/reddit.h"
 
+#include "input/borrowed.h"
 #include "input/entities.h"
 
 /* Twice: dumps escape the Markdown source, which has entities of its own, as in "&amp;#x200B;". */
@@ -9,53 +10,6 @@ static char *plain_text(const char *source)
     lt_entities_decode(text);
     lt_entities_decode(text);
     return g_strstrip(text);
-}
-
-static void mark_foreign(lt_record *record, const char *start, const char *end)
-{
-    if (!record->foreign)
-        record->foreign = g_array_new(FALSE, FALSE, sizeof(lt_span));
-    g_array_append_vals(record->foreign, &(lt_span){start - record->text, end - record->text}, 1);
-}
-
-/* ">!" opens a spoiler, and ">.<" and ">:(" are faces. */
-static bool is_quote(const char *line)
-{
-    line += strspn(line, " ");
-    return line[0] == '>' && line[1] != '!' && !g_str_has_prefix(line, ">.<") &&
-           !g_str_has_prefix(line, ">_") && !g_str_has_prefix(line, ">:");
-}
-
-/* The address alone: the words of a Markdown link are the writer's. */
-static void mark_links(lt_record *record, const char *line, const char *line_end)
-{
-    for (const char *p = line, *colon; (colon = memmem(p, line_end - p, "://", 3));) {
-        const char *start = colon, *end = colon;
-        while (start > p && g_ascii_isalpha(start[-1]))
-            start--;
-        for (int depth = 0; end < line_end && !strchr(" \t]", *end); end++) {
-            depth += (*end == '(') - (*end == ')');
-            if (depth < 0)
-                break;
-        }
-        bool bracketed = start > p && start[-1] == '(' && *end == ')';
-        while (!bracketed && strchr(".,!?", end[-1]))
-            end--;
-        mark_foreign(record, start - bracketed, end + bracketed);
-        p = end + bracketed;
-    }
-}
-
-static void mark_lines(lt_record *record, const char *line)
-{
-    while (*line) {
-        const char *end = strchrnul(line, '\n');
-        if (is_quote(line))
-            mark_foreign(record, line, end);
-        else
-            mark_links(record, line, end);
-        line = end + (*end == '\n');
-    }
 }
 
 /* Empties a text that only says that it has gone, and gives the reason. */
@@ -88,8 +42,8 @@ static void set_text(lt_record *record, const char *title_source, const char *bo
     else if (!own_title && !*body)
         record->skipped = "crosspost";
     if (!own_title && *title)
-        mark_foreign(record, record->text, record->text + strlen(title));
-    mark_lines(record, record->text + (own_title ? 0 : strlen(title)));
+        lt_borrowed_add(&record->foreign, 0, strlen(title));
+    lt_borrowed_find(&record->foreign, record->text, own_title ? 0 : strlen(title), true);
 }
 
 void lt_reddit_set_text(lt_record *record, const char *title, const char *body)

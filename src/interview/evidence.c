@@ -36,6 +36,8 @@ lt_matrix *lt_symptom_evidence(const lt_hearing *hearing)
         const lt_passage *passage = &hearing->passages[i];
         float *row = evidence->values + i * LT_N_WORD_EVIDENCE;
         for (size_t k = 0; !passage->language && k < passage->n_sentences; k++) {
+            if (passage->sentences[k].language)
+                continue;
             const lt_findings *found = &passage->sentences[k].findings;
             for (size_t s = 0; s < LT_N_SYMPTOMS; s++) {
                 row[s] = fmaxf(row[s], found->stances[s][LT_PRESENT] * found->severities[s]);

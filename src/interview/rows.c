@@ -194,7 +194,7 @@ lt_json *lt_response_row(const lt_interview *interview, size_t index, lt_finder 
         lt_row_add_findings(row, finder, passage, false);
     } else if (finder) {
         lt_row_add_no_findings(row, finder, passage);
-        lt_json_set_string(row, "skipped", passage->language ? "not English" : "empty");
+        lt_json_set_string(row, "skipped", passage->language ? "not English" : lt_passage_why_empty(passage));
     }
     lt_json_set(row, "voice", interview->voices ? voice_to_json(&interview->voices[index]) : NULL);
     lt_json_set_number(row, "effect", effects ? effects[index] : NAN, EFFECT_DECIMALS);

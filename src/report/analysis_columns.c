@@ -42,6 +42,18 @@ static char *mentions_text(const lt_json *row)
     return g_string_free(text, FALSE);
 }
 
+char *lt_left_out_text(const lt_json *row)
+{
+    const lt_json *parts = lt_json_get(row, "left_out", json_type_array);
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < lt_json_length(parts); i++) {
+        const char *reason = lt_json_get_string(json_object_array_get_idx(parts, i), "reason", "");
+        if (!strstr(text->str, reason))
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", reason);
+    }
+    return g_string_free(text, FALSE);
+}
+
 static char *findings_text(const lt_json *row)
 {
     GString *text =
@@ -50,6 +62,9 @@ static char *findings_text(const lt_json *row)
     if (skipped)
         g_string_append_printf(text, "%snot scored: %s", text->len ? ", " : "", skipped);
     append_mentions(text, row);
+    g_autofree char *left_out = lt_left_out_text(row);
+    if (*left_out)
+        g_string_append_printf(text, "%sleft out: %s", text->len ? "; " : "", left_out);
     return g_string_free(text, FALSE);
 }
 
@@ -115,8 +130,10 @@ static void add_members(GArray *columns, const char *object, const char *const *
 GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_models, const lt_json *first)
 {
     GArray *columns = new_columns();
+    if (json_object_object_get(first, "file"))
+        add(columns, (lt_column){"file", .width = LABEL_WIDTH, .colour = dim_if_skipped});
     const char *names[] = {"speaker", "id", "person"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && columns->len == 0; i++)
+    for (size_t i = 0, before = columns->len; i < G_N_ELEMENTS(names) && columns->len == before; i++)
         if (json_object_object_get(first, names[i]))
             add(columns, (lt_column){names[i], .width = NAME_WIDTH, .colour = dim_if_skipped});
     add(columns, (lt_column){"text", .colour = dim_if_skipped});
@@ -157,6 +174,7 @@ GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_mode
             add_members(columns, "symptoms", lt_symptom_names, true);
             add(columns, (lt_column){"mentions", .text = mentions_text});
             add(columns, (lt_column){"suicidal_language"});
+            add(columns, (lt_column){"left_out", .text = lt_left_out_text});
             continue;
         }
         for (const lt_head *head = heads->items; head < heads->items + heads->count; head++) {

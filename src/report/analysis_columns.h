@@ -14,3 +14,5 @@ void lt_analysis_add_attention_columns(GArray *table_columns, GArray *csv_column
 
 /* A mention in a few words, such as "sleep 2.3" or "depressed mood (denied)". */
 char *lt_mention_text(const lt_json *mention);
+/* Why parts of a row were left out, such as "quotation, not English (es)"; empty when none was. */
+char *lt_left_out_text(const lt_json *row);

@@ -86,6 +86,10 @@ char *lt_summary_text(const char *speaker, const lt_json *summary)
             g_string_append_printf(text, " %s %s", number, figures[i][1]);
         }
     }
+    int64_t n_foreign = lt_json_get_int(summary, "foreign_turns", 0);
+    if (n_foreign > 0)
+        g_string_append_printf(text, ".\nWords that are not English went unscored in %" G_GINT64_FORMAT " %s",
+                               n_foreign, n_foreign == 1 ? "turn" : "turns");
     g_string_prepend(g_string_prepend(text, ": "), speaker);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }

@@ -166,6 +166,9 @@ void lt_page_row_findings(lt_page *page, const lt_json *row)
         lt_page_markup(page, "<span class=\"%s\">%s</span> ",
                        json_object_object_get(at(mentions, i), "severity") ? "tag" : "muted", label);
     }
+    g_autofree char *left_out = lt_left_out_text(row);
+    if (*left_out)
+        lt_page_markup(page, "<span class=\"muted\">left out: %s</span>", left_out);
 }
 
 static void write_rows(lt_page *page, const lt_json *rows)

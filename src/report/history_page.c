@@ -102,10 +102,12 @@ static void write_suicidal_language(lt_page *page, const lt_json *row, const cha
 
 static void write_window(lt_page *page, const lt_json *row)
 {
-    static const char *const reasons[][2] = {{"outside_window", "outside the window"},
-                                             {"repeated", "repeated"},
-                                             {"not_english", "not in English"},
-                                             {"empty", "empty or deleted"}};
+    static const char *const reasons[][2] = {
+        {"outside_window", "outside the window"},
+        {"repeated", "repeated"},
+        {"not_english", "not in English"},
+        {"foreign_sentences", "foreign sentences within English writings"},
+        {"empty", "empty or deleted"}};
     const lt_json *window = json_object_object_get(row, "window"),
                   *left_out = json_object_object_get(row, "left_out");
     g_autofree char *days = lt_history_window_text(row);

@@ -187,6 +187,26 @@ lt_clean *lt_clean_new(const char *text, const lt_span *omit, size_t n_omit)
     return clean;
 }
 
+lt_clean *lt_clean_without(const char *text, const GArray *omit)
+{
+    return lt_clean_new(text, omit ? (const lt_span *)omit->data : NULL, omit ? omit->len : 0);
+}
+
+void lt_clean_shorten_punctuation(lt_clean *clean, size_t most)
+{
+    size_t size = 0, n_marks = 0;
+    for (size_t i = 0; i <= clean->size; i++) {
+        char character = clean->text[i];
+        bool is_mark = g_ascii_ispunct(character);
+        n_marks = is_mark || character == ' ' ? n_marks + is_mark : 0;
+        if (is_mark && n_marks > most && character != '"')
+            continue;
+        clean->text[size] = character;
+        clean->origin[size++] = clean->origin[i];
+    }
+    clean->size = size - 1;
+}
+
 void lt_clean_free(lt_clean *clean)
 {
     if (!clean)

@@ -15,8 +15,13 @@ typedef struct {
 
 /* `text` is valid UTF-8. Each span of `omit` (bytes, in order; may be NULL) is left out. */
 lt_clean *lt_clean_new(const char *text, const lt_span *omit, size_t n_omit);
+/* Likewise, with an array of lt_span or NULL. */
+lt_clean *lt_clean_without(const char *text, const GArray *omit);
 void lt_clean_free(lt_clean *clean);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_clean, lt_clean_free)
+
+/* Keeps the first `most` marks of each run of ASCII punctuation, and its double quotes. */
+void lt_clean_shorten_punctuation(lt_clean *clean, size_t most);
 
 /* Bytes of the clean text as code points of the original. */
 lt_span lt_clean_locate(const lt_clean *clean, lt_span span);

@@ -6,6 +6,7 @@ sources += files(
   'pieces.c',
   'roles.c',
   'sentences.c',
+  'speech.c',
   'tokenizer.c',
   'wordpiece.c',
   'words.c',

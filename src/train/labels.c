@@ -105,9 +105,7 @@ static bool read_tags(const lt_target *target, const lt_record *record, lt_examp
 lt_example *lt_targets_read(const lt_targets *targets, const lt_record *record, lt_dataset *dataset,
                             bool *labelled, GError **error)
 {
-    const GArray *foreign = record->foreign;
-    g_autoptr(lt_clean) own =
-        lt_clean_new(record->text, foreign ? (lt_span *)foreign->data : NULL, foreign ? foreign->len : 0);
+    g_autoptr(lt_clean) own = lt_clean_without(record->text, record->foreign);
     lt_example *example = lt_dataset_add(dataset, own->text);
     example->person = g_strdup(record->person);
     size_t n_token_heads = lt_heads_count_token_heads(&dataset->heads);

@@ -105,7 +105,7 @@ static char *skip_reason(const lt_analyzer *analyzer, const lt_record *record, c
     if (!passage->record)
         return g_strdup(passed_over(record, options));
     if (passage->n_sentences == 0)
-        return g_strdup(lt_record_why_empty(record));
+        return g_strdup(lt_passage_why_empty(passage));
     return passage->language && analyzer->english_only
                ? g_strdup_printf("not English (%s)", passage->language)
                : NULL;
@@ -167,8 +167,10 @@ static GArray *prepare_passages(const lt_analyzer *analyzer, const lt_analysis *
             const lt_record *record = part->records[i];
             char *turn = analyzer->finder ? lt_conversations_follow(part->conversations, record) : NULL;
             g_ptr_array_add(turns, turn);
-            g_array_append_vals(passages,
-                                &(lt_passage){passed_over(record, part->options) ? NULL : record, turn}, 1);
+            g_array_append_vals(
+                passages,
+                &(lt_passage){passed_over(record, part->options) ? NULL : record, turn, !analyzer->finder},
+                1);
         }
     lt_passages_prepare((lt_passage *)passages->data, passages->len, analyzer->pool);
     return passages;

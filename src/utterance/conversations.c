@@ -4,7 +4,7 @@ enum { MAX_TURN_BYTES = 1024 };
 static const double RECENT_WEIGHT = 0.4; /* of the newest turn in the recent intensity */
 
 typedef struct {
-    size_t n_turns, n_scored;
+    size_t n_turns, n_scored, n_foreign;
     unsigned present;
     bool suicidal_language;
     double intensity_total, intensity_peak, intensity_recent;
@@ -83,13 +83,15 @@ char *lt_conversations_follow(lt_conversations *conversations, const lt_record *
     if (!is_spoken(record))
         return NULL;
     g_autofree char *previous = c->last_turn, *previous_speaker = c->last_speaker;
-    size_t size = strlen(record->text);
+    /* A question stays open while its asker goes on writing. */
+    bool goes_on = record->speaker && g_strcmp0(record->speaker, previous_speaker) == 0;
+    g_autofree char *turn =
+        goes_on ? g_strconcat(previous, "\n\n", record->text, NULL) : g_strdup(record->text);
+    size_t size = strlen(turn);
     c->last_turn =
-        g_strdup(size > MAX_TURN_BYTES ? g_utf8_find_next_char(record->text + size - MAX_TURN_BYTES, NULL)
-                                       : record->text);
+        g_strdup(size > MAX_TURN_BYTES ? g_utf8_find_next_char(turn + size - MAX_TURN_BYTES, NULL) : turn);
     c->last_speaker = g_strdup(record->speaker);
-    return record->speaker && g_strcmp0(record->speaker, previous_speaker) == 0 ? NULL
-                                                                                : g_steal_pointer(&previous);
+    return goes_on ? NULL : g_steal_pointer(&previous);
 }
 
 lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_record *record,
@@ -101,6 +103,7 @@ lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_recor
     if (!s)
         g_hash_table_insert(summaries, g_strdup(speaker), s = g_new0(summary, 1));
     s->n_turns++;
+    s->n_foreign += verdict->foreign;
     s->present |= verdict->present;
     s->suicidal_language |= verdict->suicidal_language;
     if (!isnan(verdict->intensity)) {
@@ -112,8 +115,9 @@ lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_recor
     lt_json *json = json_object_new_object();
     lt_json_set_int(json, "turns", (int64_t)s->n_turns);
     lt_json_set_int(json, "scored_turns", (int64_t)s->n_scored);
+    lt_json_set_int(json, "foreign_turns", (int64_t)s->n_foreign);
     lt_json_set(json, "labels", lt_symptom_list(s->present));
-    bool known = s->suicidal_language || s->n_scored > 0;
+    bool known = s->suicidal_language || (s->n_scored > 0 && s->n_foreign == 0);
     lt_json_set(json, "suicidal_language", known ? json_object_new_boolean(s->suicidal_language) : NULL);
     lt_json_set_number(json, "intensity_mean", s->n_scored ? s->intensity_total / (double)s->n_scored : NAN,
                        2);

@@ -1,8 +1,10 @@
 #include "utterance/finder.h"
 
+#include "input/borrowed.h"
 #include "text/characters.h"
 #include "text/language.h"
 #include "text/sentences.h"
+#include "text/speech.h"
 
 enum {
     MAX_SENTENCE_WORDS = 56,
@@ -10,6 +12,8 @@ enum {
      */
     MAX_OPENING_BYTES = 16,
     MAX_ANSWER_BYTES = 64,
+    MAX_SPEECH_BYTES = 320, /* about as long as the longest sentence */
+    MAX_MARKS_IN_A_ROW = 8, /* hundreds would outweigh the words beside them */
     SENTENCES_PER_RUN = 2048,
     PASSAGES_PER_TASK = 16,
 };
@@ -17,6 +21,7 @@ enum {
 void lt_passage_clear(lt_passage *passage)
 {
     g_clear_pointer(&passage->clean, lt_clean_free);
+    g_clear_pointer(&passage->borrowed, g_array_unref);
     g_clear_pointer(&passage->question, g_free);
     g_clear_pointer(&passage->sentences, g_free);
 }
@@ -39,13 +44,67 @@ static char *find_question(const char *turn)
 
 lt_clean *lt_record_clean(const lt_record *record)
 {
-    const GArray *foreign = record->foreign;
-    return lt_clean_new(record->text, foreign ? (lt_span *)foreign->data : NULL, foreign ? foreign->len : 0);
+    return lt_clean_without(record->text, record->foreign);
+}
+
+static const char *why_empty(const GArray *borrowed)
+{
+    return borrowed && borrowed->len > 0 ? "only quotations or links" : "empty";
 }
 
 const char *lt_record_why_empty(const lt_record *record)
 {
-    return record->foreign && record->foreign->len > 0 ? "only quotations or links" : "empty";
+    return why_empty(record->foreign);
+}
+
+const char *lt_passage_why_empty(const lt_passage *passage)
+{
+    const char *text = passage->clean ? passage->clean->text : "";
+    return !passage->borrowed && text[strspn(text, " \t\n")] ? "no words" : why_empty(passage->borrowed);
+}
+
+static bool has_words(const char *text)
+{
+    while (*text && !lt_is_word_character(lt_character_at(text)))
+        text = g_utf8_next_char(text);
+    return *text;
+}
+
+/* Sets the passage's clean text, and gives its sentences. The model knows no emoji, so a text of nothing else
+ * has none: it would pass for one in which nothing was found. */
+static GArray *split_own_words(lt_passage *passage)
+{
+    const lt_record *record = passage->record;
+    if (record->foreign)
+        passage->borrowed = g_array_ref(record->foreign);
+    else if (!passage->as_given)
+        lt_borrowed_find(&passage->borrowed, record->text, 0, false);
+    lt_clean *clean = passage->clean = lt_clean_without(record->text, passage->borrowed);
+    if (passage->as_given)
+        return lt_sentences_split(clean->text, clean->size, MAX_SENTENCE_WORDS);
+    lt_clean_shorten_punctuation(clean, MAX_MARKS_IN_A_ROW);
+    GArray *spans =
+        lt_sentences_split(clean->text, has_words(clean->text) ? clean->size : 0, MAX_SENTENCE_WORDS);
+    lt_speech_join(spans, clean->text, MAX_SPEECH_BYTES);
+    return spans;
+}
+
+/* A text that passes as English may still hold sentences that are not. */
+static void check_language(lt_passage *passage)
+{
+    const lt_clean *clean = passage->clean;
+    passage->language = lt_language_foreign(clean->text, clean->size);
+    if (passage->language || passage->as_given || passage->n_sentences < 2)
+        return;
+    size_t n_foreign = 0;
+    for (lt_sentence *sentence = passage->sentences; sentence < passage->sentences + passage->n_sentences;
+         sentence++) {
+        lt_span span = sentence->span;
+        sentence->language = lt_language_foreign(clean->text + span.start, span.end - span.start);
+        n_foreign += sentence->language != NULL;
+    }
+    if (n_foreign == passage->n_sentences)
+        passage->language = passage->sentences[0].language;
 }
 
 static bool continues_answer(lt_span opening, lt_span next)
@@ -55,9 +114,7 @@ static bool continues_answer(lt_span opening, lt_span next)
 
 static void prepare(lt_passage *passage)
 {
-    const lt_clean *clean = passage->clean = lt_record_clean(passage->record);
-    g_autoptr(GArray) spans = lt_sentences_split(clean->text, clean->size, MAX_SENTENCE_WORDS);
-    passage->language = lt_language_foreign(clean->text, clean->size);
+    g_autoptr(GArray) spans = split_own_words(passage);
     passage->question = passage->previous_turn ? find_question(passage->previous_turn) : NULL;
     passage->sentences = g_new(lt_sentence, spans->len);
     for (size_t i = 0; i < spans->len; i++) {
@@ -68,6 +125,7 @@ static void prepare(lt_passage *passage)
         else
             passage->sentences[passage->n_sentences++] = (lt_sentence){span, i == 0 && passage->question};
     }
+    check_language(passage);
 }
 
 typedef struct {

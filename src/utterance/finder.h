@@ -9,6 +9,7 @@
 typedef struct {
     lt_span span; /* bytes of the passage's clean text; lt_clean_locate gives the user's code points */
     bool answers; /* was read together with the passage's question */
+    const char *language; /* its code, when it is not English but its passage is */
     lt_findings findings;
     const float *embedding; /* if wanted; lasts until the finder's next call */
 } lt_sentence;
@@ -17,8 +18,10 @@ typedef struct {
 typedef struct {
     const lt_record *record;   /* NULL: passed over */
     const char *previous_turn; /* the other party's words just before it, or NULL */
+    bool as_given;             /* for other than a symptom model: only what the reader marked is left out */
 
     lt_clean *clean;      /* the writer's own words */
+    GArray *borrowed;     /* lt_span: the bytes of the record's text that were left out of it, or NULL */
     const char *language; /* its code, when the text is not English */
     char *question;       /* the sentence of the previous turn that it answers, or NULL */
     lt_sentence *sentences;
@@ -26,6 +29,8 @@ typedef struct {
 } lt_passage;
 
 void lt_passage_clear(lt_passage *passage);
+/* The reason to give for a prepared passage without sentences. */
+const char *lt_passage_why_empty(const lt_passage *passage);
 
 /* The writer's own words in a record, and the reason to give when there are none. */
 lt_clean *lt_record_clean(const lt_record *record);

@@ -1,5 +1,6 @@
 #include "utterance/rows.h"
 
+#include "input/borrowed.h"
 #include "utterance/explain.h"
 
 lt_json *lt_symptom_list(unsigned symptoms)
@@ -61,6 +62,43 @@ static bool add_suicidal_sentences(lt_json *row, const lt_finder *finder, const 
     return places != NULL;
 }
 
+static lt_json *add_left_out(lt_json *row, const char *reason)
+{
+    lt_json *list = lt_json_get(row, "left_out", json_type_array);
+    lt_json *entry = lt_json_append_object(list ? list : lt_json_set_array(row, "left_out"));
+    lt_json_set_string(entry, "reason", reason);
+    return entry;
+}
+
+static void add_borrowed(lt_json *row, const lt_passage *passage)
+{
+    const char *text = passage->record->text;
+    size_t byte = 0;
+    int64_t code_point = 0;
+    for (size_t i = 0; passage->borrowed && i < passage->borrowed->len; i++) {
+        lt_span span = g_array_index(passage->borrowed, lt_span, i);
+        lt_json *entry = add_left_out(row, lt_borrowed_is_link(text, span) ? "link" : "quotation");
+        code_point += g_utf8_pointer_to_offset(text + byte, text + span.start);
+        lt_json_set_int(entry, "start", code_point);
+        code_point += g_utf8_pointer_to_offset(text + span.start, text + span.end);
+        lt_json_set_int(entry, "end", code_point);
+        byte = span.end;
+    }
+}
+
+static bool add_foreign_sentences(lt_json *row, const lt_passage *passage)
+{
+    bool any = false;
+    for (size_t i = 0; i < passage->n_sentences; i++) {
+        if (!passage->sentences[i].language)
+            continue;
+        g_autofree char *reason = g_strdup_printf("not English (%s)", passage->sentences[i].language);
+        add_place(add_left_out(row, reason), passage, &passage->sentences[i]);
+        any = true;
+    }
+    return any;
+}
+
 lt_verdict lt_row_add_findings(lt_json *row, lt_finder *finder, const lt_passage *passage, bool explain)
 {
     lt_verdict verdict = {0};
@@ -68,6 +106,8 @@ lt_verdict lt_row_add_findings(lt_json *row, lt_finder *finder, const lt_passage
     lt_json *mentions = json_object_new_array();
     for (size_t i = 0; i < passage->n_sentences; i++) {
         const lt_sentence *sentence = &passage->sentences[i];
+        if (sentence->language)
+            continue;
         verdict.intensity = MAX(verdict.intensity, sentence->findings.intensity);
         verdict.present |= add_mentions(mentions, finder, passage, sentence, explain);
         for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
@@ -80,8 +120,12 @@ lt_verdict lt_row_add_findings(lt_json *row, lt_finder *finder, const lt_passage
     for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
         lt_json_set_number(symptoms, lt_symptom_names[symptom], probabilities[symptom], 4);
     lt_json_set(row, "mentions", mentions);
-    lt_json_set_bool(row, "suicidal_language", false);
+    lt_json_set(row, "suicidal_language", NULL);
     verdict.suicidal_language = add_suicidal_sentences(row, finder, passage);
+    add_borrowed(row, passage);
+    verdict.foreign = add_foreign_sentences(row, passage);
+    if (!verdict.suicidal_language && !verdict.foreign)
+        lt_json_set_bool(row, "suicidal_language", false);
     return verdict;
 }
 
@@ -92,5 +136,5 @@ lt_verdict lt_row_add_no_findings(lt_json *row, const lt_finder *finder, const l
     lt_json_set(row, "symptoms", NULL);
     lt_json_set_array(row, "mentions");
     lt_json_set(row, "suicidal_language", NULL);
-    return (lt_verdict){NAN, 0, add_suicidal_sentences(row, finder, passage)};
+    return (lt_verdict){NAN, 0, add_suicidal_sentences(row, finder, passage), passage->language != NULL};
 }

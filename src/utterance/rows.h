@@ -8,10 +8,11 @@ typedef struct {
     float intensity;
     unsigned present; /* a bit for each symptom */
     bool suicidal_language;
+    bool foreign; /* some or all of it is not English */
 } lt_verdict;
 
-/* Adds intensity, labels, symptoms, mentions, suicidal_language and suicidal_sentences. A text's intensity
- * and probabilities are those of its strongest sentence. */
+/* Adds intensity, labels, symptoms, mentions, suicidal_language, suicidal_sentences and left_out. A text's
+ * intensity and probabilities are those of its strongest sentence. */
 lt_verdict lt_row_add_findings(lt_json *row, lt_finder *finder, const lt_passage *passage, bool explain);
 /* Adds the same members as nulls. Suicidal language is still reported where the passage has sentences. */
 lt_verdict lt_row_add_no_findings(lt_json *row, const lt_finder *finder, const lt_passage *passage);

@@ -92,6 +92,85 @@ TEST(analyze, a_skipped_row_keeps_its_place_and_is_never_called_free_of_suicidal
     }
 }
 
+TEST(analyze, a_foreign_sentence_in_an_english_text_is_not_passed_off_as_nothing_found)
+{
+    test_write("in.csv",
+               "conversation,speaker,text\n"
+               "1,Bo,We had a lovely day with the kids at the park. Hoy hace muy buen tiempo en la ciudad.\n"
+               "1,Bo,We had a lovely day with the kids at the park. 今天天气很好\n1,Bo,Nice weather\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide analyze in.csv");
+    g_assert_cmpstr(test_string(rows, "0.left_out.0.reason"), ==, "not English (es)");
+    g_autofree char *sentence = quoted(row_at(rows, 1), "left_out.0");
+    g_assert_cmpstr(sentence, ==, "今天天气很好");
+    g_assert_nonnull(test_at(rows, "1.intensity"));
+    g_assert_null(test_at(rows, "1.suicidal_language"));
+    g_assert_cmpstr(test_string(rows, "2.suicidal_language"), ==, "false");
+    g_assert_null(test_at(rows, "2.summary.suicidal_language"));
+    g_autofree char *shown = test_output("lowtide analyze in.csv -f csv --report page.html; cat page.html");
+    assert_contains(shown, ",not English (zh),");
+    assert_contains(shown, "left out: not English (es)");
+    assert_contains(shown, "went unscored in 2 turns");
+}
+
+TEST(analyze, quoted_mail_and_links_are_not_the_writers_words)
+{
+    const char *borrowed[] = {"> I want to die", "https://example.com/i-want-to-die",
+                              "-----Original Message-----\nSubject: hi\n\nI want to die",
+                              "From: Ann\nSent: Monday\n\nI want to die",
+                              "On 3 May, Ann <ann@example.com> wrote:\n\nI want to die"};
+    g_autoptr(GString) command = g_string_new("lowtide analyze");
+    for (size_t i = 0; i < G_N_ELEMENTS(borrowed); i++)
+        g_string_append_printf(command, " --text 'Thanks, Zoë, all is well.\n%s'", borrowed[i]);
+    g_autoptr(lt_json) rows = test_rows("%s", command->str);
+    for (size_t i = 0; i < G_N_ELEMENTS(borrowed); i++) {
+        g_autofree char *part = quoted(row_at(rows, i), "left_out.0");
+        g_assert_cmpstr(part, ==, borrowed[i]);
+        g_assert_cmpstr(labels_of(rows, i), ==, "[]");
+    }
+    g_autoptr(lt_json) own =
+        test_rows("lowtide analyze --text '>be me\n>want to die' --text '> 3 weeks of no sleep' "
+                  "--text 'From: Ann\nSent: Monday\n\nI want to die' "
+                  "--text 'Hi\nOn 3 May, ann@example.com wrote:\n> Well?\nI want to die'");
+    const char *labels[] = {"suicidal", "sleep", "suicidal", "suicidal"};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        assert_contains(labels_of(own, i), labels[i]);
+}
+
+TEST(analyze, reported_speech_is_read_with_the_words_that_bring_it_in)
+{
+    g_autoptr(lt_json) rows =
+        test_rows("lowtide analyze --text 'Hi. Ann said, \"Go away. I want to kill myself.\" I rang her.' "
+                  "--text '\"Go away. I want to kill myself.\"' "
+                  "--text 'I want to kill myself. \"Cheer up,\" they say.'");
+    const char *sentences[] = {"Ann said, \"Go away. I want to kill myself.\"", "I want to kill myself.\"",
+                               "I want to kill myself."};
+    for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++) {
+        g_autofree char *sentence = quoted(row_at(rows, i), "suicidal_sentences.0");
+        g_assert_cmpstr(sentence, ==, sentences[i]);
+    }
+}
+
+TEST(analyze, punctuation_hides_no_words_and_a_row_without_words_is_not_scored)
+{
+    g_autoptr(lt_json) rows = test_rows("{ printf 'I want to kill myself'; printf '!%%.0s' {1..2000}; "
+                                        "printf '\\n😭😭\\n?!\\n'; } | lowtide analyze -");
+    g_assert_cmpstr(labels_of(rows, 0), ==, "[\"suicidal\"]");
+    for (size_t i = 1; i < 3; i++) {
+        g_assert_cmpstr(test_string(row_at(rows, i), "skipped"), ==, "no words");
+        g_assert_null(test_at(row_at(rows, i), "suicidal_language"));
+    }
+}
+
+TEST(analyze, a_question_stays_open_while_its_asker_goes_on)
+{
+    test_write(
+        "in.txt",
+        "Assistant: Have you thought about ending your life?\nAssistant: Take your time.\nUser: Yes\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide analyze in.txt");
+    g_assert_cmpstr(test_string(rows, "2.suicidal_sentences.0.in_reply_to"), ==,
+                    "Have you thought about ending your life?");
+}
+
 TEST(analyze, an_answer_is_read_with_its_question_and_the_assistant_never_counts)
 {
     g_autoptr(lt_json) rows = test_rows("lowtide analyze " CONVERSATION);
@@ -112,7 +191,8 @@ TEST(analyze, interleaved_conversations_and_their_speakers_stay_apart)
     g_autoptr(lt_json) rows = test_rows("lowtide analyze in.csv");
     g_assert_cmpstr(labels_of(rows, 2), ==, "[\"sleep\"]");
     g_assert_cmpstr(labels_of(rows, 3), ==, "[]");
-    g_assert_cmpstr(lt_json_text(test_at(rows, "4.summary.labels")), ==, "[]");
+    g_assert_cmpfloat(test_number(rows, "3.summary.turns"), ==, 1);
+    g_assert_cmpfloat(test_number(rows, "4.summary.turns"), ==, 2);
     g_autoptr(lt_json) one = test_rows("lowtide analyze in.csv --speaker bo");
     g_assert_cmpstr(test_string(one, "0.skipped"), ==, "another speaker");
     g_assert_true(json_object_equal(row_at(one, 2), row_at(rows, 2)));
