@@ -76,14 +76,14 @@ static bool analyze_chunk(void *data, lt_record *const *records, size_t count, G
 {
     job *j = data;
     g_autoptr(lt_json) rows = lt_analyzer_run(j->analyzer, records, count, &j->options);
+    for (size_t i = 0; j->call->n_arguments > 1 && i < count; i++)
+        lt_json_set_string(json_object_array_get_idx(rows, i), "file", records[i]->file);
     if (!j->writer && !open_writer(j, json_object_array_get_idx(rows, 0), error))
         return false;
     cli_progress_clear();
     for (size_t i = 0; i < count; i++) {
         lt_json *row = json_object_array_get_idx(rows, i);
         j->speaker_found |= lt_record_is_by(records[i], j->options.speaker);
-        if (j->call->n_arguments > 1)
-            lt_json_set_string(row, "file", records[i]->file);
         if (j->digest)
             lt_digest_add(j->digest, row);
         if (!lt_writer_put(j->writer, row, error))
@@ -146,5 +146,5 @@ static bool run(cli_call *call, GError **error)
     return !j.digest || sum_up(&j, error);
 }
 
-const cli_command cli_analyze = {"analyze", "FILE...", "Symptoms, intensity and evidence for each utterance",
-                                 run};
+const cli_command cli_analyze = {"analyze", "FILE...",
+                                 "Find symptoms, intensity and evidence in each utterance", run};

@@ -38,7 +38,8 @@ static bool run(cli_call *call, GError **error)
     lt_precision precision;
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries,
                    "--output names the page. `lowtide analyze --attention` gives the words alone.", error) ||
-        !cli_check_input(call, texts, error) || !lt_precision_parse(call->precision, &precision, error))
+        !cli_check_input(call, texts, error) || !cli_expect_one_model(call, error) ||
+        !lt_precision_parse(call->precision, &precision, error))
         return false;
     if (!call->output)
         return lt_fail(error, LT_ERROR_USAGE, "--output must name the page to write, such as attention.html");
@@ -55,5 +56,5 @@ static bool run(cli_call *call, GError **error)
     return lt_page_save(page, call->output, error);
 }
 
-const cli_command cli_attention = {"attention", "FILE...", "A page of a model's attention, by layer and head",
+const cli_command cli_attention = {"attention", "FILE...", "Draw a model's attention, by layer and head",
                                    run};

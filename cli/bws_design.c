@@ -66,4 +66,5 @@ static bool run(cli_call *call, GError **error)
     return lt_writer_flush(writer, error);
 }
 
-const cli_command cli_bws_design = {"bws design", "ITEMS", "Balanced questions for Best-Worst Scaling", run};
+const cli_command cli_bws_design = {"bws design", "ITEMS", "Make balanced questions for Best-Worst Scaling",
+                                    run};

@@ -185,4 +185,4 @@ static bool run(cli_call *call, GError **error)
 }
 
 const cli_command cli_bws_score = {"bws score", "FILE...",
-                                   "Scores and reliability from best and worst choices", run};
+                                   "Turn best and worst choices into scores and reliability", run};

@@ -122,4 +122,5 @@ static bool run(cli_call *call, GError **error)
     return true;
 }
 
-const cli_command cli_bws_serve = {"bws serve", "DATABASE", "The Best-Worst Scaling annotation site", run};
+const cli_command cli_bws_serve = {"bws serve", "DATABASE", "Serve the Best-Worst Scaling annotation site",
+                                   run};

@@ -59,6 +59,9 @@ bool cli_check_target(const cli_call *call, const char *path, GError **error);
 /* Refuses fewer than `least` or more than `most` arguments. */
 bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GError **error);
 
+/* Refuses a second --model. */
+bool cli_expect_one_model(const cli_call *call, GError **error);
+
 /* The writer that --format and --output ask for. */
 lt_writer *cli_open_writer(const cli_call *call, const lt_column *table_columns, const lt_column *csv_columns,
                            GError **error);

@@ -62,7 +62,8 @@ static bool run(cli_call *call, GError **error)
     };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
                    details, error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_check_target(call, summary_path, error))
+        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_expect_one_model(call, error) ||
+        !cli_check_target(call, summary_path, error))
         return false;
     if (min_words < 0 || max_words < 0 || (max_words > 0 && max_words < min_words))
         return lt_fail(error, LT_ERROR_USAGE,
@@ -98,4 +99,4 @@ static bool run(cli_call *call, GError **error)
 }
 
 const cli_command cli_corpus_curate = {"corpus curate", "FILE...",
-                                       "Clean sentences from dumps, dialogues and tables", run};
+                                       "Take clean sentences from dumps, dialogues and tables", run};

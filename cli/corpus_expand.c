@@ -84,4 +84,4 @@ static bool run(cli_call *call, GError **error)
 }
 
 const cli_command cli_corpus_expand = {"corpus expand", "FILE...",
-                                       "Words that are used like your seed words, by word2vec", run};
+                                       "Find words that are used like your seed words", run};

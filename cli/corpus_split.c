@@ -80,4 +80,4 @@ static bool run(cli_call *call, GError **error)
 }
 
 const cli_command cli_corpus_split = {"corpus split", "FILE...",
-                                      "Down-sample and split, keeping authors and duplicates together", run};
+                                      "Sample and split, keeping authors and duplicates together", run};

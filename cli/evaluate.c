@@ -169,4 +169,4 @@ static bool run_compare(cli_call *call, GError **error)
 const cli_command cli_evaluate = {"evaluate", "TRUTH [DATA...]",
                                   "Score a model or a run file against the truth", run_one};
 const cli_command cli_evaluate_compare = {"evaluate compare", "TRUTH [DATA...]",
-                                          "Many models and run files in one table", run_compare};
+                                          "Score many models and run files in one table", run_compare};

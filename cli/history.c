@@ -73,8 +73,8 @@ static bool parse(cli_call *call, job *j, GError **error)
         return false;
     if (a->every < 0 || a->n_evidence < 0)
         return lt_fail(error, LT_ERROR_USAGE, "--every and --evidence cannot be negative");
-    if (call->model && call->models[1])
-        return lt_fail(error, LT_ERROR_USAGE, "give one --model");
+    if (!cli_expect_one_model(call, error))
+        return false;
     j->options =
         (lt_history_options){.bands = a->bands,
                              .course_days = a->every == 0 && call->report ? LT_COURSE_FITTED : a->every,
@@ -209,4 +209,4 @@ static bool run(cli_call *call, GError **error)
 }
 
 const cli_command cli_history = {"history", "FILE|DIR...",
-                                 "A questionnaire for each person, from their writings", run};
+                                 "Estimate each person's questionnaire from their writings", run};

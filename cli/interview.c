@@ -143,4 +143,4 @@ static bool run(cli_call *call, GError **error)
 }
 
 const cli_command cli_interview = {"interview", "FILE|DIR...",
-                                   "An estimate for each interview, from transcript and audio", run};
+                                   "Estimate each interview's score from transcript and audio", run};

@@ -1,35 +1,47 @@
 /* Finds the command, runs it, and turns its error into a line and an exit status. */
 #include "cli/commands.h"
 
+#include "base/error.h"
+
 #include <locale.h>
 #include <stdio.h>
 
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 
+#define HEADING(words)   \
+    &(const cli_command) \
+    {                    \
+        .summary = words \
+    }
+
 // clang-format off
 static const cli_command *const commands[] = {
-    &cli_interview,
-    &cli_voice,
-    &cli_train,
-    &cli_evaluate,
-    &cli_evaluate_compare,
-    &cli_bws_design,
-    &cli_bws_serve,
-    &cli_bws_score,
-    &cli_model_pull,
-    &cli_model_list,
-    &cli_model_info,
-    &cli_model_export,
+    HEADING("Find signs"),
     &cli_analyze,
     &cli_history,
     &cli_serve,
+    &cli_interview,
+    HEADING("Features and pictures"),
+    &cli_voice,
     &cli_embed,
     &cli_map,
     &cli_attention,
+    HEADING("Build a dataset"),
     &cli_corpus_curate,
     &cli_corpus_expand,
     &cli_corpus_label,
     &cli_corpus_split,
+    &cli_bws_design,
+    &cli_bws_serve,
+    &cli_bws_score,
+    HEADING("Train, compare and keep models"),
+    &cli_train,
+    &cli_evaluate,
+    &cli_evaluate_compare,
+    &cli_model_pull,
+    &cli_model_list,
+    &cli_model_info,
+    &cli_model_export,
     NULL,
 };
 // clang-format on
@@ -37,18 +49,37 @@ static const cli_command *const commands[] = {
 static void print_commands(FILE *stream)
 {
     fputs("Lowtide finds signs of depression in what people write and say, and shows its evidence.\n"
-          "It does not diagnose.\n\nUsage: lowtide COMMAND [OPTION...]\n\n",
+          "It does not diagnose.\n\nUsage: lowtide COMMAND [OPTION...]\n",
           stream);
     for (const cli_command *const *command = commands; *command; command++)
-        fprintf(stream, "  %-18s%s\n", (*command)->name, (*command)->summary);
+        if ((*command)->name)
+            fprintf(stream, "  %-18s%s\n", (*command)->name, (*command)->summary);
+        else
+            fprintf(stream, "\n%s:\n", (*command)->summary);
     fputs("\n`lowtide COMMAND --help` lists a command's options.\n", stream);
+}
+
+/* Says which words may follow one such as `corpus`. Any other is not repeated: it may be someone's text. */
+static void refuse_command(const char *word)
+{
+    g_autofree char *prefix = g_strconcat(word, " ", NULL);
+    g_autoptr(GString) endings = g_string_new(NULL);
+    for (const cli_command *const *command = commands; *command; command++)
+        if ((*command)->name && g_str_has_prefix((*command)->name, prefix))
+            g_string_append_printf(endings, "%s%s", endings->len ? ", " : "",
+                                   (*command)->name + strlen(prefix));
+    if (endings->len > 0)
+        fprintf(stderr, "lowtide: `%s` needs one of: %s (see `lowtide --help`)\n", word, endings->str);
+    else
+        fputs("lowtide: the first argument must be a command, such as `analyze` (see `lowtide --help`)\n",
+              stderr);
 }
 
 static const cli_command *find_command(char **words, int n_words)
 {
     g_autofree char *name = g_strjoin(" ", words[0], n_words == 2 ? words[1] : NULL, NULL);
     for (const cli_command *const *command = commands; *command; command++)
-        if (g_str_equal((*command)->name, name))
+        if (g_strcmp0((*command)->name, name) == 0)
             return *command;
     return NULL;
 }
@@ -59,7 +90,8 @@ static int run(const cli_command *command, int argc, char **argv)
     g_set_prgname(name);
     cli_call call = {.command = command, .argc = argc, .argv = argv};
     g_autoptr(GError) error = NULL;
-    bool done = command->run(&call, &error);
+    bool done = command->run(&call, &error) &&
+                ((fflush(stdout) == 0 && !ferror(stdout)) || lt_fail_errno(&error, "standard output"));
     cli_call_clear(&call);
     cli_progress_clear();
     if (done)
@@ -74,6 +106,10 @@ int main(int argc, char **argv)
 {
     /* Arguments, help and results are UTF-8 whatever the user's locale, and numbers keep their point. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc > 1 && g_str_equal(argv[1], "help")) {
+        memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
+        argv[argc - 1] = "--help";
+    }
     for (int n_words = MIN(argc - 1, 2); n_words > 0; n_words--) {
         const cli_command *command = find_command(argv + 1, n_words);
         if (command)
@@ -88,7 +124,8 @@ int main(int argc, char **argv)
         return STATUS_DONE;
     }
     if (argc > 1)
-        fprintf(stderr, "lowtide: `%s` is not a whole command\n\n", argv[1]);
-    print_commands(stderr);
+        refuse_command(argv[1]);
+    else
+        print_commands(stderr);
     return STATUS_USAGE;
 }

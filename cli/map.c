@@ -26,7 +26,7 @@ static bool run(cli_call *call, GError **error)
                    "--output map.html writes the picture alone. Otherwise each row gets `x` and `y`, and "
                    "--report adds the picture.",
                    error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) ||
+        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_expect_one_model(call, error) ||
         !lt_precision_parse(call->precision, &precision, error))
         return false;
     if (!(perplexity >= 2 && perplexity <= 200))
@@ -49,5 +49,4 @@ static bool run(cli_call *call, GError **error)
            (page_alone || lt_writer_put_all(writer, json_object_object_get(map, "rows"), error));
 }
 
-const cli_command cli_map = {"map", "FILE...", "A picture of the texts, with those alike near each other",
-                             run};
+const cli_command cli_map = {"map", "FILE...", "Draw the texts, with those alike near each other", run};

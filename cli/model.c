@@ -84,7 +84,7 @@ static bool run_export(cli_call *call, GError **error)
 
 const cli_command cli_model_export = {"model export", "MODEL",
                                       "Write a model as a checkpoint that `transformers` loads", run_export};
-const cli_command cli_model_pull = {"model pull", "[MODEL...]", "fetch a model, for use offline", run_pull};
-const cli_command cli_model_list = {"model list", "", "the models on this machine", run_list};
-const cli_command cli_model_info = {"model info", "[MODEL]", "what a model is, and where it came from",
+const cli_command cli_model_pull = {"model pull", "[MODEL...]", "Fetch a model, for use offline", run_pull};
+const cli_command cli_model_list = {"model list", "", "List the models on this machine", run_list};
+const cli_command cli_model_info = {"model info", "[MODEL]", "Say what a model is, and where it came from",
                                     run_info};

@@ -27,24 +27,33 @@ bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error
     return protect(paths, call->output, error) && protect(paths, call->report, error);
 }
 
+/* For files that may not exist yet. */
+static bool same_target(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    g_autofree char *first = g_canonicalize_filename(a, NULL), *second = g_canonicalize_filename(b, NULL);
+    return g_str_equal(first, second) || same_file(a, b);
+}
+
 bool cli_check_target(const cli_call *call, const char *path, GError **error)
 {
-    if (path && (g_strcmp0(path, call->output) == 0 || g_strcmp0(path, call->report) == 0))
+    if (same_target(path, call->output) || same_target(path, call->report))
         return lt_fail(error, LT_ERROR_USAGE, "%s is named for two results", path);
-    g_autoptr(lt_draft) trial =
-        path && protect(call->arguments, path, error) ? lt_draft_open(path, error) : NULL;
-    return trial || !path;
+    return !path || (protect(call->arguments, path, error) && lt_draft_check(path, error));
 }
 
 static bool check_targets(const cli_call *call, GError **error)
 {
     if (!cli_protect_inputs(call, call->arguments, error))
         return false;
-    if (call->output && g_strcmp0(call->output, call->report) == 0)
+    if (same_target(call->output, call->report))
         return lt_fail(error, LT_ERROR_USAGE, "--output and --report name the same file");
+    if (g_strcmp0(call->report, "-") == 0)
+        return lt_fail(error, LT_ERROR_USAGE,
+                       "--report takes a file, since the results go to standard output");
     /* A page is written last: find a wrong path before the work. */
-    g_autoptr(lt_draft) trial = call->report ? lt_draft_open(call->report, error) : NULL;
-    return trial || !call->report;
+    return !call->report || lt_draft_check(call->report, error);
 }
 
 bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, const char *details,
@@ -102,7 +111,7 @@ bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, c
 
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse(context, &call->argc, &call->argv, &wrong))
-        return lt_fail(error, LT_ERROR_USAGE, "%s", wrong->message);
+        return lt_fail(error, LT_ERROR_USAGE, "%c%s", g_ascii_tolower(wrong->message[0]), wrong->message + 1);
     if (n_threads < 0)
         return lt_fail(error, LT_ERROR_USAGE, "--threads cannot be negative");
     if (!call->arguments)
@@ -132,6 +141,11 @@ bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GErro
         return true;
     return lt_fail(error, LT_ERROR_USAGE, "too %s arguments: lowtide %s %s",
                    call->n_arguments < least ? "few" : "many", call->command->name, call->command->arguments);
+}
+
+bool cli_expect_one_model(const cli_call *call, GError **error)
+{
+    return !call->model || !call->models[1] || lt_fail(error, LT_ERROR_USAGE, "give one --model");
 }
 
 lt_writer *cli_open_writer(const cli_call *call, const lt_column *table_columns, const lt_column *csv_columns,

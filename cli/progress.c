@@ -11,7 +11,7 @@ static const double TERMINAL_INTERVAL_S = 0.25, LOG_INTERVAL_S = 15;
 static struct {
     char task[128];
     double started_s, shown_s, done_at_start;
-    bool on_screen;
+    bool on_screen, was_on_screen;
 } state;
 
 void cli_progress_clear(void)
@@ -46,8 +46,10 @@ static void show_progress(G_GNUC_UNUSED void *data, const char *task, double don
         g_strlcpy(state.task, task, sizeof state.task);
         state.started_s = state.shown_s = now_s;
         state.done_at_start = done;
+        state.was_on_screen = false;
     }
-    if (now_s - state.shown_s < TERMINAL_INTERVAL_S)
+    /* A bar that made way for results comes back at once, or it would blink. */
+    if (now_s - state.shown_s < TERMINAL_INTERVAL_S && state.on_screen == state.was_on_screen)
         return;
     struct winsize terminal = {0};
     bool on_terminal = ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) == 0;
@@ -65,7 +67,7 @@ static void show_progress(G_GNUC_UNUSED void *data, const char *task, double don
         fprintf(stderr, "\r%.*s\033[K", terminal.ws_col - 1, line->str);
     else
         fprintf(stderr, "%s\n", line->str);
-    state.on_screen = on_terminal;
+    state.on_screen = state.was_on_screen = on_terminal;
 }
 
 static void show_warning(G_GNUC_UNUSED void *data, const char *message)

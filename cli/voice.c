@@ -178,5 +178,5 @@ static bool run(cli_call *call, GError **error)
            write_rows(call, &job, error);
 }
 
-const cli_command cli_voice = {"voice", "AUDIO...", "Acoustic features, by frame, response or recording",
-                               run};
+const cli_command cli_voice = {"voice", "AUDIO...",
+                               "Measure acoustic features, by frame, response or recording", run};

@@ -15,6 +15,8 @@ BEGIN { OFS = "\t" }
 }
 /^(Help|Application) Options:$/ || /^  -h, --help / || /^$/ || /^`lowtide .* --help`/ { next }
 
+command == "" && /^[A-Z][a-z ,]*:$/ { next } # a heading between commands
+
 /^  (-., )?--[a-z]/ {
     short = $1 ~ /^-.,$/ ? substr($1, 2, 1) : ""
     sub(/^  (-., )?--/, "")

@@ -25,6 +25,10 @@ class Mention(Place, total=False):
     words: list[Word]
 
 
+class LeftOut(Place, total=False):
+    reason: str
+
+
 class _Scores(TypedDict):
     text: str
     intensity: float | None
@@ -43,6 +47,7 @@ class Analysis(_Scores, total=False):
     speaker: str
     skipped: str
     suicidal_sentences: list[Place]
+    left_out: list[LeftOut]
     summary: dict[str, Any]
 
 

@@ -31,8 +31,9 @@ ANALYSIS_TYPES = {
     "mentions": f"array<struct<symptom: string, stance: string, severity: double, {PLACE}, words: {WORDS}>>",
     "suicidal_language": "boolean",
     "suicidal_sentences": f"array<struct<{PLACE}>>",
-    "summary": "struct<turns: int, scored_turns: int, labels: array<string>, suicidal_language: boolean, "
-    "intensity_mean: double, intensity_peak: double, intensity_recent: double>",
+    "left_out": f"array<struct<reason: string, {PLACE}>>",
+    "summary": "struct<turns: int, scored_turns: int, foreign_turns: int, labels: array<string>, "
+    "suicidal_language: boolean, intensity_mean: double, intensity_peak: double, intensity_recent: double>",
     "skipped": "string",
 }
 EVIDENCE = (

@@ -3,11 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdint.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 struct lt_draft {
-    char *path, *temporary_path;
+    char *path;           /* as it was given, for messages */
+    char *target;         /* with links followed; NULL for a pipe or a device, which is written in place */
+    char *temporary_path; /* NULL while the draft has no name */
     FILE *stream;
 };
 
@@ -58,17 +61,58 @@ void lt_lock_release(lt_lock lock)
     close(lock);
 }
 
+static bool is_pipe_or_device(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+/* A file without a name leaves nothing behind when the program is killed. Not every file system has them. */
+static int open_beside(lt_draft *draft)
+{
+    g_autofree char *folder = g_path_get_dirname(draft->target);
+    int descriptor =
+        access("/proc/self/fd", X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    if (descriptor >= 0)
+        return descriptor;
+    g_autofree char *name = g_strconcat(draft->target, ".part-XXXXXX", NULL);
+    descriptor = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor >= 0)
+        draft->temporary_path = g_steal_pointer(&name);
+    return descriptor;
+}
+
 lt_draft *lt_draft_open(const char *path, GError **error)
 {
-    g_autofree char *temporary_path = g_strconcat(path, ".part-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, 0666);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        lt_fail(error, LT_ERROR_IO, "%s: is a folder; name a file to write", path);
+        return NULL;
+    }
+    g_autoptr(lt_draft) draft = g_new0(lt_draft, 1);
+    draft->path = g_strdup(path);
+    if (!is_pipe_or_device(path)) {
+        char *real = realpath(path, NULL);
+        draft->target = real ? real : g_strdup(path);
+    }
+    int descriptor = draft->target ? open_beside(draft) : open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0) {
         lt_fail_errno(error, path);
         return NULL;
     }
-    lt_draft *draft = g_new(lt_draft, 1);
-    *draft = (lt_draft){g_strdup(path), g_steal_pointer(&temporary_path), fdopen(descriptor, "wb")};
-    return draft;
+    /* A file that its owner made private stays so. */
+    struct stat old;
+    if (draft->target && stat(draft->target, &old) == 0)
+        fchmod(descriptor, old.st_mode & ACCESSPERMS);
+    draft->stream = fdopen(descriptor, "wb");
+    return g_steal_pointer(&draft);
+}
+
+bool lt_draft_check(const char *path, GError **error)
+{
+    if (is_pipe_or_device(path))
+        return true;
+    g_autoptr(lt_draft) trial = lt_draft_open(path, error);
+    return trial != NULL;
 }
 
 FILE *lt_draft_stream(lt_draft *draft)
@@ -76,10 +120,28 @@ FILE *lt_draft_stream(lt_draft *draft)
     return draft->stream;
 }
 
+/* A link cannot replace a file, so a draft takes a name of its own first. */
+static bool give_name(lt_draft *draft)
+{
+    struct stat status;
+    if (draft->temporary_path)
+        return true;
+    if (fstat(fileno(draft->stream), &status) != 0)
+        return false;
+    g_autofree char *open_file = g_strdup_printf("/proc/self/fd/%d", fileno(draft->stream)),
+                    *name = g_strdup_printf("%s.part-%ju", draft->target, (uintmax_t)status.st_ino);
+    if (linkat(AT_FDCWD, open_file, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    draft->temporary_path = g_steal_pointer(&name);
+    return true;
+}
+
 bool lt_draft_commit(lt_draft *draft, GError **error)
 {
-    if (fflush(draft->stream) != 0 || ferror(draft->stream) || fsync(fileno(draft->stream)) != 0 ||
-        rename(draft->temporary_path, draft->path) != 0)
+    if (fflush(draft->stream) != 0 || ferror(draft->stream))
+        return lt_fail_errno(error, draft->path);
+    if (draft->target && (fsync(fileno(draft->stream)) != 0 || !give_name(draft) ||
+                          rename(draft->temporary_path, draft->target) != 0))
         return lt_fail_errno(error, draft->path);
     g_clear_pointer(&draft->temporary_path, g_free);
     return true;
@@ -87,10 +149,11 @@ bool lt_draft_commit(lt_draft *draft, GError **error)
 
 void lt_draft_free(lt_draft *draft)
 {
-    fclose(draft->stream);
+    g_clear_pointer(&draft->stream, fclose);
     if (draft->temporary_path)
         unlink(draft->temporary_path);
     g_free(draft->temporary_path);
+    g_free(draft->target);
     g_free(draft->path);
     g_free(draft);
 }

@@ -22,10 +22,13 @@ lt_lock lt_lock_take(const char *path, bool create);
 void lt_lock_release(lt_lock lock);
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(lt_lock, lt_lock_release, -1)
 
-/* A file being written under a temporary name beside its path. Freed without a commit, it leaves nothing. */
+/* A file being written beside its path. Freed without a commit, it leaves nothing. It takes the place and the
+ * permissions of the file that the path leads to; a pipe or a device is written directly. */
 typedef struct lt_draft lt_draft;
 
 lt_draft *lt_draft_open(const char *path, GError **error);
+/* Whether one could be opened: finds a wrong path before the work. */
+bool lt_draft_check(const char *path, GError **error);
 /* Writes to the stream need no checks of their own: the commit reports any that failed. */
 FILE *lt_draft_stream(lt_draft *draft);
 /* Flushes to disk and renames into place. */

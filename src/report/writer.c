@@ -135,6 +135,15 @@ static const output_format *find_format(const char *name, const char *path)
     return NULL;
 }
 
+/* JSON Lines under one of these names would be a file that nothing opens. */
+static bool promises_other_format(const char *path)
+{
+    static const char *const endings[] = {".tsv", ".xlsx", ".xls", ".parquet", ".gz", ".zst", NULL};
+    const char *dot = strrchr(path, '.');
+    g_autofree char *ending = g_ascii_strdown(dot ? dot : "", -1);
+    return g_strv_contains(endings, ending);
+}
+
 /* Finds a wrong path before the work begins, without touching the file. */
 static bool check_writable(const char *path, GError **error)
 {
@@ -152,6 +161,11 @@ lt_writer *lt_writer_open(const lt_write_options *options, GError **error)
     const output_format *format = find_format(options->format, options->format ? NULL : path);
     if (!format && options->format) {
         lt_fail(error, LT_ERROR_USAGE, "--format must be table, jsonl or csv");
+        return NULL;
+    }
+    if (!format && path && promises_other_format(path)) {
+        lt_fail(error, LT_ERROR_USAGE,
+                "%s: Lowtide writes no such file; name it .csv or .jsonl, or give --format", path);
         return NULL;
     }
     if (path && !check_writable(path, error))

@@ -1,1 +1,1 @@
-test_sources += files('test_shard.c')
+test_sources += files('test_command.c', 'test_shard.c')
