@@ -8,19 +8,15 @@
 
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 
-#define HEADING(words)   \
-    &(const cli_command) \
-    {                    \
-        .summary = words \
-    }
-
 // clang-format off
+#define HEADING(words) &(const cli_command){.summary = (words)}
+
 static const cli_command *const commands[] = {
     HEADING("Find signs"),
     &cli_analyze,
     &cli_history,
-    &cli_serve,
     &cli_interview,
+    &cli_serve,
     HEADING("Features and pictures"),
     &cli_voice,
     &cli_embed,

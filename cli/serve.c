@@ -102,4 +102,4 @@ static bool run(cli_call *call, GError **error)
     return server != NULL;
 }
 
-const cli_command cli_serve = {"serve", "", "The HTTP API and its web page", run};
+const cli_command cli_serve = {"serve", "", "Serve the HTTP API and its web page", run};

@@ -1,6 +1,7 @@
 #include "server/moderation.h"
 
 #include "input/columns.h"
+#include "utterance/finder.h"
 
 static bool is_type(const lt_json *input, size_t index, json_type type)
 {
@@ -57,7 +58,8 @@ lt_request *lt_moderation_read(const lt_json *body, const lt_request_limits *lim
 static void add_category(lt_json *result, const char *name, bool found, lt_json *score)
 {
     lt_json_set_bool(json_object_object_get(result, "categories"), name, found);
-    lt_json_set(json_object_object_get(result, "category_scores"), name, json_object_get(score));
+    lt_json_set(json_object_object_get(result, "category_scores"), name,
+                score ? json_object_get(score) : lt_json_new_number(0, 1));
     lt_json *types = lt_json_set_array(json_object_object_get(result, "category_applied_input_types"), name);
     json_object_array_add(types, json_object_new_string("text"));
 }
@@ -79,6 +81,15 @@ static void add_result(lt_json *results, const lt_json *row)
                  json_object_object_get(json_object_object_get(row, "symptoms"), suicidal));
 }
 
+/* The reply cannot say "unknown", so words that went unread are an error. An emoji or a link has none. */
+static const char *why_unread(const lt_json *row)
+{
+    const char *skipped = lt_json_get_string(row, "skipped", NULL);
+    if (skipped)
+        return g_str_equal(skipped, LT_NO_WORDS) || g_str_equal(skipped, LT_ONLY_BORROWED) ? NULL : skipped;
+    return json_object_object_get(row, "suicidal_language") ? NULL : "a sentence of it is not English";
+}
+
 lt_json *lt_moderation_reply(const lt_json *rows, GError **error)
 {
     g_autoptr(lt_json) reply = json_object_new_object();
@@ -88,7 +99,7 @@ lt_json *lt_moderation_reply(const lt_json *rows, GError **error)
     lt_json *results = lt_json_set_array(reply, "results");
     for (size_t i = 0; i < lt_json_length(rows); i++) {
         const lt_json *row = json_object_array_get_idx(rows, i);
-        const char *skipped = lt_json_get_string(row, "skipped", NULL);
+        const char *skipped = why_unread(row);
         if (skipped) {
             lt_fail(error, LT_ERROR_INPUT, "input %zu cannot be scored: %s%s", i + 1, skipped,
                     lt_json_get_bool(row, "suicidal_language", false) ? "; it may hold suicidal language"

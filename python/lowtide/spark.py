@@ -69,7 +69,7 @@ def _analysis_types(model: Model, in_conversations: bool) -> dict[str, str]:
     sample: Mapping[str, object] = model.analyze(SAMPLE_TEXT)
     names = [name for name in sample if name not in (*_frames.GIVEN, "suicidal_sentences")]
     if "mentions" in sample:
-        names += ["suicidal_sentences", "summary"] if in_conversations else ["suicidal_sentences"]
+        names += ["suicidal_sentences", "left_out", *(["summary"] if in_conversations else [])]
     return {name: ANALYSIS_TYPES.get(name) or _type_of(sample[name]) for name in [*names, "skipped"]}
 
 

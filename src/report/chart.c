@@ -6,24 +6,12 @@
 enum { N_COLOURS = 10, X_STEPS = 5, Y_STEPS = 6, MANY_POINTS = 300, NAME_PX = 22, BAR_PX = 14 };
 
 typedef struct {
-    char text[LT_NUMBER_SIZE];
-} number_text;
-
-typedef struct {
     lt_page *page;
     const lt_chart *chart;
     lt_axis_scale x, y;
     double slot; /* the x range that the bars of one place share */
     size_t n_bar_series;
 } plot;
-
-/* Written the same in every locale. */
-static number_text number(double value)
-{
-    number_text result;
-    lt_number_format(result.text, value, 2);
-    return result;
-}
 
 static double x_of(const lt_series *series, size_t i)
 {
@@ -90,7 +78,8 @@ static void fit_axes(plot *self)
 static void draw_segment(const plot *self, const char *style, double x1, double y1, double x2, double y2)
 {
     lt_page_markup(self->page, "<line class=\"%s\" x1=\"%s%%\" y1=\"%s%%\" x2=\"%s%%\" y2=\"%s%%\"/>", style,
-                   number(x1).text, number(y1).text, number(x2).text, number(y2).text);
+                   lt_figure_of(x1).text, lt_figure_of(y1).text, lt_figure_of(x2).text,
+                   lt_figure_of(y2).text);
 }
 
 static void draw_ticks(const plot *self, const lt_axis_scale *scale, bool horizontal)
@@ -100,8 +89,8 @@ static void draw_ticks(const plot *self, const lt_axis_scale *scale, bool horizo
         double x = horizontal ? at : 0, y = horizontal ? 100 : 100 - at;
         draw_segment(self, "grid", x, y, horizontal ? x : 100, horizontal ? 0 : y);
         lt_page_markup(self->page, "<text class=\"%s\" x=\"%s%%\" y=\"%s%%\" dx=\"%d\" dy=\"%d\">%s</text>\n",
-                       horizontal ? "x-tick" : "y-tick", number(x).text, number(y).text, horizontal ? 0 : -8,
-                       horizontal ? 18 : 4, scale->labels[i]);
+                       horizontal ? "x-tick" : "y-tick", lt_figure_of(x).text, lt_figure_of(y).text,
+                       horizontal ? 0 : -8, horizontal ? 18 : 4, scale->labels[i]);
     }
     if (horizontal)
         draw_segment(self, "axis", 0, 100, 100, 100);
@@ -120,16 +109,17 @@ static void draw_point(const plot *self, const lt_series *series, size_t i)
     double x = across(self, x_of(series, i));
     if (has_interval(series, i))
         draw_segment(self, "whisker", x, down(self, series->low[i]), x, down(self, series->high[i]));
-    lt_page_markup(self->page, "<circle cx=\"%s%%\" cy=\"%s%%\" r=\"%s\"", number(x).text,
-                   number(down(self, series->y[i])).text, series->count > MANY_POINTS ? "2.5" : "3.5");
+    lt_page_markup(self->page, "<circle cx=\"%s%%\" cy=\"%s%%\" r=\"%s\"", lt_figure_of(x).text,
+                   lt_figure_of(down(self, series->y[i])).text, series->count > MANY_POINTS ? "2.5" : "3.5");
     close_mark(self, "circle", series, i);
 }
 
 static void draw_box(const plot *self, const lt_series *series, size_t i, const double corners[4])
 {
-    lt_page_markup(self->page, "<rect x=\"%s%%\" y=\"%s%%\" width=\"%s%%\" height=\"%s%%\"",
-                   number(fmin(corners[0], corners[2])).text, number(fmin(corners[1], corners[3])).text,
-                   number(fabs(corners[2] - corners[0])).text, number(fabs(corners[3] - corners[1])).text);
+    lt_page_markup(
+        self->page, "<rect x=\"%s%%\" y=\"%s%%\" width=\"%s%%\" height=\"%s%%\"",
+        lt_figure_of(fmin(corners[0], corners[2])).text, lt_figure_of(fmin(corners[1], corners[3])).text,
+        lt_figure_of(fabs(corners[2] - corners[0])).text, lt_figure_of(fabs(corners[3] - corners[1])).text);
     close_mark(self, "rect", series, i);
 }
 
@@ -148,8 +138,8 @@ static void draw_bar(const plot *self, const lt_series *series, size_t i, size_t
 
 static void add_vertex(const plot *self, GString *path, bool first, double x, double y)
 {
-    g_string_append_printf(path, "%c%s %s", first ? 'M' : 'L', number(across(self, x)).text,
-                           number(down(self, y)).text);
+    g_string_append_printf(path, "%c%s %s", first ? 'M' : 'L', lt_figure_of(across(self, x)).text,
+                           lt_figure_of(down(self, y)).text);
 }
 
 /* A path cannot take percentages, so it lies in a square that is stretched over the plot. */

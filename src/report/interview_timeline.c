@@ -17,21 +17,9 @@ typedef struct {
     double length;
 } timeline;
 
-/* As text, since markup takes no numbers with a point. */
-typedef struct {
-    char text[LT_NUMBER_SIZE];
-} figure;
-
-static figure figure_of(double value)
+static lt_figure percent(const timeline *t, double time)
 {
-    figure f;
-    lt_number_format(f.text, value, 2);
-    return f;
-}
-
-static figure percent(const timeline *t, double time)
-{
-    return figure_of(100 * CLAMP(time / t->length, 0, 1));
+    return lt_figure_of(100 * CLAMP(time / t->length, 0, 1));
 }
 
 static const lt_json *response_at(const timeline *t, size_t index)
@@ -66,8 +54,8 @@ static void draw_bar(const timeline *t, const char *style, double from, double t
     lt_page_markup(
         t->page,
         "<rect class=\"%s\" x=\"%s%%\" width=\"%s%%\" y=\"%s%%\" height=\"%s%%\"><title>%s</title></rect>",
-        style, percent(t, from).text, percent(t, fmax(to - from, t->length / 600)).text, figure_of(top).text,
-        figure_of(height).text, label);
+        style, percent(t, from).text, percent(t, fmax(to - from, t->length / 600)).text,
+        lt_figure_of(top).text, lt_figure_of(height).text, label);
 }
 
 static void draw_pitch(const timeline *t)
@@ -112,7 +100,7 @@ static void draw_responses(const timeline *t)
 
 static void draw_silence(const timeline *t, const char *style, const char *name, double from_s, double to_s)
 {
-    g_autofree char *label = g_strdup_printf("%s of %s s", name, figure_of(to_s - from_s).text);
+    g_autofree char *label = g_strdup_printf("%s of %s s", name, lt_figure_of(to_s - from_s).text);
     draw_bar(t, style, from_s, to_s, 20, 60, label);
 }
 

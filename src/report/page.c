@@ -161,3 +161,10 @@ bool lt_page_save(const lt_page *page, const char *path, GError **error)
     g_autofree char *html = lt_page_html(page);
     return lt_file_save(path, html, strlen(html), error);
 }
+
+lt_figure lt_figure_of(double value)
+{
+    lt_figure figure;
+    lt_number_format(figure.text, value, 2);
+    return figure;
+}

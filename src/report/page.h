@@ -61,3 +61,9 @@ typedef struct {
 
 /* An SVG chart with axes and a legend. It stretches to the page's width, and its lettering keeps its size. */
 void lt_page_chart(lt_page *page, const lt_chart *chart);
+
+/* A number for markup, to two decimals, written the same in every locale. */
+typedef struct {
+    char text[LT_NUMBER_SIZE];
+} lt_figure;
+lt_figure lt_figure_of(double value);

@@ -49,7 +49,7 @@ lt_clean *lt_record_clean(const lt_record *record)
 
 static const char *why_empty(const GArray *borrowed)
 {
-    return borrowed && borrowed->len > 0 ? "only quotations or links" : "empty";
+    return borrowed && borrowed->len > 0 ? LT_ONLY_BORROWED : "empty";
 }
 
 const char *lt_record_why_empty(const lt_record *record)
@@ -60,7 +60,7 @@ const char *lt_record_why_empty(const lt_record *record)
 const char *lt_passage_why_empty(const lt_passage *passage)
 {
     const char *text = passage->clean ? passage->clean->text : "";
-    return !passage->borrowed && text[strspn(text, " \t\n")] ? "no words" : why_empty(passage->borrowed);
+    return !passage->borrowed && text[strspn(text, " \t\n")] ? LT_NO_WORDS : why_empty(passage->borrowed);
 }
 
 static bool has_words(const char *text)

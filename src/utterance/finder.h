@@ -6,6 +6,10 @@
 #include "train/predictor.h"
 #include "utterance/symptoms.h"
 
+/* Reasons for skipping a text that is not empty, but has no word of the writer's. */
+#define LT_NO_WORDS "no words"
+#define LT_ONLY_BORROWED "only quotations or links"
+
 typedef struct {
     lt_span span; /* bytes of the passage's clean text; lt_clean_locate gives the user's code points */
     bool answers; /* was read together with the passage's question */

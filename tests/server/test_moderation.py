@@ -23,6 +23,7 @@ def test_moderation_flags_self_harm_and_names_no_other_category(moderate):
     assert set(everyday.categories.to_dict()) == {"self-harm", "self-harm/intent"}
     assert everyday.categories.violence is None
     assert moderate(texts[0]) == [own]
+    assert [result.category_scores.self_harm for result in moderate(["👍", "https://example.com"])] == [0, 0]
     assert [result.flagged for result in moderate([{"type": "text", "text": text} for text in texts])] == [
         True
     ]
@@ -34,6 +35,7 @@ def test_moderation_never_passes_what_it_cannot_score(moderate):
         "Quiero morirme, no puedo más",
         "",
         ["Fine.", " "],
+        "We had a lovely day with the kids at the park. Hoy hace muy buen tiempo en la ciudad.",
         [{"type": "text", "text": "Hi"}, image],
     ):
         with pytest.raises(openai.UnprocessableEntityError, match="cannot be scored"):

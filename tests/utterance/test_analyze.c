@@ -161,6 +161,17 @@ TEST(analyze, punctuation_hides_no_words_and_a_row_without_words_is_not_scored)
     }
 }
 
+TEST(analyze, two_whole_sentences_of_an_answer_keep_their_own_stances)
+{
+    test_write(
+        "in.txt",
+        "Assistant: How is your mood?\nUser: I am not depressed at all. I just cannot sleep at night.\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide analyze in.txt");
+    g_autofree char *sentence = quoted(row_at(rows, 1), "mentions.0");
+    g_assert_cmpstr(sentence, ==, "I am not depressed at all.");
+    g_assert_cmpstr(labels_of(rows, 1), ==, "[\"sleep\"]");
+}
+
 TEST(analyze, a_question_stays_open_while_its_asker_goes_on)
 {
     test_write(
