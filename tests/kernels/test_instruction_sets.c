@@ -30,6 +30,6 @@ TEST(kernels, gelu_is_the_erf_form)
         lt_kernels_get()->gelu_backward(&slope, &x, 1);
         double below = erfc(-x / G_SQRT2) / 2;
         g_assert_cmpfloat_with_epsilon(y, x * below, 1e-6);
-        g_assert_cmpfloat_with_epsilon(slope, below + x * exp(-x * x / 2) / sqrt(2 * G_PI), 1e-6);
+        g_assert_cmpfloat_with_epsilon(slope, below + x * exp(-0.5 * x * x) / sqrt(2 * G_PI), 1e-6);
     }
 }
