@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 GIVEN = ("id", "person", "conversation", "speaker", "text")
+# What a symptom model adds to some rows only.
+OCCASIONAL = ("suicidal_sentences", "left_out")
 
 
-def flatten(row: Mapping[str, Any], left_out: Sequence[str] = ()) -> dict[str, Any]:
+def flatten(row: Mapping[str, Any], without: Sequence[str] = ()) -> dict[str, Any]:
     """A column for each symptom, as in the command's CSV, and `name.member` for other objects."""
     flat = {}
     for name, value in row.items():
         if isinstance(value, dict) and name not in ("id", "missing"):
             prefix = "" if name == "symptoms" else f"{name}."
             flat.update({prefix + member: inner for member, inner in value.items()})
-        elif name not in left_out:
+        elif name not in without:
             flat[name] = value
     return flat
 
@@ -29,9 +31,7 @@ def to_frame(flat_rows: Iterable[Mapping[str, Any]], index: Any = None) -> Any:
 
 def analysis_frame(rows: Iterable[Mapping[str, Any]], index: Any, blank: Mapping[str, Any]) -> Any:
     """Has the columns of `blank`, a scored row, whichever rows were skipped, and none of the input's."""
-    usual = [*flatten(blank, GIVEN), "skipped"]
-    if "mentions" in blank:
-        usual.insert(-1, "suicidal_sentences")
+    usual = [*flatten(blank, GIVEN), *(OCCASIONAL if "mentions" in blank else ()), "skipped"]
     empty = dict.fromkeys(usual)
     flat_rows = [empty | flatten(row, (*GIVEN, "symptoms")) for row in rows]
     frame = to_frame(flat_rows, index) if flat_rows else to_frame([empty]).iloc[:0].set_axis(index)

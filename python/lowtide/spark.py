@@ -16,6 +16,7 @@ from pyspark import TaskContext
 from pyspark.sql import Column, DataFrame, functions, types
 
 from . import _frames, _inputs, default_model
+from ._spark_types import ANALYSIS_TYPES, ESTIMATE_TYPE
 from .errors import UsageError
 from .model import SAMPLE_TEXT, AnalyzeOptions, HistoryOptions, Model, shared_model
 
@@ -23,33 +24,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 KEY, RESULT = "_lowtide_key", "_lowtide_result"
-
-PLACE = "start: int, `end`: int, in_reply_to: string"
-WORDS = "array<struct<word: string, start: int, `end`: int, effect: double>>"
-ANALYSIS_TYPES = {
-    "labels": "array<string>",
-    "mentions": f"array<struct<symptom: string, stance: string, severity: double, {PLACE}, words: {WORDS}>>",
-    "suicidal_language": "boolean",
-    "suicidal_sentences": f"array<struct<{PLACE}>>",
-    "left_out": f"array<struct<reason: string, {PLACE}>>",
-    "summary": "struct<turns: int, scored_turns: int, foreign_turns: int, labels: array<string>, "
-    "suicidal_language: boolean, intensity_mean: double, intensity_peak: double, intensity_recent: double>",
-    "skipped": "string",
-}
-EVIDENCE = (
-    "array<struct<sentence: string, date: date, score: double, stance: string, severity: double, id: string>>"
-)
-TOTAL = (
-    "total: int, `interval`: array<int>, band: string, suicidal_language: boolean, "
-    "`window`: struct<since: date, until: date, days: int, writings: int, sentences: int, words: int>"
-)
-ESTIMATE_TYPE = (
-    f"struct<person: string, scale: string, {TOTAL}, reason: string, "
-    "left_out: struct<outside_window: int, repeated: int, not_english: int, empty: int>, "
-    "items: array<struct<item: string, answer: int, option: string, basis: string, mentions: int, "
-    f"evidence: {EVIDENCE}, set_aside: {EVIDENCE}>>, "
-    f"suicidal_sentences: {EVIDENCE}, course: array<struct<{TOTAL}>>>"
-)
 
 
 def _quoted(name: str) -> str:
@@ -67,9 +41,9 @@ def _type_of(value: object) -> str:
 
 def _analysis_types(model: Model, in_conversations: bool) -> dict[str, str]:
     sample: Mapping[str, object] = model.analyze(SAMPLE_TEXT)
-    names = [name for name in sample if name not in (*_frames.GIVEN, "suicidal_sentences")]
+    names = [name for name in sample if name not in (*_frames.GIVEN, *_frames.OCCASIONAL)]
     if "mentions" in sample:
-        names += ["suicidal_sentences", "left_out", *(["summary"] if in_conversations else [])]
+        names += [*_frames.OCCASIONAL, *(["summary"] if in_conversations else [])]
     return {name: ANALYSIS_TYPES.get(name) or _type_of(sample[name]) for name in [*names, "skipped"]}
 
 

@@ -1,11 +1,13 @@
 import copy
 import datetime
 import faulthandler
+import importlib
 import json
 import math
 import multiprocessing
 import os
 import pickle
+import re
 import struct
 import sys
 import threading
@@ -74,6 +76,21 @@ def test_history_gives_the_rows_of_the_command(package, command_rows):
     assert list(people["items"]) == [row["items"] for row in expected]
     assert list(people["total"]) == [row["total"] for row in expected]
     assert len(package.history(TEXTS)) == 1
+
+
+def member_names(value):
+    if isinstance(value, dict):
+        return set(value).union(*(member_names(inner) for name, inner in value.items() if name != "symptoms"))
+    return set().union(*map(member_names, value)) if isinstance(value, list) else set()
+
+
+def test_spark_has_a_type_for_every_member_of_the_rows(package):
+    types = importlib.import_module("lowtide._spark_types")
+    turns = [{"role": "user", "content": text} for text in [*TEXTS, "I want to die. See https://example.org"]]
+    typed = {*types.ANALYSIS_TYPES, *re.findall(r"(\w+)`?:", " ".join(types.ANALYSIS_TYPES.values()))}
+    by_sample = set(package.analyze(package.model.SAMPLE_TEXT)) | set(package._frames.GIVEN)
+    assert member_names(package.analyze(CHAT + turns, explain=True)) - typed <= by_sample
+    assert member_names(package.history(POSTS, every=7)) <= set(re.findall(r"(\w+)`?:", types.ESTIMATE_TYPE))
 
 
 def test_embeddings_are_those_of_the_command(package, command_rows):

@@ -1,0 +1,29 @@
+"""The rows' members as Spark types. A member that is missing here would be dropped, which a test guards."""
+
+PLACE = "start: int, `end`: int, in_reply_to: string"
+WORDS = "array<struct<word: string, start: int, `end`: int, effect: double>>"
+ANALYSIS_TYPES = {
+    "labels": "array<string>",
+    "mentions": f"array<struct<symptom: string, stance: string, severity: double, {PLACE}, words: {WORDS}>>",
+    "suicidal_language": "boolean",
+    "suicidal_sentences": f"array<struct<{PLACE}>>",
+    "left_out": f"array<struct<reason: string, {PLACE}>>",
+    "summary": "struct<turns: int, scored_turns: int, foreign_turns: int, labels: array<string>, "
+    "suicidal_language: boolean, intensity_mean: double, intensity_peak: double, intensity_recent: double>",
+    "skipped": "string",
+}
+EVIDENCE = (
+    "array<struct<sentence: string, date: date, score: double, stance: string, severity: double, id: string>>"
+)
+TOTAL = (
+    "total: int, `interval`: array<int>, band: string, suicidal_language: boolean, "
+    "`window`: struct<since: date, until: date, days: int, writings: int, sentences: int, words: int>"
+)
+ESTIMATE_TYPE = (
+    f"struct<person: string, scale: string, {TOTAL}, reason: string, "
+    "left_out: struct<outside_window: int, repeated: int, not_english: int, "
+    "foreign_sentences: int, empty: int>, "
+    "items: array<struct<item: string, answer: int, option: string, basis: string, mentions: int, "
+    f"evidence: {EVIDENCE}, set_aside: {EVIDENCE}>>, "
+    f"suicidal_sentences: {EVIDENCE}, course: array<struct<{TOTAL}>>>"
+)
