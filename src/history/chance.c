@@ -7,9 +7,10 @@
 static const double RATES[LT_N_CHANCE_LEVELS] = {2e-2, 2e-3, 2e-4};
 /* A writing counts fully while chance explains less than the first share, and not at all past the second. */
 static const double TRUSTED_SHARE = 0.08, DOUBTED_SHARE = 0.16;
-/* Past the last level the rate falls more slowly, since everyday text holds a few real complaints. */
-static const double TAIL_STRETCH = 1.5;
-static const double LEAST_GAP = 0.01; /* between levels */
+/* Past the last level, denials are taken to grow rare more slowly than they do: one that counts by chance can
+ * cancel a real complaint, while one that is missed changes little. */
+static const double DENIAL_STRETCH = 2.2;
+static const double LEAST_GAP = 0.001; /* between levels */
 
 /* The entries' signs of one stance, negated, so that the strongest sorts first. */
 static float *keys_of(const lt_window *window, lt_stance stance)
@@ -72,14 +73,14 @@ void lt_chance_write(const lt_chance *chance, lt_json *config)
 
 /* How often a sentence of everyday text reaches a sign. The rate falls exponentially from level to level, and
  * on. */
-static double rate_of(const double *levels, double sign)
+static double rate_of(const double *levels, double sign, double stretch)
 {
     size_t i = 0;
     while (i + 1 < LT_N_CHANCE_LEVELS && sign > levels[i])
         i++;
     double from = i ? levels[i - 1] : 0, rate = i ? RATES[i - 1] : 1,
            steps = (sign - from) / (levels[i] - from);
-    return rate * pow(RATES[i] / rate, steps <= 1 ? steps : 1 + (steps - 1) / TAIL_STRETCH);
+    return rate * pow(RATES[i] / rate, steps <= 1 ? steps : 1 + (steps - 1) / stretch);
 }
 
 static void raise_credits(float *credits, const double *levels, const lt_window *window, lt_stance stance)
@@ -91,7 +92,9 @@ static void raise_credits(float *credits, const double *levels, const lt_window 
     double n_rivals = (double)window->n_sentences * (1 - 1 / (double)count), share = INFINITY;
     for (size_t rank = count; rank > 0; rank--) {
         size_t entry = order[rank - 1];
-        share = MIN(share, n_rivals * rate_of(levels, -keys[entry]) / (double)rank);
+        share =
+            MIN(share, n_rivals * rate_of(levels, -keys[entry], stance == LT_DENIED ? DENIAL_STRETCH : 1) /
+                           (double)rank);
         credits[entry] = fmaxf(credits[entry], (float)lt_ramp(share, DOUBTED_SHARE, TRUSTED_SHARE));
     }
 }

@@ -16,8 +16,9 @@ static const float LEAST_SCORE = 0.01F, LEAST_CUE_SCORE = 0.2F;
 static const float FULL_MARGIN = 0.04F, NO_MARGIN = 0.12F;
 static const float UNLIKE = 0.35F, ALIKE = 0.55F;
 /* How much a complaint tells, in the order of lt_symptom_names and then for any other. Low mood and lost
- * interest are the core of depression, while anyone may be tired or sleep badly. */
-static const float TELLING[LT_N_SYMPTOMS + 1] = {1, 1, 0.55F, 0.55F, 0.55F, 0.55F, 0.7F, 0.55F, 0.7F, 0.55F};
+ * interest are the core of depression, while anyone may be tired or sleep badly. A suicidal sentence is shown
+ * whatever the total, and one among thousands should not carry the other items. */
+static const float TELLING[LT_N_SYMPTOMS + 1] = {1, 1, 0.55F, 0.55F, 0.55F, 0.55F, 0.7F, 0.55F, 0.4F, 0.55F};
 
 struct lt_item_finder {
     const lt_scale *scale;
@@ -137,7 +138,8 @@ static lt_signs add_cues(const lt_item_finder *self, lt_reading *reading, const 
             denial = MAX(denial, cue.score);
         nearest = MAX(nearest, nearness[item].any);
     }
-    return (lt_signs){complaint * nearest * findings->intensity / LT_MAX_INTENSITY, denial * nearest};
+    float temper = nearest * nearest * nearest;
+    return (lt_signs){complaint * temper * findings->intensity / LT_MAX_INTENSITY, denial * temper};
 }
 
 static void add_suicidal(lt_reading *reading, const lt_findings *findings, lt_span place)
