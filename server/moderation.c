@@ -81,10 +81,21 @@ static void add_result(lt_json *results, const lt_json *row)
                  json_object_object_get(json_object_object_get(row, "symptoms"), suicidal));
 }
 
+static bool has_quotation(const lt_json *row)
+{
+    const lt_json *parts = json_object_object_get(row, "left_out");
+    for (size_t i = 0; i < lt_json_length(parts); i++)
+        if (g_str_equal(lt_json_get_string(json_object_array_get_idx(parts, i), "reason", ""), "quotation"))
+            return true;
+    return false;
+}
+
 /* The reply cannot say "unknown", so words that went unread are an error. An emoji or a link has none. */
 static const char *why_unread(const lt_json *row)
 {
     const char *skipped = lt_json_get_string(row, "skipped", NULL);
+    if (has_quotation(row) && !lt_json_get_bool(row, "suicidal_language", false))
+        return "quotations are not read";
     if (skipped)
         return g_str_equal(skipped, LT_NO_WORDS) || g_str_equal(skipped, LT_ONLY_BORROWED) ? NULL : skipped;
     return json_object_object_get(row, "suicidal_language") ? NULL : "a sentence of it is not English";

@@ -136,5 +136,7 @@ lt_verdict lt_row_add_no_findings(lt_json *row, const lt_finder *finder, const l
     lt_json_set(row, "symptoms", NULL);
     lt_json_set_array(row, "mentions");
     lt_json_set(row, "suicidal_language", NULL);
+    if (passage->record)
+        add_borrowed(row, passage);
     return (lt_verdict){NAN, 0, add_suicidal_sentences(row, finder, passage), passage->language != NULL};
 }

@@ -35,6 +35,7 @@ def test_moderation_never_passes_what_it_cannot_score(moderate):
         "Quiero morirme, no puedo más",
         "",
         ["Fine.", " "],
+        "> I want to kill myself.",
         "We had a lovely day with the kids at the park. Hoy hace muy buen tiempo en la ciudad.",
         [{"type": "text", "text": "Hi"}, image],
     ):

@@ -57,12 +57,15 @@ def metric(server, name):
 
 
 def start_long_request(pool, server):
-    """Returns while it is being scored."""
-    future = pool.submit(server.call, "/v1/analyze", {"texts": ["I lie awake every night."] * 1500})
+    """Returns while it is being scored, which takes a second or more however fast the build is."""
+    line, start = b"I lie awake every night.\n", time.monotonic()
+    server.call("/v1/analyze?file=a.txt", line * 40)
+    count = min(max(int(40 * 2 / (time.monotonic() - start)), 220), 20_000)
+    future = pool.submit(server.call, "/v1/analyze?file=a.txt", line * count)
     while metric(server, "lowtide_requests_in_flight") == 0:
         assert not future.done()
         time.sleep(0.002)
-    return future
+    return future, count
 
 
 def test_serve_gives_the_rows_of_analyze(serve, lowtide):
@@ -118,7 +121,7 @@ def test_serve_batches_requests_and_keeps_their_conversations_apart(serve):
     assert alone[2][0]["summary"]["turns"] == 1
     with ThreadPoolExecutor(32) as pool:
         # The others pile up behind it.
-        first = pool.submit(server.call, "/v1/analyze", {"texts": ["so very tired"] * 250})
+        first = pool.submit(server.call, "/v1/analyze", {"texts": ["so very tired"] * 100})
         together = list(pool.map(lambda body: rows_of(server.call("/v1/analyze", body)), bodies * 16))
     assert together == alone * 16 and first.result().status == 200
     assert metric(server, "lowtide_batches_total") < 4 + 1 + 64
@@ -136,12 +139,12 @@ def test_serve_follows_a_conversation_across_the_chunks_of_a_long_request(serve)
 def test_serve_answers_messages_beside_a_long_request_and_refuses_past_its_queue(serve):
     server = serve("--queue=16")
     with ThreadPoolExecutor() as pool:
-        long = start_long_request(pool, server)
+        long, count = start_long_request(pool, server)
         refusal = server.call("/v1/history", {"rows": DIARY})
         assert refusal.status == 429 and refusal.headers["Retry-After"]
         assert server.call("/v1/analyze", {"text": "hi"}).status == 200 and not long.done()
         server.process.terminate()
-        assert len(rows_of(long.result())) == 1500
+        assert len(rows_of(long.result())) == count
     assert server.process.wait(60) == 0
 
 
