@@ -7,8 +7,8 @@
 #include "utterance/symptoms.h"
 #include "utterance/variation.h"
 
-/* The other symptoms' stances weigh 1. Severity is a mean over ten outputs, most of them missing. */
-static const float SUICIDAL_WEIGHT = 1.5F, OVERALL_WEIGHT = 0.5F, SEVERITY_WEIGHT = 4, INTENSITY_WEIGHT = 1;
+/* Each symptom's stance weighs 1. Severity is a mean over ten outputs, most of them missing. */
+static const float OVERALL_WEIGHT = 0.5F, SEVERITY_WEIGHT = 2, INTENSITY_WEIGHT = 1;
 static const float LEAST_PRESENCE_FOR_SEVERITY = 0.3F;
 
 static const lt_setting settings[] = {
@@ -31,7 +31,6 @@ static char **listed_paths(const lt_train_request *request, const char *setting)
 
 static void weigh_heads(lt_dataset *dataset)
 {
-    dataset->heads.items[LT_SUICIDAL].weight = SUICIDAL_WEIGHT;
     dataset->heads.items[LT_OVERALL].weight = OVERALL_WEIGHT;
     dataset->heads.items[LT_SEVERITY_HEAD].weight = SEVERITY_WEIGHT;
     dataset->heads.items[LT_INTENSITY_HEAD].weight = INTENSITY_WEIGHT;

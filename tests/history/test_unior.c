@@ -68,7 +68,7 @@ static void assert_learns_only_true_labels(const char *recipe)
 {
     make_cohort("known", "--people 100");
     make_cohort("shuffled", "--people 60 --shuffle");
-    make_cohort("new", "--people 30 --seed 2");
+    make_cohort("new", "--people 60 --seed 2");
     g_autoptr(lt_json) trained = test_rows(
         "lowtide train %s known/writings --truth known.txt --scale short.json -o model " QUICKLY, recipe);
     g_assert_cmpfloat(lead(test_at(trained, "0.scores.cross_validation.measures"), "adodl"), >, 0.03);

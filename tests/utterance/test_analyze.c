@@ -204,6 +204,7 @@ TEST(analyze, interleaved_conversations_and_their_speakers_stay_apart)
     g_assert_cmpstr(labels_of(rows, 3), ==, "[]");
     g_assert_cmpfloat(test_number(rows, "3.summary.turns"), ==, 1);
     g_assert_cmpfloat(test_number(rows, "4.summary.turns"), ==, 2);
+    g_assert_cmpstr(lt_json_text(test_at(rows, "4.summary.labels")), ==, "[]");
     g_autoptr(lt_json) one = test_rows("lowtide analyze in.csv --speaker bo");
     g_assert_cmpstr(test_string(one, "0.skipped"), ==, "another speaker");
     g_assert_true(json_object_equal(row_at(one, 2), row_at(rows, 2)));
