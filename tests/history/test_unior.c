@@ -66,7 +66,7 @@ static double lead(lt_json *measures, const char *name)
 
 static void assert_learns_only_true_labels(const char *recipe)
 {
-    make_cohort("known", "--people 100");
+    make_cohort("known", "--people 160");
     make_cohort("shuffled", "--people 60 --shuffle");
     make_cohort("new", "--people 60 --seed 2");
     g_autoptr(lt_json) trained = test_rows(
