@@ -118,7 +118,7 @@ static void score(const lt_perceptron *self, const lt_features *features, int32_
 
 /* The best class that has one of two verdicts; n_classes if there is none. */
 static size_t best_of(const lt_perceptron *self, const int32_t *scores, const uint8_t *verdicts,
-                      lt_verdict one, lt_verdict other)
+                      lt_class_verdict one, lt_class_verdict other)
 {
     size_t best = self->n_classes;
     int32_t most = INT32_MIN;

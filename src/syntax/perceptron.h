@@ -14,7 +14,7 @@ typedef struct {
     uint32_t keys[LT_MAX_FEATURES];
 } lt_features;
 
-typedef enum { LT_WRONG, LT_RIGHT, LT_FORBIDDEN } lt_verdict;
+typedef enum { LT_WRONG, LT_RIGHT, LT_FORBIDDEN } lt_class_verdict;
 
 typedef struct lt_perceptron lt_perceptron;
 
@@ -37,7 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_perceptron, lt_perceptron_free)
 
 /* True within a lesson. */
 bool lt_perceptron_is_learning(const lt_perceptron *perceptron);
-/* The best class that is not forbidden. Within a lesson, it then learns from the lt_verdict on each class. */
+/* The best class that is not forbidden. Within a lesson, it then learns from the lt_class_verdict on each
+ * class. */
 size_t lt_perceptron_decide(lt_perceptron *perceptron, const lt_features *features, const uint8_t *verdicts);
 /* Likewise where every class is allowed, and `answer` is right. An answer that is no class teaches nothing.
  */
