@@ -1,6 +1,7 @@
 #include "base/pool.h"
 #include "tests/support.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,10 +21,26 @@ static void check_loops(lt_pool *pool)
     }
 }
 
+static void meet(void *barrier, G_GNUC_UNUSED size_t index, G_GNUC_UNUSED size_t worker)
+{
+    pthread_barrier_wait(barrier);
+}
+
+/* A thread that is still starting holds locks of AddressSanitizer's, which a forked child could never take.
+ */
+static void wait_for_every_thread(lt_pool *pool)
+{
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, lt_pool_size(pool));
+    lt_pool_for(pool, lt_pool_size(pool), meet, &barrier);
+    pthread_barrier_destroy(&barrier);
+}
+
 TEST(pool, runs_each_task_once_before_and_after_a_fork)
 {
     g_autoptr(lt_pool) pool = lt_pool_new(4);
     check_loops(pool);
+    wait_for_every_thread(pool);
     pid_t child = fork();
     check_loops(pool);
     if (child == 0) {
