@@ -9,6 +9,7 @@ sources += files(
   'recipe.c',
   'rows.c',
   'finder.c',
+  'frames.c',
   'symptoms.c',
   'variation.c',
   'aud.c',

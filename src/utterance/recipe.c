@@ -4,11 +4,12 @@
 #include "train/outputs.h"
 #include "utterance/calibration.h"
 #include "utterance/corpus.h"
+#include "utterance/frames.h"
 #include "utterance/symptoms.h"
 #include "utterance/variation.h"
 
 /* Each symptom's stance weighs 1. Severity is a mean over ten outputs, most of them missing. */
-static const float OVERALL_WEIGHT = 0.5F, SEVERITY_WEIGHT = 2, INTENSITY_WEIGHT = 1;
+static const float OVERALL_WEIGHT = 0.5F, SEVERITY_WEIGHT = 4, INTENSITY_WEIGHT = 1;
 static const float LEAST_PRESENCE_FOR_SEVERITY = 0.3F;
 
 static const lt_setting settings[] = {
@@ -19,6 +20,8 @@ static const lt_setting settings[] = {
     {"teacher", LT_SETTING_TEXT, NULL, "A symptom model to distil"},
     {"teacher-share", LT_SETTING_NUMBER, "0.4", "The teacher's share in a labelled row's targets", 0, 1},
     {"unlabelled", LT_SETTING_COUNT, "0", "Further --public sentences for the teacher to label", 0, 1e8},
+    {"frames", LT_SETTING_TEXT, NULL, "A table of ways to quote a sentence, and whose it then is"},
+    {"framed", LT_SETTING_COUNT, "3000", "Rows to add by putting others into --frames", 0, 1e8},
     {"keep-embedding", LT_SETTING_NUMBER, "1", "How strongly the embedding is held near the base model's", 0,
      100},
     {0},
@@ -61,6 +64,14 @@ static bool distil(const lt_train_request *request, lt_dataset *train, GHashTabl
     return true;
 }
 
+/* After the teacher, who may be no better at telling whose words a quotation holds. */
+static bool frame(const lt_train_request *request, lt_dataset *train, GError **error)
+{
+    const char *path = lt_json_get_string(request->settings, "frames", NULL);
+    return !path || lt_symptom_corpus_add_framed(train, path, lt_json_get_int(request->settings, "framed", 0),
+                                                 request->seed, request->observer, error);
+}
+
 static bool check_variety(const lt_dataset *train, const char *path, GError **error)
 {
     size_t n_present = 0;
@@ -83,7 +94,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
     g_autoptr(lt_dataset) validation =
         train ? lt_symptom_corpus_load(validation_paths, public_texts, &request->read, error) : NULL;
     if (!validation || !check_variety(train, request->data[0], error) ||
-        !distil(request, train, public_texts, error))
+        !distil(request, train, public_texts, error) || !frame(request, train, error))
         return false;
     weigh_heads(train);
     weigh_heads(validation);
@@ -95,8 +106,8 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
     if (job.validation)
         lt_symptom_model_calibrate(model, validation, record, request->pool);
     lt_json_set_string(record, "language", "en");
-    const char *paths[] = {"validation", "public",
-                           "teacher"}; /* a model that is shared should not tell of its maker's folders */
+    /* A model that is passed on should not tell of its maker's folders. */
+    const char *paths[] = {"validation", "public", "teacher", "frames"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         lt_json_set_bool(request->settings, paths[i],
                          lt_json_get_string(request->settings, paths[i], NULL) != NULL);

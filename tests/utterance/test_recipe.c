@@ -71,3 +71,19 @@ TEST(symptoms_recipe, bad_rows_and_a_diverging_run_leave_the_old_model)
     g_autofree char *after = test_output("cat m/* | cksum");
     g_assert_cmpstr(after, ==, before);
 }
+
+TEST(symptoms_recipe, frames_teach_whose_words_a_sentence_holds)
+{
+    write_rows();
+    test_write("frames.tsv", "whose\ttext\nother\thigh {}\nown\tdusk {}\nnobody\twait {}\n");
+    g_autoptr(lt_json) rows =
+        test_rows(TRAIN "-o m --frames frames.tsv --framed 40 --batch-size 8 --epochs 150 --learning-rate "
+                        "0.01 --dropout 0 -q > /dev/null &&"
+                        "printf '%%s the tide is low\\n' dusk high wait | lowtide analyze -m m -");
+    g_assert_cmpstr(test_string(rows, "0.mentions.0.stance"), ==, "present");
+    g_assert_cmpstr(test_string(rows, "1.mentions.0.stance"), ==, "other");
+    g_assert_cmpfloat(test_number(rows, "1.intensity"), <, 4);
+    g_assert_cmpuint(lt_json_length(test_at(rows, "2.mentions")), ==, 0);
+    test_write("frames.tsv", "whose\ttext\nother\tboats\n");
+    test_refused(1, "frames.tsv, line 2", TRAIN "-o m --frames frames.tsv");
+}
