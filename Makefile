@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 DIST ?= dist
 INSTALL_LOG = $(BUILD)/meson-logs/install-log.txt
 
-.PHONY: all packages demo test install uninstall deb wheel clean
+.PHONY: all packages demo test fuzz install uninstall deb wheel clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -24,6 +24,17 @@ test: all
 	@scripts/install-packages tests/packages.txt
 	@ninja -C $(BUILD) test-programs
 	@tests/run $(BUILD) '$(ONLY)'
+
+# `make fuzz ONLY=pattern SECONDS=60` runs the libFuzzer targets whose names match, each for that long.
+SECONDS ?= 600
+CCACHE = $(shell command -v ccache)
+fuzz: build-fuzz/build.ninja
+	@ninja -C build-fuzz tests/lowtide-fuzz
+	@tests/fuzz/run build-fuzz $(SECONDS) '$(ONLY)'
+
+build-fuzz/build.ninja: | packages
+	@scripts/install-packages tests/fuzz/packages.txt
+	CC="$(CCACHE) clang" CXX="$(CCACHE) clang++" meson setup build-fuzz --native-file tests/fuzz/clang.ini
 
 install: all
 	meson configure $(BUILD) --prefix $(PREFIX)

@@ -1,10 +1,14 @@
 test_sources = files('support.c')
 test_programs = []
 foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn', 'nn', 'eval', 'train',
-                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'api', 'server']
+                  'syntax', 'utterance', 'history', 'interview', 'corpus', 'bws', 'report', 'cli', 'api', 'server',
+                  'fuzz']
   subdir(folder)
 endforeach
 test_programs += executable('lowtide-tests', test_sources, dependencies: core, link_with: api_library,
   build_by_default: false,
   override_options: ['optimization=0'])
 alias_target('test-programs', test_programs)
+# It links only in the build of `make fuzz`.
+executable('lowtide-fuzz', fuzz_sources, fuzzer_main, dependencies: core, link_args: '-fsanitize=fuzzer',
+  build_by_default: false)
