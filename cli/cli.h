@@ -3,8 +3,8 @@
 
 #include "base/observer.h"
 #include "base/pool.h"
+#include "cli/outputs.h"
 #include "input/shard.h"
-#include "report/writer.h"
 
 /* Groups of shared options. --quiet and --help are always there. */
 typedef enum {

@@ -10,7 +10,7 @@ enum { SUMMARY_CELLS = 100, LABEL_CELLS = 24 };
 cli_rows *cli_rows_open(const cli_call *call, const char *path, const lt_column *table_columns,
                         GError **error)
 {
-    lt_writer *writer = lt_writer_open(&(lt_write_options){path, call->format, table_columns}, error);
+    lt_writer *writer = cli_open_writer_at((lt_write_options){path, call->format, table_columns}, error);
     if (!writer)
         return NULL;
     cli_rows *rows = g_new(cli_rows, 1);

@@ -100,8 +100,8 @@ static bool run(cli_call *call, GError **error)
     g_autoptr(GArray) columns = csv_columns(size, call->n_arguments > 1);
     g_autoptr(lt_npy) matrix = format ? NULL : lt_npy_open(call->output, size, error);
     g_autoptr(lt_writer) writer =
-        format ? lt_writer_open(&(lt_write_options){call->output, format, NULL, (lt_column *)columns->data},
-                                error)
+        format ? cli_open_writer_at(
+                     (lt_write_options){call->output, format, NULL, (lt_column *)columns->data}, error)
                : NULL;
     g_autoptr(lt_runner) runner = lt_runner_new(model, call->pool);
     job j = {runner, size, writer, matrix, .several_files = call->n_arguments > 1};

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "cli/ending.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -86,8 +87,8 @@ static int run(const cli_command *command, int argc, char **argv)
     g_set_prgname(name);
     cli_call call = {.command = command, .argc = argc, .argv = argv};
     g_autoptr(GError) error = NULL;
-    bool done = command->run(&call, &error) &&
-                ((fflush(stdout) == 0 && !ferror(stdout)) || lt_fail_errno(&error, "standard output"));
+    cli_ending_prepare();
+    bool done = cli_ending_deliver(command->run(&call, &error), &error);
     cli_call_clear(&call);
     cli_progress_clear();
     if (done)

@@ -12,6 +12,8 @@ command_sources += files(
   'listen.c',
   'serve.c',
   'options.c',
+  'outputs.c',
+  'ending.c',
   'progress.c',
   'voice.c',
   'interview.c',

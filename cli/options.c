@@ -14,9 +14,10 @@ static bool same_file(const char *a, const char *b)
 
 static bool protect(char *const *paths, const char *target, GError **error)
 {
+    g_autofree char *twin = g_strconcat(target, LT_UNFINISHED, NULL);
     for (char *const *path = paths; path && *path; path++) {
         const char *input = g_str_equal(*path, "-") ? "/dev/stdin" : *path;
-        if (same_file(input, target))
+        if (same_file(input, target) || same_file(input, twin))
             return lt_fail(error, LT_ERROR_USAGE, "%s is an input and would be overwritten", *path);
     }
     return true;
@@ -40,6 +41,7 @@ bool cli_check_target(const cli_call *call, const char *path, GError **error)
 {
     if (same_target(path, call->output) || same_target(path, call->report))
         return lt_fail(error, LT_ERROR_USAGE, "%s is named for two results", path);
+    cli_promise(path);
     return !path || (protect(call->arguments, path, error) && lt_draft_check(path, error));
 }
 
@@ -52,6 +54,8 @@ static bool check_targets(const cli_call *call, GError **error)
     if (g_strcmp0(call->report, "-") == 0)
         return lt_fail(error, LT_ERROR_USAGE,
                        "--report takes a file, since the results go to standard output");
+    cli_promise(call->output);
+    cli_promise(call->report);
     /* A page is written last: find a wrong path before the work. */
     return !call->report || lt_draft_check(call->report, error);
 }
@@ -151,5 +155,6 @@ bool cli_expect_one_model(const cli_call *call, GError **error)
 lt_writer *cli_open_writer(const cli_call *call, const lt_column *table_columns, const lt_column *csv_columns,
                            GError **error)
 {
-    return lt_writer_open(&(lt_write_options){call->output, call->format, table_columns, csv_columns}, error);
+    return cli_open_writer_at((lt_write_options){call->output, call->format, table_columns, csv_columns},
+                              error);
 }

@@ -6,5 +6,6 @@ sources += files(
   'observer.c',
   'paths.c',
   'pool.c',
+  'row_file.c',
   'spool.c',
 )

@@ -1,13 +1,9 @@
-/* Rows gather in a buffer and leave it whole. A write that fails halfway is cut back to the last whole row.
- */
+/* Rows gather in a buffer and leave it whole. */
 #include "report/writer.h"
 
 #include "report/cells.h"
 #include "report/table.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -22,9 +18,8 @@ typedef struct {
 
 struct lt_writer {
     const output_format *format;
-    char *path; /* NULL: standard output */
-    GString *memory;
-    int descriptor;
+    lt_row_file *file, *own_file;
+    GString *memory; /* in place of the file */
     bool terminal, started, failed;
     const lt_column *columns;
     GArray *own_columns;
@@ -144,42 +139,51 @@ static bool promises_other_format(const char *path)
     return g_strv_contains(endings, ending);
 }
 
-/* Finds a wrong path before the work begins, without touching the file. */
-static bool check_writable(const char *path, GError **error)
+static const char *path_of(const lt_write_options *options)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return lt_fail(error, LT_ERROR_IO, "%s: is a folder; name a file to write", path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    return access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0) ||
-           lt_fail_errno(error, path);
+    return g_strcmp0(options->path, "-") == 0 ? NULL : options->path;
+}
+
+static bool is_terminal(const lt_write_options *options)
+{
+    return !path_of(options) && !options->memory && isatty(STDOUT_FILENO);
+}
+
+const char *lt_write_format(const lt_write_options *options, GError **error)
+{
+    const char *path = path_of(options);
+    const output_format *format = find_format(options->format, options->format ? NULL : path);
+    if (format)
+        return format->name;
+    if (options->format)
+        lt_fail(error, LT_ERROR_USAGE, "--format must be table, jsonl or csv");
+    else if (path && promises_other_format(path))
+        lt_fail(error, LT_ERROR_USAGE,
+                "%s: Lowtide writes no such file; name it .csv or .jsonl, or give --format", path);
+    else
+        return is_terminal(options) ? "table" : "jsonl";
+    return NULL;
 }
 
 lt_writer *lt_writer_open(const lt_write_options *options, GError **error)
 {
-    const char *path = g_strcmp0(options->path, "-") == 0 ? NULL : options->path;
-    bool terminal = !path && !options->memory && isatty(STDOUT_FILENO);
-    const output_format *format = find_format(options->format, options->format ? NULL : path);
-    if (!format && options->format) {
-        lt_fail(error, LT_ERROR_USAGE, "--format must be table, jsonl or csv");
+    const char *name = lt_write_format(options, error);
+    if (!name)
         return NULL;
-    }
-    if (!format && path && promises_other_format(path)) {
-        lt_fail(error, LT_ERROR_USAGE,
-                "%s: Lowtide writes no such file; name it .csv or .jsonl, or give --format", path);
+    lt_row_file *file = options->file;
+    if (!file && !(file = lt_row_file_open(path_of(options), LT_ROWS_OVERWRITE, error)))
         return NULL;
-    }
-    if (path && !check_writable(path, error))
-        return NULL;
-    if (!format)
-        format = find_format(terminal ? "table" : "jsonl", NULL);
+    const output_format *format = find_format(name, NULL);
+    const lt_row_file_state *state = lt_row_file_get_state(file);
+    bool past_header = state->n_kept > 0 && state->n_done > 0;
     lt_writer *writer = g_new(lt_writer, 1);
     *writer = (lt_writer){
         .format = format,
-        .path = g_strdup(path),
+        .file = file,
+        .own_file = options->file ? NULL : file,
         .memory = options->memory,
-        .descriptor = path ? -1 : STDOUT_FILENO,
-        .terminal = terminal,
-        .started = !format->append_header,
+        .terminal = is_terminal(options),
+        .started = !format->append_header || past_header,
         .columns = format->measures ? options->table_columns : options->csv_columns,
         .first_rows = g_ptr_array_new_with_free_func(lt_json_release),
         .buffer = g_string_new(NULL),
@@ -214,39 +218,11 @@ static void start(lt_writer *writer)
     g_ptr_array_set_size(writer->first_rows, 0);
 }
 
-/* A pipe cannot take back half a row, but it fails only when its reader has gone. */
-static bool cut_back(const lt_writer *writer, size_t written)
-{
-    size_t whole = 0;
-    for (size_t i = 0; i < writer->row_ends->len && g_array_index(writer->row_ends, size_t, i) <= written;
-         i++)
-        whole = g_array_index(writer->row_ends, size_t, i);
-    off_t end = whole < written ? lseek(writer->descriptor, -(off_t)(written - whole), SEEK_CUR) : -1;
-    return end >= 0 && ftruncate(writer->descriptor, end) == 0;
-}
-
 static bool write_buffer(lt_writer *writer, GError **error)
 {
     if (writer->memory)
         return g_string_append_len(writer->memory, writer->buffer->str, (gssize)writer->buffer->len);
-    const char *name = writer->path ? writer->path : "standard output";
-    if (!writer->path)
-        fflush(stdout);
-    else if (writer->descriptor < 0)
-        writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (writer->descriptor < 0)
-        return lt_fail_errno(error, name);
-    for (size_t written = 0; written < writer->buffer->len;) {
-        ssize_t count =
-            write(writer->descriptor, writer->buffer->str + written, writer->buffer->len - written);
-        if (count < 0 && errno != EINTR) {
-            lt_fail_errno(error, name);
-            cut_back(writer, written);
-            return false;
-        }
-        written += MAX(count, 0);
-    }
-    return true;
+    return lt_row_file_write(writer->file, writer->buffer, writer->row_ends, error);
 }
 
 bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error)
@@ -298,14 +274,12 @@ void lt_writer_free(lt_writer *writer)
     /* A job that stopped on bad input still delivers the rows before it. */
     if (!writer->failed && (writer->buffer->len > 0 || writer->first_rows->len > 0))
         lt_writer_flush(writer, NULL);
-    if (writer->path && writer->descriptor >= 0)
-        close(writer->descriptor);
+    g_clear_pointer(&writer->own_file, lt_row_file_free);
     g_clear_pointer(&writer->table, lt_table_free);
     g_clear_pointer(&writer->own_columns, g_array_unref);
     g_ptr_array_unref(writer->first_rows);
     g_array_unref(writer->row_ends);
     g_string_free(writer->buffer, TRUE);
     g_string_free(writer->cell, TRUE);
-    g_free(writer->path);
     g_free(writer);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/row_file.h"
 
 /* A column of the table or the CSV. */
 typedef struct {
@@ -20,10 +21,14 @@ typedef struct {
                            and JSON Lines elsewhere */
     /* Each ends with a NULL key. Without one, the first row's members, flattened, are the columns. */
     const lt_column *table_columns, *csv_columns;
-    GString *memory; /* optional: takes the output in place of a file; `format` is then needed */
+    GString *memory;   /* optional: takes the output in place of a file; `format` is then needed */
+    lt_row_file *file; /* optional, borrowed: the rows for `path`. Without it, the path is overwritten */
 } lt_write_options;
 
 typedef struct lt_writer lt_writer;
+
+/* The format that a writer with these options has; NULL if they are wrong. */
+const char *lt_write_format(const lt_write_options *options, GError **error);
 
 lt_writer *lt_writer_open(const lt_write_options *options, GError **error);
 /* "table", "jsonl" or "csv". */

@@ -1,0 +1,264 @@
+#include "base/row_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { BLOCK_BYTES = 64 << 10 };
+
+struct lt_row_file {
+    lt_row_file_state state;
+    bool is_standard_output;
+    int descriptor;
+    int target_descriptor; /* holds the lock while the rows go to the twin */
+    XXH3_state_t *hash;
+    volatile sig_atomic_t writing, deferred_signal;
+};
+
+static bool has_twin(const lt_row_file *file)
+{
+    return g_strcmp0(file->state.path, file->state.target) != 0;
+}
+
+static bool check_writable(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return lt_fail(error, LT_ERROR_IO, "%s: is a folder; name a file to write", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0) ||
+           lt_fail_errno(error, path);
+}
+
+/* /dev/stdout leads to an ordinary file when the shell has redirected it, but that file is the shell's. */
+static bool is_stream(const struct stat *status)
+{
+    struct stat output;
+    return !S_ISREG(status->st_mode) || (fstat(STDOUT_FILENO, &output) == 0 &&
+                                         output.st_dev == status->st_dev && output.st_ino == status->st_ino);
+}
+
+static void choose_paths(lt_row_file_state *state, lt_row_mode mode)
+{
+    struct stat status = {0};
+    if (stat(state->name, &status) == 0 && is_stream(&status))
+        return;
+    state->target = g_file_test(state->name, G_FILE_TEST_IS_SYMLINK) ? realpath(state->name, NULL) : NULL;
+    if (!state->target)
+        state->target = g_strdup(state->name);
+    g_autofree char *twin = g_strconcat(state->target, LT_UNFINISHED, NULL);
+    /* In a folder that takes no new file, the old one can only be overwritten. */
+    bool wanted = mode == LT_ROWS_CONTINUE
+                      ? g_file_test(twin, G_FILE_TEST_IS_REGULAR)
+                      : mode == LT_ROWS_REPLACE && status.st_size > 0 && check_writable(twin, NULL);
+    state->path = g_strdup(wanted ? twin : state->target);
+}
+
+/* Where the file system has no locks, the work goes on without one. */
+static bool open_descriptors(lt_row_file *file, int access_mode, GError **error)
+{
+    const lt_row_file_state *state = &file->state;
+    int *first = has_twin(file) ? &file->target_descriptor : &file->descriptor;
+    *first = open(state->name, access_mode | O_CREAT | O_CLOEXEC, 0666);
+    struct stat status;
+    if (*first < 0 || fstat(*first, &status) != 0)
+        return lt_fail_errno(error, state->name);
+    if (state->target && flock(*first, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return lt_fail(error, LT_ERROR_IO,
+                       "%s: another run is writing it; wait for that, or name another file", state->name);
+    if (!has_twin(file))
+        return true;
+    file->descriptor = open(state->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file->descriptor < 0)
+        return lt_fail_errno(error, state->path);
+    /* A file that its owner made private, or shared with a group, stays so. */
+    if (fchown(file->descriptor, status.st_uid, status.st_gid) != 0 &&
+        fchown(file->descriptor, -1, status.st_gid) != 0)
+        status.st_mode &= ~S_IRWXG;
+    fchmod(file->descriptor, status.st_mode & ACCESSPERMS);
+    return true;
+}
+
+lt_row_file *lt_row_file_open(const char *path, lt_row_mode mode, GError **error)
+{
+    if (path && !check_writable(path, error))
+        return NULL;
+    g_autoptr(lt_row_file) file = g_new(lt_row_file, 1);
+    *file = (lt_row_file){{g_strdup(path ? path : "standard output")},
+                          !path,
+                          path ? -1 : STDOUT_FILENO,
+                          -1,
+                          XXH3_createState()};
+    XXH3_64bits_reset(file->hash);
+    if (path)
+        choose_paths(&file->state, mode);
+    if (mode == LT_ROWS_CONTINUE && file->state.path && g_file_test(file->state.path, G_FILE_TEST_EXISTS)) {
+        if (!open_descriptors(file, O_RDWR, error))
+            return NULL;
+        file->state.n_kept = lseek(file->descriptor, 0, SEEK_END);
+    }
+    return g_steal_pointer(&file);
+}
+
+void lt_row_file_free(lt_row_file *file)
+{
+    if (file->descriptor >= 0 && !file->is_standard_output)
+        close(file->descriptor);
+    if (file->target_descriptor >= 0)
+        close(file->target_descriptor);
+    XXH3_freeState(file->hash);
+    g_free(file->state.name);
+    g_free(file->state.target);
+    g_free(file->state.path);
+    g_free(file);
+}
+
+const lt_row_file_state *lt_row_file_get_state(const lt_row_file *file)
+{
+    return &file->state;
+}
+
+static bool begin(lt_row_file *file, GError **error)
+{
+    lt_row_file_state *state = &file->state;
+    if (file->descriptor < 0) {
+        if (!open_descriptors(file, O_WRONLY, error))
+            return false;
+        struct stat status;
+        if (fstat(file->descriptor, &status) == 0 && status.st_size > 0 &&
+            ftruncate(file->descriptor, 0) != 0)
+            return lt_fail_errno(error, state->name);
+        /* Or a later run would go on with the rows of one before this. */
+        g_autofree char *twin = g_strconcat(state->target, LT_UNFINISHED, NULL);
+        if (twin && !has_twin(file))
+            unlink(twin);
+    }
+    state->begun = true;
+    return true;
+}
+
+static bool refuse_other_rows(const lt_row_file *file, const char *difference, GError **error)
+{
+    return lt_fail(error, LT_ERROR_INPUT,
+                   "%s: cannot be resumed: it holds %s this run gives, so it was edited or comes from other "
+                   "input, model or options; name another --output, or leave out --resume to start afresh",
+                   file->state.path, difference);
+}
+
+static bool has_bytes(const lt_row_file *file, const char *bytes, size_t size)
+{
+    g_autofree char *kept = g_malloc(size);
+    return pread(file->descriptor, kept, size, (off_t)file->state.n_done) == (ssize_t)size &&
+           memcmp(kept, bytes, size) == 0;
+}
+
+/* A pipe cannot take back half a row, but it fails only when its reader has gone. */
+static bool cut_back(const lt_row_file *file, const GArray *row_ends, size_t n_compared, size_t written)
+{
+    size_t whole = 0;
+    for (size_t i = 0; i < row_ends->len && g_array_index(row_ends, size_t, i) <= written; i++)
+        whole = g_array_index(row_ends, size_t, i);
+    off_t end = n_compared < written ? lseek(file->descriptor, -(off_t)(written - whole), SEEK_CUR) : -1;
+    return end >= 0 && ftruncate(file->descriptor, end) == 0;
+}
+
+static bool write_from(lt_row_file *file, const GString *rows, const GArray *row_ends, size_t start,
+                       GError **error)
+{
+    for (size_t written = start; written < rows->len;) {
+        ssize_t count = write(file->descriptor, rows->str + written, rows->len - written);
+        /* A parent such as Node.js hands over pipes that do not block. */
+        if (count < 0 && errno == EAGAIN) {
+            poll(&(struct pollfd){file->descriptor, POLLOUT}, 1, -1);
+        } else if (count < 0 && errno != EINTR) {
+            lt_fail_errno(error, file->state.name);
+            cut_back(file, row_ends, start, written);
+            return false;
+        }
+        written += MAX(count, 0);
+    }
+    return true;
+}
+
+bool lt_row_file_write(lt_row_file *file, const GString *rows, const GArray *row_ends, GError **error)
+{
+    lt_row_file_state *state = &file->state;
+    size_t n_compared = state->n_done < state->n_kept ? MIN(rows->len, state->n_kept - state->n_done) : 0;
+    if (n_compared > 0 && !has_bytes(file, rows->str, n_compared))
+        return refuse_other_rows(file, "other rows than", error);
+    if (state->n_done + rows->len >= state->n_kept && !state->begun && !begin(file, error))
+        return false;
+    if (file->is_standard_output)
+        fflush(stdout);
+    file->writing = true;
+    bool written = write_from(file, rows, row_ends, n_compared, error);
+    file->writing = false;
+    if (file->deferred_signal)
+        raise(file->deferred_signal);
+    state->n_done += rows->len;
+    if (state->path)
+        XXH3_64bits_update(file->hash, rows->str, rows->len);
+    return written;
+}
+
+bool lt_row_file_defer_signal(lt_row_file *file, int number)
+{
+    if (file->writing)
+        file->deferred_signal = number;
+    return file->writing;
+}
+
+/* A file that is mounted into a container, or is another user's in /tmp, can be written but not replaced. */
+static bool copy_into_target(const lt_row_file *file)
+{
+    for (off_t done = 0; (uint64_t)done < file->state.n_done;)
+        if (sendfile(file->target_descriptor, file->descriptor, &done, file->state.n_done - done) <= 0)
+            return false;
+    return ftruncate(file->target_descriptor, (off_t)file->state.n_done) == 0 &&
+           fsync(file->target_descriptor) == 0 && unlink(file->state.path) == 0;
+}
+
+static bool replace_target(const lt_row_file *file)
+{
+    return fsync(file->descriptor) == 0 && (rename(file->state.path, file->state.target) == 0 ||
+                                            ((errno == EBUSY || errno == EPERM) && copy_into_target(file)));
+}
+
+bool lt_row_file_commit(lt_row_file *file, GError **error)
+{
+    lt_row_file_state *state = &file->state;
+    if (state->n_done < state->n_kept)
+        return refuse_other_rows(file, "more rows than", error);
+    if (state->committed || !state->path || file->descriptor < 0)
+        return true;
+    /* A network drive may report a full disk only when a descriptor is closed. */
+    state->committed = has_twin(file) ? replace_target(file) : close(dup(file->descriptor)) == 0;
+    return state->committed || lt_fail_errno(error, state->name);
+}
+
+lt_row_mark lt_row_file_mark(lt_row_file *file)
+{
+    lt_row_mark mark = {file->state.n_done, XXH3_64bits_digest(file->hash)};
+    XXH3_64bits_reset(file->hash);
+    return mark;
+}
+
+bool lt_row_file_skip_to(lt_row_file *file, lt_row_mark mark)
+{
+    char block[BLOCK_BYTES];
+    uint64_t place = file->state.n_done;
+    for (ssize_t count = 1; count > 0 && place < mark.end; place += MAX(count, 0)) {
+        count = pread(file->descriptor, block, MIN(sizeof block, mark.end - place), (off_t)place);
+        XXH3_64bits_update(file->hash, block, MAX(count, 0));
+    }
+    bool same = lt_row_file_mark(file).hash == mark.hash && place == mark.end;
+    if (same)
+        file->state.n_done = place;
+    return same;
+}
