@@ -6,6 +6,7 @@
 #include "history/evidence.h"
 #include "history/rows.h"
 #include "history/unior.h"
+#include "store/retired.h"
 
 enum { WRITINGS_PER_BATCH = 2048, PEOPLE_PER_BATCH = 512 };
 
@@ -78,6 +79,9 @@ lt_historian *lt_historian_new(const lt_history_setup *setup, GError **error)
     const char *name;
     if (!open_folder(historian, &name, error) || !open_scale(historian, error))
         return NULL;
+    g_autofree char *retired =
+        lt_retired_default(lt_json_get_string(historian->folder->config, "symptom_model_checksum", NULL));
+    name = retired ? retired : name;
     const lt_predictor *model = name ? NULL : setup->symptom_model;
     if (!model)
         model = historian->own_symptom_model =

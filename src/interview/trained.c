@@ -3,6 +3,7 @@
 #include "interview/assessor.h"
 #include "interview/recipes.h"
 #include "learn/storage.h"
+#include "store/retired.h"
 
 bool lt_is_interview_model(const char *path)
 {
@@ -41,7 +42,8 @@ static bool open_listener(lt_trained_interview *t, lt_pool *pool, const lt_obser
     if (!checksum)
         return !t->model->questions || lt_stored_damaged(error, "encoder");
     const char *name = lt_json_get_string(t->settings, "encoder", "default");
-    t->listener = lt_listener_open(name, LT_INT8, pool, observer, error);
+    g_autofree char *retired = lt_retired_default(checksum);
+    t->listener = lt_listener_open(retired ? retired : name, LT_INT8, pool, observer, error);
     if (!t->listener)
         return false;
     if (!g_str_equal(checksum, lt_listener_checksum(t->listener)))

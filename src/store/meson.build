@@ -5,5 +5,6 @@ sources += files(
   'folder.c',
   'hub.c',
   'hub_settings.c',
+  'retired.c',
   'tensors.c',
 )
