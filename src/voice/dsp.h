@@ -4,8 +4,9 @@
 
 #include <stddef.h>
 
-/* Compiles a function once more for wider vectors; the loader picks. */
-#ifdef __x86_64__
+/* Compiles a function once more for wider vectors; the loader picks. Clang 14 cannot link to such a function.
+ */
+#if defined(__x86_64__) && !defined(__clang__)
 #define LT_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define LT_VECTORISED
