@@ -38,10 +38,7 @@ static const lt_predictor *const *models_of(const job *j)
 static bool open_models(job *j, GError **error)
 {
     const cli_call *call = j->call;
-    lt_precision precision;
-    if (!lt_precision_parse(call->precision, &precision, error))
-        return false;
-    j->models = lt_predictors_open(call->models, precision, call->observer, error);
+    j->models = lt_predictors_open(call->models, call->precision, call->observer, error);
     if (!j->models)
         return false;
     for (size_t i = 0; j->options.attention && i < j->models->len; i++)
@@ -118,19 +115,18 @@ static bool sum_up(const job *j, GError **error)
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) texts = NULL;
-    g_autofree char *speaker = NULL;
-    gboolean explain = FALSE, attention = FALSE;
-    const GOptionEntry entries[] = {
+    char **texts = NULL;
+    const char *speaker = NULL;
+    bool explain = false, attention = false;
+    const cli_option entries[] = {
         CLI_TEXT_OPTION(&texts),
-        {"speaker", 0, 0, G_OPTION_ARG_STRING, &speaker, "Score only this speaker's turns", "NAME"},
-        {"explain", 0, 0, G_OPTION_ARG_NONE, &explain, "Add the words behind each finding", NULL},
-        {"attention", 0, 0, G_OPTION_ARG_NONE, &attention, "Add the words that the model attends to most",
-         NULL},
+        {"speaker", CLI_TEXT, &speaker, "NAME", "Only this speaker's turns"},
+        {"explain", CLI_FLAG, &explain, NULL, "Add the words behind each finding"},
+        {"attention", CLI_FLAG, &attention, NULL, "Add the words that the model attends to most"},
         {0},
     };
     if (!cli_parse(call,
-                   CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SHARD,
+                   CLI_MODELS | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SHARD,
                    entries, "Give --model more than once to run several models on the same rows.", error) ||
         !cli_check_input(call, texts, error))
         return false;

@@ -1,4 +1,5 @@
 #include "utterance/attention.h"
+#include "base/file.h"
 #include "cli/chunks.h"
 #include "cli/commands.h"
 #include "report/model_pages.h"
@@ -33,17 +34,17 @@ static bool add_chunk(void *data, lt_record *const *records, size_t count, GErro
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) texts = NULL;
-    const GOptionEntry entries[] = {CLI_TEXT_OPTION(&texts), {0}};
-    lt_precision precision;
-    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, entries,
-                   "--output names the page. `lowtide analyze --attention` gives the words alone.", error) ||
-        !cli_check_input(call, texts, error) || !cli_expect_one_model(call, error) ||
-        !lt_precision_parse(call->precision, &precision, error))
+    char **texts = NULL;
+    const cli_option options[] = {
+        CLI_TEXT_OPTION(&texts),
+        {"output", .placeholder = "FILE.html", .help = "The page to write", .required = true},
+        {0},
+    };
+    if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, options,
+                   "`lowtide analyze --attention` gives the words alone.", error) ||
+        !cli_check_input(call, texts, error) || !lt_draft_check(call->output, error))
         return false;
-    if (!call->output)
-        return lt_fail(error, LT_ERROR_USAGE, "--output must name the page to write, such as attention.html");
-    g_autoptr(lt_predictor) model = lt_predictor_open(call->model, precision, call->observer, error);
+    g_autoptr(lt_predictor) model = lt_predictor_open(call->model, call->precision, call->observer, error);
     if (!model || !lt_attention_check(model, error))
         return false;
     g_autoptr(lt_inference) inference = lt_inference_new(model, call->pool);

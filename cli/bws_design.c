@@ -35,24 +35,23 @@ static bool read_shared_words(const char *option, lt_bws_rules *rules, GError **
 
 static bool run(cli_call *call, GError **error)
 {
-    int n_appearances = 8, n_mixed_sets = 0;
-    gboolean no_length_rule = FALSE;
-    g_autofree char *shared_words = NULL;
-    const GOptionEntry entries[] = {
-        {"appearances", 0, 0, G_OPTION_ARG_INT, &n_appearances, "How often each item is shown (8)", "N"},
-        {"shared-words", 0, 0, G_OPTION_ARG_STRING, &shared_words,
-         "The most words that two short, or two long, items may share, or `none` for no limit (5,8)", "N,N"},
-        {"mixed-sets", 0, 0, G_OPTION_ARG_INT, &n_mixed_sets, "Sets that mix short and long items (0)", "N"},
-        {"no-length-rule", 0, 0, G_OPTION_ARG_NONE, &no_length_rule, "Mix them in every set", NULL},
-        {NULL},
+    int n_appearances, n_mixed_sets;
+    bool no_length_rule = false;
+    const char *shared_words;
+    const cli_option options[] = {
+        {"appearances", CLI_COUNT, &n_appearances, "N", "How often each item is shown", "8", 1,
+         LT_BWS_MAX_APPEARANCES},
+        {"shared-words", CLI_TEXT, &shared_words, "N,N",
+         "The most words that two short, or two long, items share; or `none`", "5,8"},
+        {"mixed-sets", CLI_COUNT, &n_mixed_sets, "N", "Sets that mix short and long items", "0"},
+        {"no-length-rule", CLI_FLAG, &no_length_rule, NULL, "Mix short and long items in every set"},
+        {0},
     };
-    if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_SEED, entries, details, error) ||
-        !cli_expect_arguments(call, 1, 1, error))
+    if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_SEED, options, details, error) ||
+        !cli_expect_files(call, 1, 1, error))
         return false;
-    if (n_mixed_sets < 0)
-        return lt_fail(error, LT_ERROR_USAGE, "--mixed-sets cannot be negative");
     lt_bws_rules rules = {n_appearances, no_length_rule ? n_appearances : n_mixed_sets, .seed = call->seed};
-    if (!read_shared_words(shared_words ? shared_words : "5,8", &rules, error))
+    if (!read_shared_words(shared_words, &rules, error))
         return false;
     g_autoptr(lt_writer) writer = cli_open_writer(call, table_columns, NULL, error);
     g_autoptr(lt_bws_study) study = writer ? lt_bws_read_items(call->arguments[0], &call->read, error) : NULL;

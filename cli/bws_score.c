@@ -1,6 +1,7 @@
 /* lowtide bws score: scores, reliability and agreement from a study's answers. */
 #include "cli/commands.h"
 
+#include "base/values.h"
 #include "bws/database.h"
 #include "bws/reliability.h"
 #include "bws/scores.h"
@@ -86,32 +87,21 @@ static bool put_judgements(lt_writer *writer, const scoring *job, GError **error
 }
 
 typedef struct {
-    const char *name;
     bool (*put)(lt_writer *writer, const scoring *job, GError **error);
     const lt_column *table_columns;
 } row_kind;
 
-static const row_kind *find_row_kind(const char *name, GError **error)
-{
-    static const row_kind kinds[] = {
-        {"items", put_items, item_columns},
-        {"study", put_study},
-        {"annotators", put_annotators},
-        {"judgements", put_judgements},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_str_equal(name, kinds[i].name))
-            return &kinds[i];
-    lt_fail(error, LT_ERROR_USAGE, "--rows must be items, study, annotators or judgements");
-    return NULL;
-}
+static const char *const row_names[] = {"items", "study", "annotators", "judgements", NULL};
+static const row_kind row_kinds[] = {
+    {put_items, item_columns}, {put_study}, {put_annotators}, {put_judgements}};
 
 static bool read_range(const char *option, scoring *job, GError **error)
 {
-    char *comma, *end = NULL;
-    job->low = g_ascii_strtod(option, &comma);
-    job->high = comma > option && *comma == ',' ? g_ascii_strtod(comma + 1, &end) : NAN;
-    return (job->low < job->high && isfinite(job->high - job->low) && end && end > comma + 1 && !*end) ||
+    g_auto(GStrv) ends = lt_list_split(option);
+    bool is_pair = g_strv_length(ends) == 2;
+    job->low = is_pair ? lt_number_parse(ends[0]) : NAN;
+    job->high = is_pair ? lt_number_parse(ends[1]) : NAN;
+    return (job->low < job->high && isfinite(job->high - job->low)) ||
            lt_fail(error, LT_ERROR_USAGE, "--range takes a lower and a higher number, such as 0,16");
 }
 
@@ -154,22 +144,20 @@ static bool save_report(const cli_call *call, const scoring *job, GError **error
 
 static bool run(cli_call *call, GError **error)
 {
-    g_autofree char *items = NULL, *range = NULL, *rows = NULL;
-    const GOptionEntry entries[] = {
-        {"items", 0, 0, G_OPTION_ARG_FILENAME, &items, "Take each item's text and person from here", "FILE"},
-        {"range", 0, 0, G_OPTION_ARG_STRING, &range, "The least and greatest `intensity` (0,1)", "LOW,HIGH"},
-        {"rows", 0, 0, G_OPTION_ARG_STRING, &rows, "items (the default), study, annotators or judgements",
-         "KIND"},
-        {NULL},
+    const char *items = NULL, *range, *rows;
+    const cli_option entries[] = {
+        {"items", CLI_SOURCE, &items, "FILE", "Take each item's text and person from here"},
+        {"range", CLI_TEXT, &range, "LOW,HIGH", "The least and greatest `intensity`", "0,1"},
+        {"rows", CLI_TEXT, &rows, "KIND", "What to list", "items", .choices = row_names},
+        {0},
     };
     g_auto(scoring) job = {lt_bws_study_new()};
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED, entries,
                    details, error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !read_range(range ? range : "0,1", &job, error) ||
-        !cli_protect_inputs(call, (char *[]){items, NULL}, error))
+        !read_range(range, &job, error) || !cli_expect_files(call, 1, SIZE_MAX, error))
         return false;
-    const row_kind *kind = find_row_kind(rows ? rows : "items", error);
-    g_autoptr(lt_writer) writer = kind ? cli_open_writer(call, kind->table_columns, NULL, error) : NULL;
+    const row_kind *kind = &row_kinds[lt_option_choice("rows", rows, row_names, NULL)];
+    g_autoptr(lt_writer) writer = cli_open_writer(call, kind->table_columns, NULL, error);
     if (!writer)
         return false;
     for (char **path = call->arguments; *path; path++)

@@ -6,26 +6,16 @@
 #include "cli/listen.h"
 #include "server/bws_site.h"
 
-enum { DEFAULT_PORT = 8765, MAX_BODY_SIZE = 4096 };
+enum { MAX_BODY_SIZE = 4096 };
 
 static const char details[] =
     "The first run makes DATABASE from --design. Each run prints a private link for every annotator,\n"
     "and one for the study's owner. The links and the wording last from run to run.";
 
 typedef struct {
-    char *design, *items, *question, *warning, *public_url;
+    const char *design, *items, *question, *warning, *public_url;
     char **annotators, **renewed;
 } settings;
-
-static void settings_clear(settings *given)
-{
-    char *strings[] = {given->design, given->items, given->question, given->warning, given->public_url};
-    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
-        g_free(strings[i]);
-    g_strfreev(given->annotators);
-    g_strfreev(given->renewed);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(settings, settings_clear)
 
 static lt_bws_database *open_database(const cli_call *call, const settings *given, GError **error)
 {
@@ -57,17 +47,18 @@ static bool update_study(lt_bws_database *database, const settings *given, GErro
 }
 
 /* Clients will call the server by the public address's name. */
-static bool allow_public_host(lt_http_options *options, const char *url, GError **error)
+static char **allow_public_host(char **allowed_hosts, const char *url, GError **error)
 {
     g_autofree char *host = NULL;
-    if (!g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL) || strpbrk(url, "?#"))
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "--public-url takes an address such as https://lab.example/study");
-    size_t count = options->allowed_hosts ? g_strv_length(options->allowed_hosts) : 0;
-    options->allowed_hosts = g_renew(char *, options->allowed_hosts, count + 2);
-    options->allowed_hosts[count] = g_steal_pointer(&host);
-    options->allowed_hosts[count + 1] = NULL;
-    return true;
+    if (!g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL) || strpbrk(url, "?#")) {
+        lt_fail(error, LT_ERROR_USAGE, "--public-url takes an address such as https://lab.example/study");
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) hosts = g_strv_builder_new();
+    if (allowed_hosts)
+        g_strv_builder_addv(hosts, (const char **)allowed_hosts);
+    g_strv_builder_add(hosts, host);
+    return g_strv_builder_end(hosts);
 }
 
 static bool print_links(const cli_call *call, lt_bws_database *database, const char *url, GError **error)
@@ -91,24 +82,26 @@ static bool print_links(const cli_call *call, lt_bws_database *database, const c
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(settings) given = {0};
-    g_auto(lt_http_options) options = {lt_bws_routes, .port = DEFAULT_PORT, .own_credentials = true,
-                                       .max_body_size = MAX_BODY_SIZE};
-    const GOptionEntry entries[] = {
-        {"design", 0, 0, G_OPTION_ARG_FILENAME, &given.design, "The questions, from `bws design`", "FILE"},
-        {"items", 0, 0, G_OPTION_ARG_FILENAME, &given.items, "The texts, for a design that has only ids",
-         "FILE"},
-        {"annotator", 'a', 0, G_OPTION_ARG_STRING_ARRAY, &given.annotators, "Add this annotator", "NAME"},
-        {"renew", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.renewed, "Replace this person's link", "NAME"},
-        {"question", 0, 0, G_OPTION_ARG_STRING, &given.question, "What annotators are asked", "TEXT"},
-        {"warning", 0, 0, G_OPTION_ARG_STRING, &given.warning, "The content warning", "TEXT"},
-        {"public-url", 0, 0, G_OPTION_ARG_STRING, &given.public_url, "Where a proxy shows the site", "URL"},
-        CLI_LISTEN_ENTRIES(options),
-        {NULL},
+    settings given = {0};
+    lt_http_options options = {lt_bws_routes, .own_credentials = true, .max_body_size = MAX_BODY_SIZE};
+    const cli_option entries[] = {
+        {"design", CLI_SOURCE, &given.design, "FILE", "The questions, from `bws design`"},
+        {"items", CLI_SOURCE, &given.items, "FILE", "The texts, for a design that has only ids"},
+        {"annotator", CLI_TEXTS, &given.annotators, "NAME", "Add this annotator; may be repeated",
+         .letter = 'a'},
+        {"renew", CLI_TEXTS, &given.renewed, "NAME", "Replace this person's link; may be repeated"},
+        {"question", CLI_TEXT, &given.question, "TEXT", "What annotators are asked"},
+        {"warning", CLI_TEXT, &given.warning, "TEXT", "The content warning"},
+        {"public-url", CLI_TEXT, &given.public_url, "URL", "Where a proxy shows the site"},
+        CLI_LISTEN_OPTIONS(options, "8765"),
+        {0},
     };
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT, entries, details, error) ||
-        !cli_expect_arguments(call, 1, 1, error) ||
-        (given.public_url && !allow_public_host(&options, given.public_url, error)))
+        !cli_expect_arguments(call, 1, 1, error))
+        return false;
+    g_auto(GStrv) hosts =
+        given.public_url ? allow_public_host(options.allowed_hosts, given.public_url, error) : NULL;
+    if (given.public_url && !(options.allowed_hosts = hosts))
         return false;
     g_autoptr(lt_bws_database) database = open_database(call, &given, error);
     if (!database || !update_study(database, &given, error))

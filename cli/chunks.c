@@ -1,8 +1,6 @@
 #include "cli/chunks.h"
 
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 enum { RECORDS_PER_THREAD = 256, BYTES_PER_THREAD = 32 << 10 };
 
@@ -17,19 +15,7 @@ bool cli_check_input(const cli_call *call, char **texts, GError **error)
         return lt_fail(error, LT_ERROR_USAGE, "give either files (- is standard input) or --text");
     if (texts && call->shard.count > 0)
         return lt_fail(error, LT_ERROR_USAGE, "--shard divides files, not --text");
-    for (size_t i = 0; texts && texts[i]; i++)
-        if (!g_utf8_validate(texts[i], -1, NULL))
-            return lt_fail(error, LT_ERROR_INPUT, "--text is not UTF-8");
-    for (size_t i = 0; i < call->n_arguments; i++) {
-        const char *path = call->arguments[i];
-        if (g_str_equal(path, "-") || access(path, R_OK) == 0)
-            continue;
-        /* Someone's words, given in place of a file, must not reach a log. */
-        if (errno == ENOENT && strchr(path, ' ') && !g_regex_match_simple("/|\\.\\w+$", path, 0, 0))
-            return lt_fail(error, LT_ERROR_INPUT, "argument %zu is no file; give a text with --text", i + 1);
-        return lt_fail_errno(error, path);
-    }
-    return true;
+    return cli_check_files(call, "; give a text with --text", error);
 }
 
 static bool read_file(const cli_call *call, size_t index, size_t *n_read, const char *task,

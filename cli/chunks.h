@@ -15,8 +15,7 @@ bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_c
  * loaded. */
 bool cli_check_input(const cli_call *call, char **texts, GError **error);
 
-#define CLI_TEXT_OPTION(texts)                                                                           \
-    {                                                                                                    \
-        "text", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, texts, "A text, in place of a file; may be repeated", \
-            "TEXT"                                                                                       \
+#define CLI_TEXT_OPTION(texts)                                                          \
+    {                                                                                   \
+        "text", CLI_TEXTS, texts, "TEXT", "A text, in place of a file; may be repeated" \
     }

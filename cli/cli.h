@@ -3,8 +3,10 @@
 
 #include "base/observer.h"
 #include "base/pool.h"
+#include "cli/option.h"
 #include "cli/outputs.h"
 #include "input/shard.h"
+#include "nn/model.h"
 
 /* Groups of shared options. --quiet and --help are always there. */
 typedef enum {
@@ -17,6 +19,7 @@ typedef enum {
     CLI_THREADS = 1 << 6, /* --threads */
     CLI_SEED = 1 << 7,    /* --seed */
     CLI_SHARD = 1 << 8,   /* --shard */
+    CLI_MODELS = 1 << 9,  /* as CLI_MODEL, and --model may be repeated */
 } cli_groups;
 
 typedef struct cli_command cli_command;
@@ -30,12 +33,15 @@ typedef struct {
     size_t n_arguments;
     char **models;     /* each --model given, or NULL */
     const char *model; /* the first of them, or NULL */
-    char *precision, *format, *output, *report;
+    lt_precision precision;
+    const char *format, *output, *report;
     gint64 seed;
     lt_read_options read;
     lt_shard shard;
     lt_pool *pool;
     const lt_observer *observer;
+    GPtrArray *kept;              /* owns the options' strings */
+    GPtrArray *sources, *targets; /* the paths that the call reads and writes */
 } cli_call;
 
 struct cli_command {
@@ -45,23 +51,26 @@ struct cli_command {
     bool (*run)(cli_call *call, GError **error);
 };
 
-/* Parses the shared groups and the command's own `entries` (may be NULL). `details` (may be NULL) closes the
- * help. Refuses an --output or --report that is one of the arguments. */
-bool cli_parse(cli_call *call, cli_groups groups, const GOptionEntry *entries, const char *details,
+/* Parses the command's own `options` (may be NULL) and the shared groups. `details` (may be NULL) closes the
+ * help. Refuses a file to write that is also read, is named twice, or cannot be made. */
+bool cli_parse(cli_call *call, cli_groups groups, const cli_option *options, const char *details,
                GError **error);
 void cli_call_clear(cli_call *call);
 
-/* Likewise refuses an --output or --report that is one of these further inputs, which may be NULL. */
+/* Likewise for the inputs (may be NULL) and the results whose names only the command can work out. */
 bool cli_protect_inputs(const cli_call *call, char *const *paths, GError **error);
-/* Refuses a further file to write (may be NULL) that is an argument or another result, or cannot be made. */
-bool cli_check_target(const cli_call *call, const char *path, GError **error);
+bool cli_claim_target(const cli_call *call, const char *path, GError **error);
 
 /* Refuses fewer than `least` or more than `most` arguments. */
 bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GError **error);
+/* Refuses an argument that does not exist, before a model is loaded. One that may be a person's words is not
+ * repeated, and gets `advice` instead. */
+bool cli_check_files(const cli_call *call, const char *advice, GError **error);
+/* Both of those. */
+bool cli_expect_files(const cli_call *call, size_t least, size_t most, GError **error);
 
-/* Refuses a second --model. */
-bool cli_expect_one_model(const cli_call *call, GError **error);
-
+/* A result that is no rows, to --output. */
+bool cli_write_text(const cli_call *call, const char *text, size_t size, GError **error);
 /* The writer that --format and --output ask for. */
 lt_writer *cli_open_writer(const cli_call *call, const lt_column *table_columns, const lt_column *csv_columns,
                            GError **error);

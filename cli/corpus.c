@@ -55,15 +55,6 @@ void cli_rows_free(cli_rows *rows)
     g_free(rows);
 }
 
-void cli_split_commas(char ***values)
-{
-    g_autofree char *joined = *values ? g_strjoinv(",", *values) : NULL;
-    g_strfreev(*values);
-    *values = joined && *joined ? g_strsplit(joined, ",", -1) : NULL;
-    for (char **value = *values; value && *value; value++)
-        g_strstrip(*value);
-}
-
 void cli_show_summary(const cli_call *call, const lt_column *columns, const lt_json *rows)
 {
     if (!call->observer)

@@ -4,9 +4,9 @@
 #include "cli/cli.h"
 #include "corpus/rows.h"
 
-#define CLI_RULES_OPTION(rules)                                                                       \
-    {                                                                                                 \
-        "rules", 0, 0, G_OPTION_ARG_FILENAME, rules, "A rules file (the nine DSM-5 symptoms)", "FILE" \
+#define CLI_RULES_OPTION(rules)                                                               \
+    {                                                                                         \
+        "rules", CLI_SOURCE, rules, "FILE", "A rules file (default: the nine DSM-5 symptoms)" \
     }
 
 /* Where a job's rows go. It warns of a member that a CSV file has no column for. */
@@ -23,9 +23,6 @@ cli_rows *cli_rows_open(const cli_call *call, const char *path, const lt_column 
 lt_row_sink cli_rows_sink(cli_rows *rows);
 void cli_rows_free(cli_rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_rows, cli_rows_free)
-
-/* Replaces the values of a repeated option by their parts between commas; by NULL, if there are none. */
-void cli_split_commas(char ***values);
 
 /* Shows an array of rows as a table on standard error, unless the call is quiet. `columns` may be NULL. */
 void cli_show_summary(const cli_call *call, const lt_column *columns, const lt_json *rows);

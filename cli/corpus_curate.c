@@ -10,24 +10,10 @@
 
 enum { HEAP_SLACK_BYTES = 32 << 20 };
 
-static const char details[] = "Give a dump's posts and comments together, in any order. The steps that "
-                              "--keep turns off are bots, crossposts,\n"
-                              "link-posts, orphans, links, long, foreign, contacts, duplicates and names. "
-                              "Names are found by " LT_NAME_MODEL ",\n"
-                              "or by --model, which takes nearly all of the time.";
-
-static bool check_options(const cli_call *call, lt_curate_options *options, char **keep, const char *personal,
-                          GError **error)
-{
-    for (; keep && *keep; keep++)
-        if (!lt_step_turn_off(options->off, *keep, error))
-            return false;
-    options->mask = g_strcmp0(personal, "mask") == 0;
-    if (personal && !options->mask && !g_str_equal(personal, "drop"))
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "--personal must be drop or mask; --keep names,contacts does neither");
-    return lt_precision_parse(call->precision, &options->precision, error);
-}
+static const char details[] =
+    "Give a dump's posts and comments together, in any order. The steps that --keep turns off are\n"
+    "bots, crossposts, link-posts, orphans, links, long, foreign, contacts, duplicates and names.\n"
+    "Finding names takes nearly all of the time, and --keep names needs no model.";
 
 static bool save_reports(const cli_call *call, const char *summary_path, lt_json *summary, GError **error)
 {
@@ -41,35 +27,29 @@ static bool save_reports(const cli_call *call, const char *summary_path, lt_json
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) keep = NULL, subreddits = NULL, columns = NULL;
-    g_autofree char *personal = NULL, *summary_path = NULL;
-    int min_words = 0, max_words = 0;
-    gboolean whole = FALSE;
-    const GOptionEntry entries[] = {
-        {"personal", 0, 0, G_OPTION_ARG_STRING, &personal,
-         "drop (the default) or mask sentences with personal data", "ACTION"},
-        {"keep", 0, 0, G_OPTION_ARG_STRING_ARRAY, &keep, "Turn these steps off; --keep names needs no model",
-         "STEP,..."},
-        {"subreddit", 0, 0, G_OPTION_ARG_STRING_ARRAY, &subreddits, "Take only these subreddits", "NAME,..."},
-        {"whole", 0, 0, G_OPTION_ARG_NONE, &whole, "Do not split texts into sentences", NULL},
-        {"min-words", 0, 0, G_OPTION_ARG_INT, &min_words, "The shortest to keep (1)", "N"},
-        {"max-words", 0, 0, G_OPTION_ARG_INT, &max_words, "The longest to keep (by the quartile rule)", "N"},
-        {"column", 0, 0, G_OPTION_ARG_STRING_ARRAY, &columns,
-         "Copy this column too, unmasked; may be repeated", "NAME"},
-        {"summary", 0, 0, G_OPTION_ARG_FILENAME, &summary_path, "Also write the counts and lengths as JSON",
-         "FILE"},
+    char **keep = NULL, **subreddits = NULL, **columns = NULL;
+    const char *personal, *summary_path = NULL;
+    int min_words, max_words = 0;
+    bool whole = false;
+    const cli_option entries[] = {
+        {"personal", CLI_TEXT, &personal, "ACTION", "For sentences with personal data", "drop",
+         CLI_CHOICES("drop", "mask")},
+        {"keep", CLI_LIST, &keep, "STEP,...", "Turn these steps off"},
+        {"subreddit", CLI_LIST, &subreddits, "NAME,...", "Only these subreddits"},
+        {"whole", CLI_FLAG, &whole, NULL, "Do not split texts into sentences"},
+        {"min-words", CLI_COUNT, &min_words, "N", "The shortest to keep", "1"},
+        {"max-words", CLI_COUNT, &max_words, "N", "The longest to keep (default: by the quartile rule)"},
+        {"column", CLI_TEXTS, &columns, "COLUMN", "Copy this column too, unmasked; may be repeated"},
+        {"summary", CLI_TARGET, &summary_path, "FILE", "Also write the counts and lengths as JSON"},
+        {"model", .help = "The model that finds names (default: " LT_NAME_MODEL ")"},
         {0},
     };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
                    details, error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_expect_one_model(call, error) ||
-        !cli_check_target(call, summary_path, error))
+        !cli_expect_files(call, 1, SIZE_MAX, error))
         return false;
-    if (min_words < 0 || max_words < 0 || (max_words > 0 && max_words < min_words))
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "--min-words and --max-words must be positive, and in that order");
-    cli_split_commas(&keep);
-    cli_split_commas(&subreddits);
+    if (max_words > 0 && max_words < min_words)
+        return lt_fail(error, LT_ERROR_USAGE, "--min-words is above --max-words");
     for (char **name = columns; name && *name; name++) {
         g_autofree char *given = *name;
         *name = lt_column_key(given);
@@ -81,11 +61,14 @@ static bool run(cli_call *call, GError **error)
                                  .whole_texts = whole,
                                  .min_words = min_words,
                                  .max_words = max_words,
+                                 .mask = g_str_equal(personal, "mask"),
                                  .model = call->model,
+                                 .precision = call->precision,
                                  .pool = call->pool,
                                  .observer = call->observer};
-    if (!check_options(call, &options, keep, personal, error))
-        return false;
+    for (; keep && *keep; keep++)
+        if (!lt_step_turn_off(options.off, *keep, error))
+            return false;
 #ifdef M_TRIM_THRESHOLD
     /* The language check takes and frees large buffers for each text, which would be a system call each time.
      */

@@ -33,37 +33,29 @@ static bool write_words(lt_writer *writer, const lt_word_vectors *vectors, const
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) words = NULL;
-    g_autofree char *rules_name = NULL, *vectors_path = NULL, *save_path = NULL;
-    int count = 10, dim = 0, window = 0, min_count = 0, n_epochs = 0;
-    gboolean skip_gram = FALSE;
-    const GOptionEntry entries[] = {
-        {"word", 'w', 0, G_OPTION_ARG_STRING_ARRAY, &words, "Seed words (those of the rules)", "WORD,..."},
+    char **words = NULL;
+    const char *rules_name = NULL, *vectors_path = NULL, *save_path = NULL;
+    int count, dim, window, min_count, n_epochs = 0;
+    bool skip_gram = false;
+    const cli_option entries[] = {
+        {"word", CLI_LIST, &words, "WORD,...", "Seed words (default: those of the rules)", .letter = 'w'},
         CLI_RULES_OPTION(&rules_name),
-        {"neighbours", 'n', 0, G_OPTION_ARG_INT, &count, "How many for each word (10)", "N"},
-        {"dimensions", 0, 0, G_OPTION_ARG_INT, &dim, "The size of a vector (100)", "N"},
-        {"window", 0, 0, G_OPTION_ARG_INT, &window, "Words of context on each side (5)", "N"},
-        {"min-count", 0, 0, G_OPTION_ARG_INT, &min_count, "Leave out rarer words (5)", "N"},
-        {"epochs", 0, 0, G_OPTION_ARG_INT, &n_epochs,
-         "Passes over the text (5, and up to 40 for little text)", "N"},
-        {"skip-gram", 0, 0, G_OPTION_ARG_NONE, &skip_gram,
-         "In place of CBOW: slower, and better for rare words", NULL},
-        {"save-vectors", 0, 0, G_OPTION_ARG_FILENAME, &save_path,
-         "Also write the vectors, in word2vec's text form", "FILE"},
-        {"vectors", 0, 0, G_OPTION_ARG_FILENAME, &vectors_path, "Use these vectors, and train none", "FILE"},
+        {"neighbours", CLI_COUNT, &count, "N", "How many for each word", "10", 1, .letter = 'n'},
+        {"dimensions", CLI_COUNT, &dim, "N", "The size of a word's vector", "100", 1},
+        {"window", CLI_COUNT, &window, "N", "Words of context on each side", "5", 1},
+        {"min-count", CLI_COUNT, &min_count, "N", "Leave out words that occur less often", "5", 1},
+        {"epochs", CLI_COUNT, &n_epochs, "N",
+         "Passes over the text (default: 5, and up to 40 for little text)", .least = 1},
+        {"skip-gram", CLI_FLAG, &skip_gram, NULL, "In place of CBOW: slower, and better for rare words"},
+        {"save-vectors", CLI_TARGET, &save_path, "FILE", "Also write the vectors, in word2vec's text form"},
+        {"word-vectors", CLI_SOURCE, &vectors_path, "FILE", "Use these word vectors, and train none",
+         .alias = "vectors"},
         {0},
     };
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS | CLI_SEED, entries, NULL,
                    error) ||
-        !cli_expect_arguments(call, vectors_path ? 0 : 1, vectors_path ? 0 : SIZE_MAX, error) ||
-        !cli_check_target(call, save_path, error) ||
-        !cli_protect_inputs(call, (char *[]){rules_name, NULL}, error) ||
-        !cli_protect_inputs(call, (char *[]){vectors_path, NULL}, error))
+        !cli_expect_files(call, vectors_path ? 0 : 1, vectors_path ? 0 : SIZE_MAX, error))
         return false;
-    if (count < 1 || dim < 0 || window < 0 || min_count < 0 || n_epochs < 0)
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "--neighbours, --dimensions, --window, --min-count and --epochs must be positive");
-    cli_split_commas(&words);
     bool by_rules = rules_name || !words;
     g_autoptr(lt_rules) rules = by_rules ? lt_rules_load(rules_name, error) : NULL;
     g_autoptr(lt_writer) writer =

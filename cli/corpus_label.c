@@ -11,33 +11,27 @@ static bool print_rules(const cli_call *call, const char *name, GError **error)
     g_autoptr(GBytes) bytes = lt_file_map(path, error);
     size_t size = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    if (bytes && call->output && !g_str_equal(call->output, "-"))
-        return lt_file_save(call->output, text, size, error);
-    return bytes && ((fwrite(text, 1, size, stdout) == size && fflush(stdout) == 0) ||
-                     lt_fail_errno(error, "standard output"));
+    return bytes && cli_write_text(call, text, size, error);
 }
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) only = NULL;
-    g_autofree char *rules_name = NULL, *otherwise = NULL;
-    gboolean print = FALSE;
-    const GOptionEntry entries[] = {
+    char **only = NULL;
+    const char *rules_name = NULL, *otherwise = NULL;
+    bool print = false;
+    const cli_option entries[] = {
         CLI_RULES_OPTION(&rules_name),
-        {"otherwise", 0, 0, G_OPTION_ARG_STRING, &otherwise, "The label of a row that no rule matches (none)",
-         "LABEL"},
-        {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &only, "Write only the rows with these labels",
-         "LABEL,..."},
-        {"print-rules", 0, 0, G_OPTION_ARG_NONE, &print, "Write the rules, to copy and edit", NULL},
+        {"otherwise", CLI_TEXT, &otherwise, "LABEL",
+         "The label of a row that no rule matches (default: none)"},
+        {"only", CLI_LIST, &only, "LABEL,...", "Write only the rows with these labels"},
+        {"print-rules", CLI_FLAG, &print, NULL, "Write the rules, to copy and edit"},
         {0},
     };
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT, entries, NULL, error) ||
-        !cli_expect_arguments(call, print ? 0 : 1, print ? 0 : SIZE_MAX, error) ||
-        !cli_protect_inputs(call, (char *[]){rules_name, NULL}, error))
+        !cli_expect_files(call, print ? 0 : 1, print ? 0 : SIZE_MAX, error))
         return false;
     if (print)
         return print_rules(call, rules_name, error);
-    cli_split_commas(&only);
     g_autoptr(lt_rules) rules = lt_rules_load(rules_name, error);
     g_autoptr(cli_rows) rows = rules ? cli_rows_open(call, call->output, table_columns, error) : NULL;
     if (!rows)

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/corpus.h"
 #include "corpus/split.h"
@@ -22,7 +23,7 @@ static bool open_sinks(const cli_call *call, const char *folder, const double *s
         if (shares[side] == 0)
             continue;
         if (folder || outputs->len == 0) {
-            cli_rows *rows = cli_check_target(call, path, error)
+            cli_rows *rows = !path || (cli_claim_target(call, path, error) && lt_draft_check(path, error))
                                  ? cli_rows_open(call, folder ? path : call->output, NULL, error)
                                  : NULL;
             if (!rows)
@@ -36,36 +37,32 @@ static bool open_sinks(const cli_call *call, const char *folder, const double *s
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) quotas = NULL;
-    g_autofree char *shares = NULL, *folder = NULL, *label_column = NULL;
+    char **quotas = NULL;
+    const char *shares, *folder = NULL, *label_column = NULL;
     int per_label = 0;
-    gboolean balance = FALSE;
-    const GOptionEntry entries[] = {
-        {"shares", 0, 0, G_OPTION_ARG_STRING, &shares, "Of train, dev and test (72,8,20); 100 only samples",
-         "A,B,C"},
-        {"folder", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Write train, dev and test files here", "DIR"},
-        {"take", 0, 0, G_OPTION_ARG_STRING_ARRAY, &quotas, "Sample N rows, or N of each label named",
-         "N|LABEL=N,..."},
-        {"per-label", 0, 0, G_OPTION_ARG_INT, &per_label, "Sample at most N rows of every label", "N"},
-        {"balance", 0, 0, G_OPTION_ARG_NONE, &balance, "Sample every label down to the rarest", NULL},
-        {"label-column", 0, 0, G_OPTION_ARG_STRING, &label_column,
-         "The column to sample and stratify by (label)", "NAME"},
+    bool balance = false;
+    const cli_option entries[] = {
+        {"shares", CLI_TEXT, &shares, "A,B,C", "Of train, dev and test; 100 only samples", "72,8,20"},
+        {"folder", CLI_FOLDER, &folder, "DIR", "Write train, dev and test files here"},
+        {"take", CLI_LIST, &quotas, "N|LABEL=N,...", "Sample N rows, or N of each label named"},
+        {"per-label", CLI_COUNT, &per_label, "N", "Sample at most N rows of every label", .least = 1},
+        {"balance", CLI_FLAG, &balance, NULL, "Sample every label down to the rarest"},
+        {"label", CLI_TEXT, &label_column, "COLUMN", "The column to sample and stratify by (default: label)",
+         .alias = "label-column"},
         {0},
     };
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_SEED, entries,
                    "Without --folder, all rows go to one output, and the column `split` tells their side.",
                    error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error))
+        !cli_expect_files(call, 1, SIZE_MAX, error))
         return false;
-    cli_split_commas(&quotas);
-    if (per_label < 0 || (quotas != NULL) + (per_label > 0) + balance > 1)
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "give at most one of --take, --balance and a positive --per-label");
+    if ((quotas != NULL) + (per_label > 0) + balance > 1)
+        return lt_fail(error, LT_ERROR_USAGE, "give at most one of --take, --balance and --per-label");
     g_autofree char *label_key = label_column ? lt_column_key(label_column) : NULL;
     lt_split_options options = {label_key, quotas, per_label, balance, .seed = call->seed};
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)cli_rows_free);
     lt_row_sink sinks[LT_MAX_SIDES] = {0};
-    if (!lt_split_parse_shares(shares ? shares : "72,8,20", options.shares, error) ||
+    if (!lt_split_parse_shares(shares, options.shares, error) ||
         !open_sinks(call, folder, options.shares, outputs, sinks, error))
         return false;
     g_auto(lt_inputs) inputs = {call->arguments, call->read};

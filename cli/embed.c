@@ -80,20 +80,18 @@ static const char *format_of(const cli_call *call)
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(GStrv) texts = NULL;
-    const GOptionEntry entries[] = {CLI_TEXT_OPTION(&texts), {0}};
-    lt_precision precision;
+    char **texts = NULL;
+    const cli_option entries[] = {
+        CLI_TEXT_OPTION(&texts),
+        {"format", .help = "The result's form (default: jsonl)", CLI_CHOICES("jsonl", "csv")},
+        {0},
+    };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, entries,
-                   "The result is JSON Lines, CSV or, with --output FILE.npy, a float32 matrix with a row "
-                   "for each text.",
-                   error) ||
-        !cli_check_input(call, texts, error) || !cli_expect_one_model(call, error) ||
-        !lt_precision_parse(call->precision, &precision, error))
+                   "--output FILE.npy writes a float32 matrix with a row for each text.", error) ||
+        !cli_check_input(call, texts, error))
         return false;
     const char *format = format_of(call);
-    if (format && !g_str_equal(format, "jsonl") && !g_str_equal(format, "csv"))
-        return lt_fail(error, LT_ERROR_USAGE, "--format must be jsonl or csv for embeddings");
-    g_autoptr(lt_model) model = lt_model_open(call->model, precision, call->observer, error);
+    g_autoptr(lt_model) model = lt_model_open(call->model, call->precision, call->observer, error);
     if (!model)
         return false;
     size_t size = model->network->encoder.shape.hidden;

@@ -9,7 +9,8 @@
 
 typedef struct {
     cli_settings options;
-    char *kind_name, **runs;
+    const char *kind_name;
+    char **runs;
     const lt_evaluation_kind *kind;
     lt_evaluation_request request;
     lt_writer *writer;
@@ -18,8 +19,6 @@ typedef struct {
 static void clear_job(job *j)
 {
     cli_settings_clear(&j->options);
-    g_free(j->kind_name);
-    g_strfreev(j->runs);
     json_object_put(j->request.settings);
     g_clear_pointer(&j->writer, lt_writer_free);
 }
@@ -32,28 +31,28 @@ static lt_recipe settings_of(const lt_evaluation_kind *kind)
 
 static bool parse(cli_call *call, job *j, GError **error)
 {
-    GOptionEntry *entries = j->options.entries;
-    entries[j->options.count++] = (GOptionEntry){
-        "run", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &j->runs, "A file of answers, in place of a model", "FILE"};
-    entries[j->options.count++] = (GOptionEntry){
-        "kind", 0, 0, G_OPTION_ARG_STRING, &j->kind_name, "What the truth is, where that is in doubt",
-        "KIND"};
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) details = g_string_new("Kinds of truth:");
     for (const lt_evaluation_kind *const *kind = cli_evaluations; *kind; kind++) {
         lt_recipe recipe = settings_of(*kind);
         cli_settings_add(&j->options, &recipe);
+        g_ptr_array_add(names, (char *)(*kind)->name);
         g_string_append_printf(details, "\n  %-12s%s", (*kind)->name, (*kind)->summary);
     }
+    g_ptr_array_add(names, NULL);
+    cli_settings_add_own(&j->options, (cli_option){"run", CLI_SOURCES, &j->runs, "FILE",
+                                                   "A file of answers, in place of a model"});
+    cli_settings_add_own(&j->options, (cli_option){"kind", CLI_TEXT, &j->kind_name, "KIND",
+                                                   "What the truth is, where that is in doubt",
+                                                   .choices = (const char *const *)names->pdata});
     cli_groups groups =
-        CLI_MODEL | CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED;
-    if (!cli_parse(call, groups, entries, details->str, error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_protect_inputs(call, j->runs, error))
+        CLI_MODELS | CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED;
+    if (!cli_parse(call, groups, j->options.options, details->str, error) ||
+        !cli_expect_files(call, 1, SIZE_MAX, error))
         return false;
     const char *truth = call->arguments[0];
     struct stat status;
-    if (!g_str_equal(truth, "-") && stat(truth, &status) != 0)
-        return lt_fail_errno(error, truth);
-    if (g_str_equal(truth, "-") || S_ISFIFO(status.st_mode))
+    if (g_str_equal(truth, "-") || (stat(truth, &status) == 0 && S_ISFIFO(status.st_mode)))
         return lt_fail(error, LT_ERROR_USAGE,
                        "the truth is read more than once, so it must be a file and not a pipe");
     return true;
@@ -86,8 +85,7 @@ static bool choose_kind(job *j, GError **error)
         fitting = fitting ? fitting : *kind;
         j->kind = foreign_option(*kind, given) ? NULL : *kind;
     }
-    if (!fitting)
-        return lt_fail(error, LT_ERROR_USAGE, "there is no kind `%s`", j->kind_name);
+    g_assert(fitting); /* the last kind takes any truth */
     if (!j->kind)
         return lt_fail(error, LT_ERROR_USAGE,
                        "--%s does not apply to truth of the kind `%s`; --kind names another",
@@ -108,12 +106,12 @@ static bool prepare(cli_call *call, job *j, GError **error)
                                          : call->models ? call->models
                                                         : default_model,
                                          j->runs ? j->runs[0] : NULL,
+                                         .precision = call->precision,
                                          .seed = call->seed,
                                          .read = call->read,
                                          .pool = call->pool,
                                          .observer = call->observer};
-    return lt_precision_parse(call->precision, &j->request.precision, error) && choose_kind(j, error) &&
-           (j->writer = cli_open_writer(call, NULL, NULL, error)) != NULL;
+    return choose_kind(j, error) && (j->writer = cli_open_writer(call, NULL, NULL, error)) != NULL;
 }
 
 static lt_json *evaluate(const job *j, char **models, const char *run, GError **error)

@@ -1,5 +1,4 @@
 #include "history/history.h"
-#include "base/file.h"
 #include "cli/commands.h"
 #include "history/sheets.h"
 #include "input/walk.h"
@@ -9,7 +8,7 @@
 #include <stdio.h>
 
 typedef struct {
-    char *scale, *bands, *since, *until, *window, *speaker, *person, *name;
+    const char *scale, *bands, *since, *until, *window, *speaker, *person, *name;
     int every, n_evidence;
 } arguments;
 
@@ -29,10 +28,6 @@ typedef struct {
 
 static void clear_job(job *j)
 {
-    const arguments *a = &j->given;
-    char *strings[] = {a->scale, a->bands, a->since, a->until, a->window, a->speaker, a->person, a->name};
-    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
-        g_free(strings[i]);
     g_clear_pointer(&j->writer, lt_writer_free);
     g_clear_pointer(&j->report, lt_history_report_free);
     g_clear_pointer(&j->people, lt_people_free);
@@ -44,23 +39,22 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
 static bool parse(cli_call *call, job *j, GError **error)
 {
     arguments *a = &j->given;
-    const GOptionEntry entries[] = {
-        {"scale", 0, 0, G_OPTION_ARG_FILENAME, &a->scale,
-         "phq9 (the default), phq8, bdi2, bdi1a, or a scale's file", "SCALE"},
-        {"bands", 0, 0, G_OPTION_ARG_STRING, &a->bands,
-         "Which of the scale's sets of bands: for bdi2, manual or erisk", "SET"},
-        {"window", 0, 0, G_OPTION_ARG_STRING, &a->window,
-         "How many days up to a person's last writing count, or `all` (90)", "DAYS"},
-        {"since", 0, 0, G_OPTION_ARG_STRING, &a->since, "Read from this day on", "DATE"},
-        {"until", 0, 0, G_OPTION_ARG_STRING, &a->until, "Read up to this day, inclusive", "DATE"},
-        {"every", 0, 0, G_OPTION_ARG_INT, &a->every,
-         "Give the course over time, moving the window by this many days", "DAYS"},
-        {"evidence", 0, 0, G_OPTION_ARG_INT, &a->n_evidence, "The most sentences to show for an item (3)",
-         "N"},
-        {"person", 0, 0, G_OPTION_ARG_STRING, &a->person, "Only this person", "NAME"},
-        {"speaker", 0, 0, G_OPTION_ARG_STRING, &a->speaker, "Only this speaker's turns", "NAME"},
-        {"name", 0, 0, G_OPTION_ARG_STRING, &a->name, "Take all writings that name nobody for one person's",
-         "NAME"},
+    const cli_option entries[] = {
+        {"scale", CLI_SOURCE, &a->scale, "SCALE",
+         "The questionnaire: phq9, phq8, bdi2, bdi1a, or a scale's file (default: phq9)"},
+        {"bands", CLI_TEXT, &a->bands, "SET",
+         "Which of the scale's sets of bands; bdi2 has `manual` and `erisk`"},
+        {"window", CLI_TEXT, &a->window, "DAYS",
+         "How many days up to each person's last writing count, or `all` (default: 90)"},
+        {"since", CLI_TEXT, &a->since, "DATE", "Read from this day on"},
+        {"until", CLI_TEXT, &a->until, "DATE", "Read up to this day, inclusive"},
+        {"every", CLI_COUNT, &a->every, "DAYS",
+         "Give the course over time, moving the window by this many days"},
+        {"evidence", CLI_COUNT, &a->n_evidence, "N", "The most sentences to show for an item (default: 3)"},
+        {"person", CLI_TEXT, &a->person, "NAME", "Only this person"},
+        {"speaker", CLI_TEXT, &a->speaker, "NAME", "Only this speaker's turns"},
+        {"name", CLI_TEXT, &a->name, "NAME", "Take all writings that name nobody for one person's"},
+        {"format", CLI_CHOICES("table", "jsonl", "csv", "erisk")},
         {0},
     };
     a->n_evidence = (int)j->options.n_evidence;
@@ -69,11 +63,7 @@ static bool parse(cli_call *call, job *j, GError **error)
     if (!cli_parse(call, groups, entries,
                    "--format erisk writes a run file: a line for each person, with the name and the answers.",
                    error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error))
-        return false;
-    if (a->every < 0 || a->n_evidence < 0)
-        return lt_fail(error, LT_ERROR_USAGE, "--every and --evidence cannot be negative");
-    if (!cli_expect_one_model(call, error))
+        !cli_expect_files(call, 1, SIZE_MAX, error))
         return false;
     j->options =
         (lt_history_options){.bands = a->bands,
@@ -151,15 +141,11 @@ static bool take_rows(void *data, lt_json *rows, GError **error)
 
 static bool write_run_file(const job *j, GError **error)
 {
-    const char *path = j->call->output;
     if (j->n_unanswered > 0)
         lt_observer_warn(j->call->observer,
                          "%zu people have no total; a run file has no gaps, so their answers are 0",
                          j->n_unanswered);
-    if (path && !g_str_equal(path, "-"))
-        return lt_file_save(path, j->run_lines->str, j->run_lines->len, error);
-    return (fputs(j->run_lines->str, stdout) != EOF && fflush(stdout) == 0) ||
-           lt_fail_errno(error, "standard output");
+    return cli_write_text(j->call, j->run_lines->str, j->run_lines->len, error);
 }
 
 static bool finish(const job *j, const GPtrArray *faults, GError **error)
@@ -193,15 +179,14 @@ static bool gather(job *j, char *const *files, GPtrArray *faults, GError **error
 static bool run(cli_call *call, GError **error)
 {
     g_auto(job) j = {call, .options = LT_HISTORY_DEFAULTS, .run_lines = g_string_new(NULL)};
-    lt_precision precision;
-    if (!parse(call, &j, error) || !lt_precision_parse(call->precision, &precision, error))
+    if (!parse(call, &j, error))
         return false;
     g_auto(GStrv) files = lt_input_files(call->arguments, call->observer, error);
-    if (!files || !cli_protect_inputs(call, files, error) ||
-        !cli_protect_inputs(call, (char *[]){j.given.scale, NULL}, error))
+    if (!files || !cli_protect_inputs(call, files, error))
         return false;
     j.historian = lt_historian_new(
-        &(lt_history_setup){call->model, j.given.scale, NULL, precision, call->pool, call->observer}, error);
+        &(lt_history_setup){call->model, j.given.scale, NULL, call->precision, call->pool, call->observer},
+        error);
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
     return j.historian && open_outputs(&j, error) && gather(&j, files, faults, error) &&
            lt_historian_run(j.historian, j.people, &j.options, take_rows, &j, error) &&

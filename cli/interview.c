@@ -6,9 +6,9 @@
 #include "report/interview_page.h"
 
 typedef struct {
-    cli_participant participant;
-    char *channel, *sound, *scale;
-    gboolean by_response;
+    lt_interview_options options;
+    const char *channel, *sound, *scale;
+    bool by_response;
     lt_writer *writer;
     const lt_assessor *assessor;
     bool is_alone;
@@ -17,10 +17,6 @@ typedef struct {
 
 static void clear_job(job *j)
 {
-    cli_participant_clear(&j->participant);
-    g_free(j->channel);
-    g_free(j->sound);
-    g_free(j->scale);
     g_clear_pointer(&j->writer, lt_writer_free);
     json_object_put(j->kept);
 }
@@ -55,16 +51,15 @@ static bool sort_models(const cli_call *call, lt_assessor_setup *setup, GError *
                            "--model takes one interview model, and one symptom or history model");
         *slot = *name;
     }
-    return lt_precision_parse(call->precision, &setup->precision, error);
+    return true;
 }
 
-static bool choose_options(const cli_call *call, const job *j, lt_interview_options *options, GError **error)
+static bool choose_options(job *j, GError **error)
 {
-    *options = (lt_interview_options){.read = call->read};
+    lt_interview_options *options = &j->options;
     if (!lt_channel_parse(j->channel, &options->channel))
         return lt_fail(error, LT_ERROR_USAGE, "--channel takes a number from 1, or mix");
-    if (!cli_participant_apply(&j->participant, options, error) ||
-        !lt_sound_source_parse(j->sound, &options->sound, error))
+    if (!lt_sound_source_parse(j->sound, &options->sound, error))
         return false;
     lt_sound_source trained_on = lt_assessor_sound(j->assessor);
     if (options->sound == LT_SOUND_ANY)
@@ -91,13 +86,14 @@ static bool protect_files(const cli_call *call, const GPtrArray *sittings, GErro
 static bool assess(const cli_call *call, job *j, GError **error)
 {
     lt_assessor_setup setup = {.scale = j->scale,
+                               .precision = call->precision,
                                .with_responses = j->by_response || call->report,
                                .pool = call->pool,
                                .observer = call->observer};
     g_autoptr(lt_assessor) assessor =
         sort_models(call, &setup, error) ? lt_assessor_new(&setup, error) : NULL;
-    lt_interview_options options;
-    if (!(j->assessor = assessor) || !choose_options(call, j, &options, error))
+    j->options.read = call->read;
+    if (!(j->assessor = assessor) || !choose_options(j, error))
         return false;
     g_autoptr(lt_collection) collection =
         lt_collection_find((const char *const *)call->arguments, &call->read, error);
@@ -110,7 +106,7 @@ static bool assess(const cli_call *call, job *j, GError **error)
     j->kept = call->report ? json_object_new_array() : NULL;
     size_t n_skipped = 0;
     bool done = j->writer &&
-                lt_assessor_run(assessor, collection->sittings, &options, put_row, j, &n_skipped, error) &&
+                lt_assessor_run(assessor, collection->sittings, &j->options, put_row, j, &n_skipped, error) &&
                 lt_writer_flush(j->writer, error);
     g_clear_pointer(&j->writer, lt_writer_free);
     g_autoptr(lt_page) page =
@@ -124,22 +120,24 @@ static bool assess(const cli_call *call, job *j, GError **error)
 static bool run(cli_call *call, GError **error)
 {
     g_auto(job) j = {0};
-    const GOptionEntry entries[] = {
-        CLI_PARTICIPANT_ENTRIES(j.participant),
-        {"channel", 0, 0, G_OPTION_ARG_STRING, &j.channel, "The participant's channel from 1, or mix", "N"},
-        {"sound", 0, 0, G_OPTION_ARG_STRING, &j.sound, "Measure the audio, the covarep files, or none (auto)",
-         "FROM"},
-        {"scale", 0, 0, G_OPTION_ARG_STRING, &j.scale, "The questionnaire to estimate (phq8)", "NAME"},
-        {"responses", 0, 0, G_OPTION_ARG_NONE, &j.by_response, "A row for each response", NULL},
+    const cli_option entries[] = {
+        CLI_PARTICIPANT_OPTIONS(j.options),
+        {"channel", CLI_TEXT, &j.channel, "N",
+         "The participant's channel, from 1, or `mix` (default: found by itself)"},
+        {"sound", CLI_TEXT, &j.sound, "FROM", "The source of voice features", "auto",
+         CLI_CHOICES("auto", "audio", "covarep", "none")},
+        {"scale", CLI_SOURCE, &j.scale, "SCALE",
+         "The questionnaire: phq9, phq8, bdi2, bdi1a, or a scale's file (default: phq8)"},
+        {"responses", CLI_FLAG, &j.by_response, NULL, "A row for each response"},
         {0},
     };
     return cli_parse(
-               call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
+               call, CLI_MODELS | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS, entries,
                "Files with one stem are one interview: talk.wav and talk.vtt, or DAIC-WOZ's 300_P.zip.\n"
                "The estimate comes from the participant's words. The voice is only described,\n"
                "unless --model names a model that you trained with `lowtide train interview-...`.",
                error) &&
-           cli_expect_arguments(call, 1, SIZE_MAX, error) && assess(call, &j, error);
+           cli_expect_files(call, 1, SIZE_MAX, error) && assess(call, &j, error);
 }
 
 const cli_command cli_interview = {"interview", "FILE|DIR...",

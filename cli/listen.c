@@ -2,12 +2,6 @@
 
 #include <stdio.h>
 
-void cli_listen_clear(lt_http_options *options)
-{
-    g_free(options->host);
-    g_strfreev(options->allowed_hosts);
-}
-
 void cli_listen(lt_http_server *server)
 {
     if (!lt_http_is_loopback(server))

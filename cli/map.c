@@ -10,34 +10,30 @@ static const lt_column csv_columns[] = {{"id"}, {"person"}, {"text"},    {"label
 
 static bool run(cli_call *call, GError **error)
 {
-    g_autofree char *label = NULL;
-    double perplexity = 30;
-    const GOptionEntry entries[] = {
-        {"label", 0, 0, G_OPTION_ARG_STRING, &label,
-         "The column to colour by (the one with labels, else the model's answer)", "NAME"},
-        {"perplexity", 0, 0, G_OPTION_ARG_DOUBLE, &perplexity,
-         "About how many neighbours each text keeps near (30)", "N"},
+    const char *label = NULL;
+    double perplexity;
+    const cli_option entries[] = {
+        {"label", CLI_TEXT, &label, "COLUMN",
+         "The column to colour by (default: the labels, else the model's answer)"},
+        {"perplexity", CLI_NUMBER, &perplexity, "N", "About how many neighbours each text keeps near", "30",
+         2, 200},
         {0},
     };
-    lt_precision precision;
     if (!cli_parse(call,
                    CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED,
                    entries,
-                   "--output map.html writes the picture alone. Otherwise each row gets `x` and `y`, and "
-                   "--report adds the picture.",
+                   "--output map.html writes the picture alone. Otherwise each row gets `x` and `y`,\n"
+                   "and --report adds the picture.",
                    error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !cli_expect_one_model(call, error) ||
-        !lt_precision_parse(call->precision, &precision, error))
+        !cli_expect_files(call, 1, SIZE_MAX, error))
         return false;
-    if (!(perplexity >= 2 && perplexity <= 200))
-        return lt_fail(error, LT_ERROR_USAGE, "--perplexity takes a number from 2 to 200");
     bool page_alone = call->output && !call->report && g_str_has_suffix(call->output, ".html");
     const char *page_path = page_alone ? call->output : call->report;
     g_autoptr(lt_writer) writer = cli_open_writer(call, table_columns, csv_columns, error);
     g_autoptr(GPtrArray) records =
         writer ? lt_tables_load_at_most(call->arguments, &call->read, LT_TSNE_MAX_POINTS, error) : NULL;
     g_autoptr(lt_predictor) model =
-        records ? lt_predictor_open(call->model, precision, call->observer, error) : NULL;
+        records ? lt_predictor_open(call->model, call->precision, call->observer, error) : NULL;
     lt_map_options options = {label,      call->read.text_column, perplexity, call->seed,
                               call->pool, call->observer};
     g_autoptr(lt_json) map = model ? lt_map(model, records, &options, error) : NULL;

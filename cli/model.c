@@ -20,12 +20,12 @@ static bool put(lt_writer *writer, lt_json *row, GError **error)
 
 static bool run_pull(cli_call *call, GError **error)
 {
-    g_autofree char *revision = NULL;
-    const GOptionEntry entries[] = {
-        {"revision", 0, 0, G_OPTION_ARG_STRING, &revision, "A commit, branch or tag (default: main)", "REV"},
-        {NULL},
+    const char *revision = NULL;
+    const cli_option entries[] = {
+        {"revision", CLI_TEXT, &revision, "REV", "A commit, branch or tag (default: main)"},
+        {0},
     };
-    if (!cli_parse(call, CLI_FORMAT, entries,
+    if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT, entries,
                    "MODEL is a hub name, or a model folder whose base is wanted. Without one, the default\n"
                    "model's base is fetched. Cached files are checked, and fetched again if damaged.",
                    error))
@@ -67,12 +67,13 @@ static bool run_info(cli_call *call, GError **error)
 
 static bool run_export(cli_call *call, GError **error)
 {
-    if (!cli_parse(call, CLI_OUTPUT, NULL,
-                   "MODEL is an encoder with one head. --output names a new or empty folder.", error) ||
+    const cli_option options[] = {
+        {"output", .placeholder = "DIR", .help = "A new or empty folder to write", .required = true},
+        {0},
+    };
+    if (!cli_parse(call, CLI_OUTPUT, options, "MODEL is an encoder with one head.", error) ||
         !cli_expect_arguments(call, 1, 1, error))
         return false;
-    if (!call->output)
-        return lt_fail(error, LT_ERROR_USAGE, "--output must name the folder to write");
     g_autoptr(lt_model) model = lt_model_open(call->arguments[0], LT_FP32, call->observer, error);
     if (!model || !lt_model_export(model, call->output, error))
         return false;

@@ -1,19 +1,13 @@
-/* The options that tell who the participant of an interview is. */
+/* The options that tell who the participant of an interview is. They fill an lt_interview_options. */
 #pragma once
 
+#include "cli/option.h"
 #include "interview/voice_choices.h"
 
-typedef struct {
-    char *speaker, *interviewer;
-    double offset_s;
-} cli_participant;
-
 // clang-format off
-#define CLI_PARTICIPANT_ENTRIES(p) \
-    {"speaker", 0, 0, G_OPTION_ARG_STRING, &(p).speaker, "The participant's name in the transcript", "NAME"}, \
-    {"interviewer", 0, 0, G_OPTION_ARG_STRING, &(p).interviewer, "Or the interviewer's name", "NAME"}, \
-    {"offset", 0, 0, G_OPTION_ARG_DOUBLE, &(p).offset_s, "Seconds to add to the transcript's times", "S"}
+#define CLI_PARTICIPANT_OPTIONS(options) \
+    {"speaker", CLI_TEXT, &(options).speaker, "NAME", "The participant's name in the transcript"}, \
+    {"interviewer", CLI_TEXT, &(options).interviewer, "NAME", "The interviewer's name, in place of --speaker"}, \
+    {"offset", CLI_NUMBER, &(options).offset_s, "SECONDS", "What to add to the transcript's times", "0", \
+     -LT_MAX_OFFSET_S, LT_MAX_OFFSET_S}
 // clang-format on
-
-bool cli_participant_apply(const cli_participant *participant, lt_interview_options *options, GError **error);
-void cli_participant_clear(cli_participant *participant);

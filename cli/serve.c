@@ -4,45 +4,30 @@
 
 #include <malloc.h>
 
-enum { DEFAULT_PORT = 8080, DEFAULT_WAIT_S = 30, MAX_BODY_MIB = 1024, KEPT_FREE_BYTES = 1 << 20 };
+enum { MAX_BODY_MIB = 1024, KEPT_FREE_BYTES = 1 << 20 };
 
 typedef struct {
-    char *token_file, *history_model, *scale;
+    const char *token_file, *history_model, *scale;
     int body_mib, max_rows, queue;
 } arguments;
 
-static void clear_arguments(arguments *a)
-{
-    g_free(a->token_file);
-    g_free(a->history_model);
-    g_free(a->scale);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(arguments, clear_arguments)
-
 static bool parse(cli_call *call, arguments *a, lt_http_options *http, GError **error)
 {
-    const GOptionEntry entries[] = {
-        CLI_LISTEN_ENTRIES(*http),
-        {"token-file", 0, 0, G_OPTION_ARG_FILENAME, &a->token_file, "Holds the token that clients must send",
-         "FILE"},
-        {"max-body", 0, 0, G_OPTION_ARG_INT, &a->body_mib, "The largest request (8)", "MIB"},
-        {"max-rows", 0, 0, G_OPTION_ARG_INT, &a->max_rows, "The most texts in a request (20000)", "N"},
-        {"queue", 0, 0, G_OPTION_ARG_INT, &a->queue, "The most requests to hold at once (256)", "N"},
-        {"scale", 0, 0, G_OPTION_ARG_FILENAME, &a->scale, "For histories that name none (phq9)", "SCALE"},
-        {"history-model", 0, 0, G_OPTION_ARG_FILENAME, &a->history_model, "A trained model for histories",
-         "MODEL"},
+    const cli_option options[] = {
+        CLI_LISTEN_OPTIONS(*http, "8080"),
+        {"token-file", CLI_SOURCE, &a->token_file, "FILE", "Holds the token that clients must send"},
+        {"max-body", CLI_COUNT, &a->body_mib, "MIB", "The largest request", "8", 1, MAX_BODY_MIB},
+        {"max-rows", CLI_COUNT, &a->max_rows, "N", "The most texts in a request", "20000", 1},
+        {"queue", CLI_COUNT, &a->queue, "N", "The most requests to hold at once", "256", 1},
+        {"scale", CLI_SOURCE, &a->scale, "SCALE",
+         "The questionnaire, for histories that name none (default: phq9)"},
+        {"history-model", CLI_SOURCE, &a->history_model, "MODEL", "A trained model for histories"},
         {0},
     };
-    if (!cli_parse(call, CLI_MODEL | CLI_THREADS, entries,
-                   "The default port is 8080. Any address but loopback needs a token, from --token-file or "
-                   "LOWTIDE_TOKEN.",
-                   error) ||
+    if (!cli_parse(call, CLI_MODELS | CLI_THREADS, options,
+                   "Any address but loopback needs a token, from --token-file or LOWTIDE_TOKEN.", error) ||
         !cli_expect_arguments(call, 0, 0, error))
         return false;
-    if (a->body_mib < 1 || a->body_mib > MAX_BODY_MIB)
-        return lt_fail(error, LT_ERROR_USAGE, "--max-body must be from 1 to %d", MAX_BODY_MIB);
-    if (a->max_rows < 1 || a->queue < 1 || !(http->timeout_s > 0 && http->timeout_s < G_MAXINT))
-        return lt_fail(error, LT_ERROR_USAGE, "--max-rows, --queue and --timeout must be above 0");
     http->max_body_size = (size_t)a->body_mib << 20;
     return true;
 }
@@ -75,17 +60,14 @@ static void restrain_malloc(size_t n_threads)
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(arguments) a = {.body_mib = 8, .max_rows = 20000, .queue = 256};
-    g_auto(lt_http_options) http = {lt_api_routes, .port = DEFAULT_PORT, .timeout_s = DEFAULT_WAIT_S,
-                                    .replied = lt_api_note_reply};
+    arguments a = {0};
+    lt_http_options http = {lt_api_routes, .replied = lt_api_note_reply};
     g_autofree char *token = NULL;
-    lt_precision precision;
-    if (!parse(call, &a, &http, error) || !read_token(a.token_file, &token, error) ||
-        !lt_precision_parse(call->precision, &precision, error))
+    if (!parse(call, &a, &http, error) || !read_token(a.token_file, &token, error))
         return false;
     restrain_malloc(lt_pool_size(call->pool));
     g_autoptr(lt_engine) engine =
-        lt_engine_new(&(lt_engine_setup){call->models, a.history_model, a.scale, precision,
+        lt_engine_new(&(lt_engine_setup){call->models, a.history_model, a.scale, call->precision,
                                          lt_pool_size(call->pool), http.timeout_s, call->observer},
                       error);
     if (!engine)

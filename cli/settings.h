@@ -1,18 +1,21 @@
 /* Tables of lt_setting as a command's options. */
 #pragma once
 
+#include "cli/option.h"
 #include "train/recipe.h"
 
 enum { CLI_MAX_SETTINGS = 64 };
 
 /* Start it zeroed, and do not move it. */
 typedef struct {
-    GOptionEntry entries[CLI_MAX_SETTINGS + 1];
-    char *texts[CLI_MAX_SETTINGS], *helps[CLI_MAX_SETTINGS];
-    gboolean flags[CLI_MAX_SETTINGS];
+    cli_option options[CLI_MAX_SETTINGS + 1];
+    const lt_setting *settings[CLI_MAX_SETTINGS]; /* NULL beside the command's own rows */
+    char **texts[CLI_MAX_SETTINGS], *helps[CLI_MAX_SETTINGS];
+    bool flags[CLI_MAX_SETTINGS];
     size_t count;
 } cli_settings;
 
+void cli_settings_add_own(cli_settings *options, cli_option row);
 /* Adds an option for each of the recipe's settings that has none yet. */
 void cli_settings_add(cli_settings *options, const lt_recipe *recipe);
 /* After parsing: the texts of those that the user gave, by name, for lt_recipe_settings. */

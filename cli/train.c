@@ -39,19 +39,16 @@ static bool train(cli_call *call, const lt_recipe *recipe, GError **error)
 {
     g_auto(cli_settings) options = {0};
     cli_settings_add(&options, recipe);
+    cli_settings_add_own(&options, (cli_option){"output", .placeholder = "MODEL",
+                                                .help = "The model folder to write", .required = true});
     cli_groups groups = CLI_INPUT | CLI_DATES | CLI_FORMAT | CLI_OUTPUT | CLI_REPORT | CLI_THREADS | CLI_SEED;
-    if (!cli_parse(call, groups, options.entries, NULL, error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error))
+    if (!cli_parse(call, groups, options.options, NULL, error))
         return false;
-    if (!call->output)
-        return lt_fail(error, LT_ERROR_USAGE, "--output must name the model folder to write");
-    for (size_t i = 0; i < options.count; i++)
-        if (!cli_protect_inputs(call, (char *[]){options.texts[i], NULL}, error))
-            return false;
     g_autoptr(lt_json) given = cli_settings_given(&options),
                        settings = lt_recipe_settings(recipe, given, error);
-    g_autoptr(lt_writer) writer =
-        settings ? lt_writer_open(&(lt_write_options){.format = call->format}, error) : NULL;
+    g_autoptr(lt_writer) writer = settings && cli_expect_files(call, 1, SIZE_MAX, error)
+                                      ? lt_writer_open(&(lt_write_options){.format = call->format}, error)
+                                      : NULL;
     if (!writer)
         return false;
     lt_train_request request = {recipe,   call->arguments, call->output, call->seed,

@@ -8,19 +8,8 @@
 #include <math.h>
 
 typedef struct {
-    gboolean frames, responses, closures, all_statistics;
-    char *channel, *features, *transcript;
-    cli_participant participant;
+    bool frames, responses, closures;
 } choices;
-
-static void choices_clear(choices *c)
-{
-    g_free(c->channel);
-    g_free(c->features);
-    g_free(c->transcript);
-    cli_participant_clear(&c->participant);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(choices, choices_clear)
 
 typedef struct {
     const cli_call *call;
@@ -75,7 +64,6 @@ static bool choose(lt_voice_job *job, const choices *c, GError **error)
                 : c->responses ? LT_VOICE_BY_RESPONSE
                 : c->closures  ? LT_VOICE_BY_CLOSURE
                                : LT_VOICE_BY_FILE;
-    job->all_statistics = c->all_statistics;
     return true;
 }
 
@@ -141,39 +129,36 @@ static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
 
 static bool run(cli_call *call, GError **error)
 {
-    g_auto(choices) c = {0};
+    choices c = {0};
+    lt_voice_choices words = {0};
     lt_voice_job job = {.min_pause_s = LT_VOICE_MIN_PAUSE_S};
-    const GOptionEntry entries[] = {
-        {"frames", 0, 0, G_OPTION_ARG_NONE, &c.frames, "A row for each 10 ms", NULL},
-        {"responses", 0, 0, G_OPTION_ARG_NONE, &c.responses, "A row for each response", NULL},
-        {"closures", 0, 0, G_OPTION_ARG_NONE, &c.closures, "A row for each glottal closure", NULL},
-        {"all-statistics", 0, 0, G_OPTION_ARG_NONE, &c.all_statistics,
-         "All seven statistics for a whole file too", NULL},
-        {"channel", 0, 0, G_OPTION_ARG_STRING, &c.channel, "A channel from 1, each or mix", "N"},
-        {"transcript", 0, 0, G_OPTION_ARG_FILENAME, &c.transcript,
-         "Take the participant's responses from this", "FILE"},
-        CLI_PARTICIPANT_ENTRIES(c.participant),
-        {"features", 0, 0, G_OPTION_ARG_STRING, &c.features, "Families, with commas between (all)", "LIST"},
-        {"min-pause", 0, 0, G_OPTION_ARG_DOUBLE, &job.min_pause_s, "The pause that ends a response (1)", "S"},
-        {"f0-min", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.f0_min_hz, "The lowest pitch (50)", "HZ"},
-        {"f0-max", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.f0_max_hz, "The highest pitch (600)", "HZ"},
-        {"formant-max", 0, 0, G_OPTION_ARG_DOUBLE, &job.options.formant_max_hz,
-         "The ceiling for five formants (5500; 5000 suits men)", "HZ"},
+    const cli_option entries[] = {
+        {"frames", CLI_FLAG, &c.frames, NULL, "A row for each 10 ms"},
+        {"responses", CLI_FLAG, &c.responses, NULL, "A row for each response"},
+        {"closures", CLI_FLAG, &c.closures, NULL, "A row for each glottal closure"},
+        {"all-statistics", CLI_FLAG, &job.all_statistics, NULL, "All seven statistics for a whole file too"},
+        {"channel", CLI_TEXT, &words.channel, "N", "The channel, from 1, or `each` or `mix`"},
+        {"transcript", CLI_SOURCE, &words.transcript, "FILE", "Take the participant's responses from this"},
+        CLI_PARTICIPANT_OPTIONS(words.participant),
+        {"features", CLI_TEXT, &words.features, "FAMILY,...", "The families to measure (default: all)"},
+        {"min-pause", CLI_NUMBER, &job.min_pause_s, "SECONDS", "The pause that ends a response (default: 1)"},
+        {"f0-min", CLI_NUMBER, &job.options.f0_min_hz, "HZ", "The lowest pitch (default: 50)"},
+        {"f0-max", CLI_NUMBER, &job.options.f0_max_hz, "HZ", "The highest pitch (default: 600)"},
+        {"formant-max", CLI_NUMBER, &job.options.formant_max_hz, "HZ",
+         "The ceiling for five formants; 5000 suits men (default: 5500)"},
         {0},
     };
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, entries,
                    "Families: pitch, glottal, creak, cepstrum, phase, formants, clinical.\n"
                    "A table shows a few measures; csv and jsonl hold them all.",
                    error) ||
-        !cli_expect_arguments(call, 1, SIZE_MAX, error) || !choose(&job, &c, error) ||
-        !cli_protect_inputs(call, (char *[]){c.transcript, NULL}, error))
+        !cli_expect_files(call, 1, SIZE_MAX, error) || !choose(&job, &c, error))
         return false;
     job.options.pool = call->pool;
     job.options.observer = call->observer;
     g_autoptr(GArray) turns = NULL;
-    lt_voice_choices words = {c.channel, c.features, c.transcript, {.read = call->read}};
-    return cli_participant_apply(&c.participant, &words.participant, error) &&
-           lt_voice_choices_apply(&words, &job, (const char *const *)call->arguments, call->n_arguments,
+    words.participant.read = call->read;
+    return lt_voice_choices_apply(&words, &job, (const char *const *)call->arguments, call->n_arguments,
                                   &turns, error) &&
            write_rows(call, &job, error);
 }

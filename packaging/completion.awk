@@ -10,11 +10,12 @@ function add(before, word, description) {
     choices = choices (choices == "" ? "" : "\n") before "|" word "|" description
 }
 
-# A description that begins like "int8 (the default) or fp32" lists the values.
+# A description that ends like ": int8 or fp32" lists the values.
 function add_values(before, description,    values, count, i) {
     gsub(/ \([^)]*\)/, "", description)
+    if (!sub(/.*: /, "", description))
+        description = "*"
     sub(/,? or an? .*/, "", description)
-    sub(/, for .*/, "", description)
     if (description !~ /^[a-z0-9-]+((, | or |, or )[a-z0-9-]+)+$/)
         description = "*"
     count = split(description, values, /,? or |, /)

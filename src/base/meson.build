@@ -8,4 +8,5 @@ sources += files(
   'pool.c',
   'row_file.c',
   'spool.c',
+  'values.c',
 )

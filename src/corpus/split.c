@@ -129,8 +129,7 @@ static bool sample_rows(splitter *s, GError **error)
     bool as_one = options->quotas && !strchr(options->quotas[0], '=');
     if (!s->has_label_column &&
         (options->label_column || options->balance || options->per_label || (options->quotas && !as_one)))
-        return lt_fail(error, LT_ERROR_INPUT,
-                       "there is no column `%s`; name the labels' column with --label-column",
+        return lt_fail(error, LT_ERROR_INPUT, "there is no column `%s`; name the labels' column with --label",
                        options->label_column ? options->label_column : "label");
     size_t n_labels = lt_vocabulary_size(s->labels), n_taken = 0;
     g_autofree size_t *quotas = g_new0(size_t, n_labels), *n_passed = g_new0(size_t, n_labels);

@@ -1,22 +1,26 @@
 #include "history/cohort.h"
 
+#include "base/values.h"
 #include "history/measures.h"
 #include "input/walk.h"
 
 enum { LEAST_PEOPLE = 8 };
 
 const lt_setting lt_cohort_settings[] = {
-    {"scale", LT_SETTING_TEXT, "phq9", "phq9, phq8, bdi2, bdi1a, or a scale's file"},
-    {"truth", LT_SETTING_TEXT, NULL,
-     "Files, split by commas, of people's answers or totals, if the data's rows lack them"},
-    {"total-column", LT_SETTING_TEXT, NULL, "The column with the true total"},
-    {"window", LT_SETTING_TEXT, NULL, "How many days up to each person's last writing count, or `all`"},
-    {"speaker", LT_SETTING_TEXT, NULL, "Read only this speaker's turns"},
+    {"scale", LT_SETTING_TEXT, "phq9", "The questionnaire: phq9, phq8, bdi2, bdi1a, or a scale's file",
+     .placeholder = "SCALE"},
+    {"truth", LT_SETTING_TEXT, NULL, "Files of people's answers or totals, if the data's rows lack them",
+     .placeholder = "FILE,..."},
+    {"total-column", LT_SETTING_TEXT, NULL, "The column with the true total", .placeholder = "COLUMN"},
+    {"window", LT_SETTING_TEXT, NULL, "How many days up to each person's last writing count, or `all`",
+     .placeholder = "DAYS"},
+    {"speaker", LT_SETTING_TEXT, NULL, "Only this speaker's turns", .placeholder = "NAME"},
     {0},
 };
 
 const lt_setting lt_symptom_model_settings[] = {
-    {"symptom-model", LT_SETTING_TEXT, NULL, "The symptom model that reads the writings, if not the default"},
+    {"symptom-model", LT_SETTING_TEXT, NULL, "The symptom model that reads the writings, if not the default",
+     .placeholder = "MODEL"},
     {0},
 };
 
@@ -27,12 +31,14 @@ static const char *setting(const lt_train_request *request, const char *name)
 
 static bool load_truth(lt_cohort *cohort, const lt_train_request *request, char *const *files, GError **error)
 {
-    const char *given = setting(request, "truth");
-    g_auto(GStrv) paths = given ? g_strsplit(given, ",", -1) : NULL;
+    g_auto(GStrv) paths = lt_list_split(setting(request, "truth"));
+    bool given = paths[0] != NULL;
     cohort->sheets = lt_sheets_load(given ? paths : files, cohort->scale, setting(request, "total-column"),
                                     &request->read, error);
-    if (!cohort->sheets && !given)
-        g_prefix_error(error, "without --truth, the data must hold the answers: ");
+    if (!cohort->sheets && !given && error) {
+        g_autofree char *cause = (*error)->message;
+        (*error)->message = g_strconcat(cause, "; without --truth, the data must hold the answers", NULL);
+    }
     return cohort->sheets != NULL;
 }
 

@@ -8,9 +8,11 @@
 
 static const lt_setting settings[] = {
     {"scale", LT_SETTING_TEXT, NULL,
-     "phq9, phq8, bdi2, bdi1a, or a scale's file (the model's own, or what the truth fits)"},
-    {"total-column", LT_SETTING_TEXT, NULL, "The column with the true total"},
-    {"window", LT_SETTING_TEXT, NULL, "How many days up to each person's last writing count, or `all`"},
+     "The questionnaire: phq9, phq8, bdi2, bdi1a, or a scale's file (default: the model's or the truth's)",
+     .placeholder = "SCALE"},
+    {"total-column", LT_SETTING_TEXT, NULL, "The column with the true total", .placeholder = "COLUMN"},
+    {"window", LT_SETTING_TEXT, NULL, "How many days up to each person's last writing count, or `all`",
+     .placeholder = "DAYS"},
     {0},
 };
 

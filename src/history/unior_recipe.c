@@ -6,25 +6,29 @@ enum { MAX_SIZE = 1024 };
 
 static const lt_setting common_settings[] = {
     {"learners", LT_SETTING_TEXT, NULL,
-     "Classifiers to try, split by commas; `all` is logistic, svm, extra_trees and gaussian_process"},
+     "Classifiers to try; `all` is logistic, svm, extra_trees and gaussian_process",
+     .placeholder = "NAME,..."},
     {"folds", LT_SETTING_COUNT, "4", "For tuning, and for scoring the tuned model", 2, 20},
-    {"syntax", LT_SETTING_TEXT, NULL, "A model from `lowtide train syntax`, in place of Lowtide's own"},
+    {"syntax", LT_SETTING_TEXT, NULL, "A model from `lowtide train syntax`, in place of Lowtide's own",
+     .placeholder = "MODEL"},
     {0},
 };
 
 static const lt_setting topic_settings[] = {
-    {"topics", LT_SETTING_TEXT, NULL, "Numbers of LDA topics to try, split by commas"},
+    {"topics", LT_SETTING_TEXT, NULL, "Numbers of LDA topics to try", .placeholder = "N,..."},
     {0},
 };
 
 static const lt_setting cluster_settings[] = {
-    {"clusters", LT_SETTING_TEXT, NULL, "Numbers of k-means clusters to try, split by commas"},
+    {"clusters", LT_SETTING_TEXT, NULL, "Numbers of k-means clusters to try", .placeholder = "N,..."},
     {0},
 };
 
 static const lt_setting embedding_settings[] = {
-    {"word-vectors", LT_SETTING_TEXT, NULL, "Embed a clause as the mean of its words' vectors in this file"},
-    {"symptom-model", LT_SETTING_TEXT, NULL, "Or with this encoder, in place of the default model"},
+    {"word-vectors", LT_SETTING_TEXT, NULL, "Embed a clause as the mean of its words' vectors in this file",
+     .placeholder = "FILE"},
+    {"symptom-model", LT_SETTING_TEXT, NULL, "Or with this encoder, in place of the default model",
+     .placeholder = "MODEL"},
     {0},
 };
 

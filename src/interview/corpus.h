@@ -6,8 +6,8 @@
 /* speaker, interviewer and channel. */
 // clang-format off
 #define LT_PARTICIPANT_SETTINGS \
-    {"speaker", LT_SETTING_TEXT, NULL, "The participant's name in the transcripts"}, \
-    {"interviewer", LT_SETTING_TEXT, NULL, "The interviewer's name, where the participants' names differ"}, \
+    {"speaker", LT_SETTING_TEXT, NULL, "The participant's name in the transcript", .placeholder = "NAME"}, \
+    {"interviewer", LT_SETTING_TEXT, NULL, "The interviewer's name, in place of --speaker", .placeholder = "NAME"}, \
     {"channel", LT_SETTING_COUNT, "0", "The participant's channel, from 1; 0 finds it", 0, 32}
 // clang-format on
 

@@ -4,17 +4,17 @@
 
 // clang-format off
 static const lt_setting corpus[] = {
-    {"labels", LT_SETTING_TEXT, NULL, "Tables of outcomes, split by commas (every PHQ table in the folders)"},
-    {"outcome", LT_SETTING_TEXT, "binary", "The PHQ's `binary` or `score`, or any column of the labels"},
-    {"positive", LT_SETTING_TEXT, NULL, "The value of the outcome's column that is the positive class"},
+    {"labels", LT_SETTING_TEXT, NULL, "Tables of outcomes (default: every PHQ table in the folders)", .placeholder = "FILE,...", .option = "truth"},
+    {"outcome", LT_SETTING_TEXT, "binary", "The PHQ's `binary` or `score`, or any column of the labels", .placeholder = "COLUMN"},
+    {"positive", LT_SETTING_TEXT, NULL, "The value of the outcome's column that is the positive class", .placeholder = "VALUE"},
     LT_PARTICIPANT_SETTINGS,
     {"folds", LT_SETTING_COUNT, "5", "Folds of people for the scores; 0 for none", 0, 1000},
     {"shuffle-labels", LT_SETTING_FLAG, NULL, "A control: deal the outcomes out at random"},
     {0},
 };
 
-#define SOUND {"sound", LT_SETTING_TEXT, "auto", "Voice features from `audio` or from `covarep` files"}
-#define ENCODER {"encoder", LT_SETTING_TEXT, "default", "The symptom model that reads the words"}
+#define SOUND {"sound", LT_SETTING_TEXT, "auto", "The source of voice features: auto, audio, covarep or none", .placeholder = "FROM"}
+#define ENCODER {"encoder", LT_SETTING_TEXT, "default", "The symptom model that reads the words", .placeholder = "MODEL", .option = "symptom-model"}
 #define SELECTION SOUND, \
     {"min-correlation", LT_SETTING_NUMBER, "0.1", "A feature that correlates so with the outcome is kept", 0, 1}, \
     {"selection-penalty", LT_SETTING_NUMBER, "20", "So is one that an L1 model with this penalty uses", 1e-3, 1e6}

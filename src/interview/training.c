@@ -53,13 +53,13 @@ static lt_outcomes *load_outcomes(const lt_train_request *request, const lt_coll
         g_ptr_array_add(named, lt_file_ref_new(*path, NULL));
     const GPtrArray *tables = named->len ? named : collection->label_tables;
     if (tables->len == 0) {
-        lt_fail(error, LT_ERROR_USAGE, "--labels must name a table with each interview's outcome");
+        lt_fail(error, LT_ERROR_USAGE, "--truth must name a table with each interview's outcome");
         return NULL;
     }
     if (named->len == 0 && tables->len > 1)
         lt_observer_warn(request->observer,
                          "learning from all %u tables of labels; to keep a split apart, name the training "
-                         "one with --labels",
+                         "one with --truth",
                          tables->len);
     return lt_outcomes_load(tables, lt_json_get_string(request->settings, "outcome", ""),
                             lt_json_get_string(request->settings, "positive", NULL), &request->read, error);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { SECONDS_A_DAY = 86400 };
-
 bool lt_channel_parse(const char *text, int *channel)
 {
     guint64 number = 0;
@@ -12,12 +10,6 @@ bool lt_channel_parse(const char *text, int *channel)
         return false;
     *channel = !text ? LT_CHANNEL_AUTO : number > 0 ? (int)number : LT_CHANNEL_MIX;
     return true;
-}
-
-bool lt_offset_check(double offset_s, GError **error)
-{
-    return fabs(offset_s) <= SECONDS_A_DAY ||
-           lt_fail(error, LT_ERROR_USAGE, "--offset takes seconds, up to a day");
 }
 
 static bool choose_channel(lt_voice_job *job, const char *text, GError **error)
@@ -53,8 +45,8 @@ static bool read_turns(const lt_voice_choices *choices, lt_voice_job *job, const
     if (n_paths != 1 || job->each_channel || job->unit > LT_VOICE_BY_RESPONSE)
         return lt_fail(error, LT_ERROR_USAGE,
                        "--transcript goes with one recording and one channel, by file or by response");
-    if (!lt_offset_check(options.offset_s, error))
-        return false;
+    if (!(fabs(options.offset_s) <= LT_MAX_OFFSET_S))
+        return lt_fail(error, LT_ERROR_USAGE, "--offset takes seconds, up to a day");
     options.channel = job->options.channel;
     job->turns = *turns =
         lt_interview_turns(paths[0], choices->transcript, &options, job->options.observer, error);

@@ -19,5 +19,5 @@ bool lt_voice_choices_apply(const lt_voice_choices *choices, lt_voice_job *job, 
 
 /* Reads a number from 1, or "mix". NULL is LT_CHANNEL_AUTO. */
 bool lt_channel_parse(const char *text, int *channel);
-/* Refuses a shift of a transcript's times that cannot be meant. */
-bool lt_offset_check(double offset_s, GError **error);
+/* A greater shift of a transcript's times cannot be meant. */
+enum { LT_MAX_OFFSET_S = 86400 };

@@ -113,5 +113,5 @@ bool lt_conllu_read(const char *path, const char *encoding, GPtrArray *trees, GE
         return false;
     }
     return end_sentence(&self, error) &&
-           (trees->len > n_before || lt_fail_at(error, path, 0, "the file holds no sentence"));
+           (trees->len > n_before || lt_fail_at(error, path, 0, "is empty: it has no sentence"));
 }

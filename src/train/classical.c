@@ -11,8 +11,10 @@ static const double LEAST_PROBABILITY = 1e-7;
 
 static const lt_setting settings[] = {
     {"learner", LT_SETTING_TEXT, NULL,
-     "Such as svm, knn, naive_bayes or random_forest (logistic; ridge for numbers)"},
-    {"with", LT_SETTING_TEXT, NULL, "The learner's settings, such as trees=300,min_leaf=2"},
+     "Such as svm, knn, naive_bayes or random_forest (default: logistic, or ridge for numbers)",
+     .placeholder = "NAME"},
+    {"with", LT_SETTING_TEXT, NULL, "The learner's settings, such as trees=300,min_leaf=2",
+     .placeholder = "NAME=N,..."},
     {"tune", LT_SETTING_FLAG, NULL, "Choose its other settings by cross-validation on the training rows"},
     {"counts", LT_SETTING_FLAG, NULL, "Count words, in place of TF-IDF"},
     {"bigrams", LT_SETTING_FLAG, NULL, "Also count pairs of words"},
@@ -195,7 +197,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
 
 const lt_recipe lt_classical_recipe = {
     "text-classical",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "A bag of words under an SVM, k-NN, naive Bayes, a forest or a linear model",
     {settings, lt_target_settings, lt_split_settings},
     NULL,

@@ -4,7 +4,8 @@
 #include "train/splits.h"
 
 const lt_setting lt_row_evaluation_settings[] = {
-    {"where", LT_SETTING_TEXT, NULL, "Score only the rows of the truth where COLUMN=VALUE"},
+    {"where", LT_SETTING_TEXT, NULL, "Score only the rows of the truth where COLUMN=VALUE",
+     .placeholder = "COLUMN=VALUE"},
     {0},
 };
 

@@ -5,7 +5,7 @@
 
 const lt_setting lt_finetune_settings[] = {
     {"base", LT_SETTING_TEXT, "sentence-transformers/all-MiniLM-L6-v2",
-     "The encoder to start from: a hub name or a folder"},
+     "The encoder to start from: a hub name or a folder", .placeholder = "MODEL"},
     {"lora", LT_SETTING_COUNT, "0", "Train adapters of this rank; 0 trains every weight", 0, 512},
     {"freeze", LT_SETTING_COUNT, "0", "Leave this many of the lowest layers as they are", 0, 256},
     {"mean-pooling", LT_SETTING_FLAG, NULL, "The heads read the mean of the tokens, not the first"},

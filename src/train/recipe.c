@@ -1,10 +1,15 @@
 #include "train/recipe.h"
 
+#include "base/values.h"
 #include "store/folder.h"
 #include "train/loop.h"
 
 #include <glib/gstdio.h>
-#include <math.h>
+
+const char *lt_setting_option(const lt_setting *setting)
+{
+    return setting->option ? setting->option : setting->name;
+}
 
 char *lt_recipe_default(const lt_recipe *recipe, const lt_setting *setting)
 {
@@ -26,14 +31,11 @@ static bool read_setting(lt_json *settings, const lt_setting *setting, const cha
         lt_json_set_bool(settings, setting->name, g_strcmp0(text, "true") == 0);
         return true;
     }
-    char *end = NULL;
-    double value = g_ascii_strtod(text, &end);
-    bool whole = setting->kind == LT_SETTING_COUNT;
-    if (end == text || *end || !(value >= setting->least && value <= setting->most) ||
-        (whole && value != floor(value)))
-        return lt_fail(error, LT_ERROR_USAGE, "--%s takes a %snumber from %g to %g", setting->name,
-                       whole ? "whole " : "", setting->least, setting->most);
-    if (whole)
+    double value;
+    lt_range range = {setting->least, setting->most, setting->kind == LT_SETTING_COUNT};
+    if (!lt_option_number(lt_setting_option(setting), text, range, &value, error))
+        return false;
+    if (range.whole)
         lt_json_set_int(settings, setting->name, (int64_t)value);
     else
         lt_json_set_number(settings, setting->name, value, 9);

@@ -12,8 +12,12 @@ typedef struct {
     lt_setting_kind kind;
     const char *fallback; /* may be NULL for text and flags */
     const char *help;
-    double least, most; /* of a count or a number */
+    double least, most;      /* of a count or a number */
+    const char *placeholder; /* for the value in the help; one that ends with ",..." marks a list */
+    const char *option;      /* the option's name, where model folders know the setting by another */
 } lt_setting;
+
+const char *lt_setting_option(const lt_setting *setting);
 
 typedef struct lt_recipe lt_recipe;
 

@@ -5,12 +5,15 @@
 enum { MAX_COLUMNS_LISTED = 12, MAX_LISTED_NAME_BYTES = 40 };
 
 const lt_setting lt_target_settings[] = {
-    {"label", LT_SETTING_TEXT, NULL, "Columns with one class a row, split by commas; NAME=COLUMN renames"},
-    {"value", LT_SETTING_TEXT, NULL, "Columns with a number to predict"},
-    {"labels", LT_SETTING_TEXT, NULL, "Columns with any number of classes a row, such as `sleep; fatigue`"},
+    {"label", LT_SETTING_TEXT, NULL, "Columns with one class a row; NAME=COLUMN renames",
+     .placeholder = "COLUMN,..."},
+    {"value", LT_SETTING_TEXT, NULL, "Columns with a number to predict", .placeholder = "COLUMN,..."},
+    {"labels", LT_SETTING_TEXT, NULL, "Columns with any number of classes a row, such as `sleep; fatigue`",
+     .placeholder = "COLUMN,..."},
     {"flags", LT_SETTING_TEXT, NULL,
-     "Columns of 0 to 1, or yes and no, that together make one output, `labels`"},
-    {"tags", LT_SETTING_TEXT, NULL, "Columns with a class for each word"},
+     "Columns of 0 to 1, or yes and no, that together make one output, `labels`",
+     .placeholder = "COLUMN,..."},
+    {"tags", LT_SETTING_TEXT, NULL, "Columns with a class for each word", .placeholder = "COLUMN,..."},
     {0},
 };
 

@@ -185,7 +185,7 @@ static const char DEFAULTS[] = "epochs=10 batch-size=32 learning-rate=0.01";
 
 const lt_recipe lt_dnn_recipe = {
     "text-dnn",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "A dense network over the mean of learnt word vectors",
     {dnn_settings, lt_target_settings, lt_split_settings, lt_schedule_settings},
     DEFAULTS,
@@ -195,7 +195,7 @@ const lt_recipe lt_dnn_recipe = {
 
 const lt_recipe lt_lstm_recipe = {
     "text-lstm",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "A bi-LSTM and a dense network over learnt word vectors",
     {lstm_settings, lt_target_settings, lt_split_settings, lt_schedule_settings},
     DEFAULTS,
@@ -205,7 +205,7 @@ const lt_recipe lt_lstm_recipe = {
 
 const lt_recipe lt_cnn_recipe = {
     "text-cnn",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "A 1-D convolution and a dense network over learnt word vectors",
     {cnn_settings, lt_target_settings, lt_split_settings, lt_schedule_settings},
     DEFAULTS,

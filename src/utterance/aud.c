@@ -24,12 +24,14 @@ static const char *const class_names[LT_N_SYMPTOMS + 1] = {"depressed",
 static const size_t most_rows[LT_N_SYMPTOMS + 1] = {30000, 0, 0, 0, 0, 0, 20000, 10000, 25000, 20000};
 
 static const lt_setting value_settings[] = {
-    {"value", LT_SETTING_TEXT, NULL, "The column to learn, if it has none of the usual names"},
+    {"value", LT_SETTING_TEXT, NULL, "The column to learn, if it has none of the usual names",
+     .placeholder = "COLUMN"},
     {0},
 };
 
 static const lt_setting class_settings[] = {
-    {"label", LT_SETTING_TEXT, NULL, "The column of classes: A1 to A9 and daily, or their names (label)"},
+    {"label", LT_SETTING_TEXT, NULL,
+     "The column of classes: A1 to A9 and daily, or their names (default: label)", .placeholder = "COLUMN"},
     {"logit-threshold", LT_SETTING_NUMBER, "3", "`labels` lists each symptom whose logit is above this", -100,
      100},
     {0},
@@ -111,7 +113,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
 
 const lt_recipe lt_aud_bws_recipe = {
     "aud-bws",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "The AuD paper's depressive intensity, from 0 to 16",
     {value_settings, lt_split_settings, lt_finetune_settings, lt_schedule_settings},
     PAPER_SETTINGS,
@@ -121,7 +123,7 @@ const lt_recipe lt_aud_bws_recipe = {
 
 const lt_recipe lt_aud_binary_recipe = {
     "aud-bws-binary",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "The AuD paper's control: 0 for depressed and 1 for not",
     {value_settings, lt_split_settings, lt_finetune_settings, lt_schedule_settings},
     PAPER_SETTINGS,
@@ -131,7 +133,7 @@ const lt_recipe lt_aud_binary_recipe = {
 
 const lt_recipe lt_aud_dsm5_recipe = {
     "aud-dsm5",
-    "TABLE...|FOLDER",
+    "TABLE...|DIR",
     "The AuD paper's ten classes: nine symptoms and everyday talk",
     {class_settings, lt_split_settings, lt_finetune_settings, lt_schedule_settings},
     PAPER_SETTINGS " validation-share=0.2",

@@ -13,14 +13,15 @@ static const float OVERALL_WEIGHT = 0.5F, SEVERITY_WEIGHT = 4, INTENSITY_WEIGHT 
 static const float LEAST_PRESENCE_FOR_SEVERITY = 0.3F;
 
 static const lt_setting settings[] = {
-    {"validation", LT_SETTING_TEXT, NULL,
-     "Labelled tables, split by commas, for the best epoch and the thresholds"},
-    {"public", LT_SETTING_TEXT, NULL,
-     "Tables, split by commas, of the texts that `sha256` columns point into"},
-    {"teacher", LT_SETTING_TEXT, NULL, "A symptom model to distil"},
+    {"validation", LT_SETTING_TEXT, NULL, "Labelled tables for the best epoch and the thresholds",
+     .placeholder = "FILE,..."},
+    {"public", LT_SETTING_TEXT, NULL, "Tables of the texts that `sha256` columns point into",
+     .placeholder = "FILE,..."},
+    {"teacher", LT_SETTING_TEXT, NULL, "A symptom model to distil", .placeholder = "MODEL"},
     {"teacher-share", LT_SETTING_NUMBER, "0.4", "The teacher's share in a labelled row's targets", 0, 1},
     {"unlabelled", LT_SETTING_COUNT, "0", "Further --public sentences for the teacher to label", 0, 1e8},
-    {"frames", LT_SETTING_TEXT, NULL, "A table of ways to quote a sentence, and whose it then is"},
+    {"frames", LT_SETTING_TEXT, NULL, "A table of ways to quote a sentence, and whose it then is",
+     .placeholder = "FILE"},
     {"framed", LT_SETTING_COUNT, "3000", "Rows to add by putting others into --frames", 0, 1e8},
     {"keep-embedding", LT_SETTING_NUMBER, "1", "How strongly the embedding is held near the base model's", 0,
      100},

@@ -64,7 +64,7 @@ int lt_decoder_source(const char *path, const char *name, GError **error)
     if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
         copy = copy_to_nameless_file(source, name, error);
     else
-        lt_fail(error, LT_ERROR_INPUT, "%s is a %s; name the audio files themselves", name,
+        lt_fail(error, LT_ERROR_INPUT, "%s: is a %s; name the audio files themselves", name,
                 S_ISDIR(status.st_mode) ? "folder" : "device");
     close(source);
     return copy;
@@ -149,13 +149,13 @@ static bool open_with_ffmpeg(lt_decoder *decoder, SF_INFO *info, const char *nam
     if (!g_spawn_async_with_pipes_and_fds(
             NULL, (const char *const *)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
             NULL, decoder->source, -1, -1, NULL, NULL, 0, &decoder->ffmpeg, NULL, &decoder->pipe, NULL, NULL))
-        return lt_fail(error, LT_ERROR_INPUT,
-                       "%s is not readable as WAV, FLAC, MP3, Ogg or AIFF; for M4A and video, install ffmpeg",
-                       name);
+        return lt_fail(
+            error, LT_ERROR_INPUT,
+            "%s: is not readable as WAV, FLAC, MP3, Ogg or AIFF; for M4A and video, install ffmpeg", name);
     /* libsndfile closes the descriptor that it fails on, so it gets one of its own. */
     decoder->file = sf_open_fd(fcntl(decoder->pipe, F_DUPFD_CLOEXEC, 0), SFM_READ, info, SF_TRUE);
     return decoder->file ||
-           lt_fail(error, LT_ERROR_INPUT, "%s is damaged or holds no audio; export it again as WAV", name);
+           lt_fail(error, LT_ERROR_INPUT, "%s: is damaged or holds no audio; export it again as WAV", name);
 }
 
 lt_decoder *lt_decoder_open(int source, const char *name, lt_audio_format *format, GError **error)
@@ -164,7 +164,7 @@ lt_decoder *lt_decoder_open(int source, const char *name, lt_audio_format *forma
     *decoder = (lt_decoder){.source = source, .size = lseek(source, 0, SEEK_END), .pipe = -1};
     *format = (lt_audio_format){0};
     if (decoder->size <= 0) {
-        lt_fail(error, LT_ERROR_INPUT, "%s is empty", name);
+        lt_fail(error, LT_ERROR_INPUT, "%s: is empty", name);
         return NULL;
     }
     SF_INFO info = {0};

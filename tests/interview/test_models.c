@@ -163,12 +163,12 @@ TEST(interview, any_column_can_be_the_outcome_and_a_person_stays_in_one_fold)
     g_free(
         test_output("awk -F, 'BEGIN { print \"Interview;Person;Diagnosis\" } FNR > 1 { print $1 \"_P;\" $2 "
                     "n[$2]++ %% 6 \";\" ($2 ? \"AD\" : \"control\") }' corpus/*_split.csv > labels.csv"));
-    g_autoptr(lt_json) scores = cross_validate("audio --labels labels.csv --outcome Diagnosis --positive ad");
+    g_autoptr(lt_json) scores = cross_validate("audio --truth labels.csv --outcome Diagnosis --positive ad");
     g_assert_cmpfloat(test_number(scores, "cross_validation.rows"), ==, 24);
     g_assert_cmpfloat(test_number(scores, "cross_validation.groups"), ==, 12);
     test_refused(1, "--positive",
-                 "lowtide train interview-audio corpus --labels labels.csv --outcome Diagnosis -o none");
-    test_refused(1, "--outcome", "lowtide train interview-audio corpus --labels labels.csv -o none");
+                 "lowtide train interview-audio corpus --truth labels.csv --outcome Diagnosis -o none");
+    test_refused(1, "--outcome", "lowtide train interview-audio corpus --truth labels.csv -o none");
     test_refused(1, "no interview has audio", "lowtide train interview-audio corpus --sound audio -o none");
 }
 

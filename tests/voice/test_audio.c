@@ -167,8 +167,8 @@ TEST(audio, refuses_what_is_not_usable)
     test_write("empty.wav", "");
     test_write("notes.wav", "These are notes, not sound.\n");
     sound_save("slow.wav", sound, NULL, 2000, WAV);
-    test_refused(1, "empty.wav is empty", "lowtide voice empty.wav");
-    test_refused(1, "notes.wav is damaged or holds no audio", "lowtide voice notes.wav");
+    test_refused(1, "empty.wav: is empty", "lowtide voice empty.wav");
+    test_refused(1, "notes.wav: is damaged or holds no audio", "lowtide voice notes.wav");
     test_refused(1, "holds no samples", "head -c 44 clean.wav | lowtide voice -");
     test_refused(1, "sampled at 2000 Hz", "lowtide voice slow.wav");
     test_refused(1, "is a folder", "lowtide voice .");

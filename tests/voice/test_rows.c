@@ -90,7 +90,7 @@ TEST(voice, goes_on_past_a_bad_file_and_keeps_its_place)
     g_assert_cmpint(result->status, ==, 1);
     assert_contains(result->err, "2 of the 4 recordings");
     g_autoptr(lt_json) rows = test_rows("cat rows");
-    g_assert_cmpstr(test_string(rows, "0.skipped"), ==, "empty.wav is empty");
+    g_assert_cmpstr(test_string(rows, "0.skipped"), ==, "empty.wav: is empty");
     g_assert_true(json_object_equal(test_at(rows, "1"), alone));
     g_assert_true(json_object_equal(test_at(rows, "3"), alone));
     g_autofree char *csv = test_output("lowtide voice empty.wav vowel.wav --format csv || true");
