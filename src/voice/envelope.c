@@ -141,7 +141,7 @@ static float complex excess_phase(const spectrum *s, const kiss_fft_cpx envelope
         phase = envelope[bin].i + (position - (float)bin) * (envelope[bin + 1].i - envelope[bin].i);
     sincosf(phase, &sine, &cosine);
     kiss_fft_cpx value = s->bins[(int)(cycles * FFT + 0.5F)];
-    return CMPLXF(value.r, value.i) * CMPLXF(cosine, -sine) /
+    return __builtin_complex(value.r, value.i) * __builtin_complex(cosine, -sine) /
            sqrtf(value.r * value.r + value.i * value.i + 1e-30F);
 }
 
