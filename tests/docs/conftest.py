@@ -1,0 +1,62 @@
+"""Follows a page of the manual as a reader would."""
+
+import csv
+import json
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from docs import samples
+
+SERVER = re.compile(r"^(lowtide (?:bws )?serve\b[^&#\n]*).*\n", re.M)
+STRICT = 'set -euo pipefail; curl() { command curl --fail-with-body --noproxy "*" "$@"; }\n'
+
+
+def annotate(site):
+    """Answers as the rehearsal did, where the page has had one; else with the first two items."""
+    links = {row["name"]: row["link"] for row in map(json.loads, site.out.read_text().splitlines())}
+    path = Path("rehearsal.csv") if Path("rehearsal.csv").exists() else Path("design.csv")
+    for row in csv.DictReader(path.read_text().splitlines()):
+        items = [row[f"item{n}"] for n in "1234"]
+        answer = {
+            "question": int(row["question"]),
+            "best": 1 + items.index(row.get("best", items[0])),
+            "worst": 1 + items.index(row.get("worst", items[1])),
+        }
+        assert (
+            site.call("/api/judge", answer, token=links[row.get("annotator", "ana")].split("#")[1]).status
+            == 200
+        )
+
+
+@pytest.fixture
+def follow(start_server, monkeypatch):
+    """Runs a block of shell, and gives its output. A server takes a free port, which stands in for 8080."""
+    monkeypatch.setenv("SLURM_ARRAY_TASK_ID", "1")
+    port = 8080
+
+    def run_shell(code):
+        code = re.sub(r"(localhost|127\.0\.0\.1):8080", rf"\1:{port}", code)
+        result = subprocess.run(["bash", "-c", STRICT + code], capture_output=True, text=True, input="")
+        assert result.returncode == 0, code + result.stderr
+        return result.stdout
+
+    def run(block):
+        nonlocal port
+        samples.stock(block)
+        output = ""
+        for n, part in enumerate(SERVER.split(block)):
+            if n % 2 == 0:
+                output += run_shell(part)
+                continue
+            server = start_server(*shlex.split(part), "--port=0")
+            port = server.port
+            if part.startswith("lowtide bws"):
+                annotate(server)
+                server.stop()
+        return output
+
+    return run
