@@ -7,6 +7,7 @@ sources += files(
   'label.c',
   'names.c',
   'rows.c',
+  'rule_file.c',
   'rules.c',
   'sides.c',
   'sieve.c',

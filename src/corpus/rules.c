@@ -1,14 +1,15 @@
-/* A rules file is a GKeyFile with a group for each label. Texts and phrases alike are cut into lower-case
+/* A rules file has a group for each label. Texts and phrases alike are cut into lower-case
  * words with their contractions spelt out, so "I'm not", "im not" and "I am not" are the same to a rule. */
 #include "corpus/rules.h"
 
 #include "base/paths.h"
+#include "corpus/rule_file.h"
 #include "input/stream.h"
 #include "learn/vocabulary.h"
 #include "text/sentences.h"
 
 #define HEADER_GROUP "rules"
-enum { FORMAT_VERSION = 1, MAX_FILE_MIB = 4, MAX_PHRASE_WORDS = 16 };
+enum { FORMAT_VERSION = 1, MAX_LABELS = 1000, MAX_PHRASE_WORDS = 16 };
 enum { WORDS, REQUIRE, DENY, N_LISTS };
 
 typedef struct {
@@ -19,7 +20,8 @@ typedef struct {
 
 typedef struct {
     char *label;
-    char **seeds;
+    GPtrArray *seeds;       /* ends with NULL */
+    unsigned keys_given;    /* a bit for each row of `keys` */
     GArray *lists[N_LISTS]; /* of phrase */
 } rule;
 
@@ -83,84 +85,88 @@ static bool add_phrase(const lt_rules *rules, const char *text, GArray *list)
     return true;
 }
 
-/* Without quotes and blank entries. */
-static char **split_list(const char *value)
-{
-    g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
-    g_auto(GStrv) parts = g_strsplit_set(value ? value : "", ",;", -1);
-    for (char **part = parts; *part; part++)
-        if (*g_strstrip(g_strdelimit(*part, "\"", ' ')))
-            g_strv_builder_add(entries, *part);
-    return g_strv_builder_end(entries);
-}
+static const struct {
+    const char *key;
+    size_t list;
+} keys[] = {{"seeds", WORDS}, {"words", WORDS}, {"require", REQUIRE}, {"deny", DENY}};
 
-static bool read_list(const lt_rules *rules, rule *own, GKeyFile *file, const char *key, GError **error)
-{
-    static const struct {
-        const char *key;
-        size_t list;
-    } keys[] = {{"seeds", WORDS}, {"words", WORDS}, {"require", REQUIRE}, {"deny", DENY}};
-    size_t found = 0;
-    while (found < G_N_ELEMENTS(keys) && g_ascii_strcasecmp(keys[found].key, key) != 0)
-        found++;
-    if (found == G_N_ELEMENTS(keys))
-        return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s`, which is not seeds, words, require or deny",
-                       own->label, key);
-    g_autofree char *value = g_key_file_get_value(file, own->label, key, NULL);
-    g_auto(GStrv) entries = split_list(value);
-    for (size_t i = 0; entries[i]; i++)
-        if (strchr(entries[i], '#') || !add_phrase(rules, entries[i], own->lists[keys[found].list]))
-            return lt_fail(
-                error, LT_ERROR_INPUT,
-                "entry %zu of `%s` in [%s] must be 1 to %d words, with * only at a word's end and no comment",
-                i + 1, key, own->label, MAX_PHRASE_WORDS);
-    if (found == 0 && !own->seeds)
-        own->seeds = g_steal_pointer(&entries);
-    return true;
-}
+typedef struct {
+    lt_rules *rules;
+    rule *own; /* of the group in hand; NULL in the header */
+} reading;
 
-static bool read_rule(lt_rules *rules, GKeyFile *file, const char *label, GError **error)
+static rule *find_rule(lt_rules *rules, const char *label)
 {
-    rule own = {g_strdup(label)};
+    for (guint i = 0; i < rules->rules->len; i++)
+        if (g_str_equal(lt_rules_label(rules, i), label))
+            return &g_array_index(rules->rules, rule, i);
+    rule own = {g_strdup(label), g_ptr_array_new_null_terminated(1, g_free, TRUE)};
     for (size_t i = 0; i < N_LISTS; i++) {
         own.lists[i] = g_array_new(FALSE, FALSE, sizeof(phrase));
         g_array_set_clear_func(own.lists[i], clear_phrase);
     }
     g_array_append_val(rules->rules, own);
-    rule *added = &g_array_index(rules->rules, rule, rules->rules->len - 1);
-    g_auto(GStrv) keys = g_key_file_get_keys(file, label, NULL, NULL);
-    for (char **key = keys; *key; key++) {
-        if (g_strv_contains((const char *const *)key + 1, *key))
-            return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s` twice; join the lists on one line", label,
-                           *key);
-        if (!read_list(rules, added, file, *key, error))
-            return false;
-    }
-    return own.lists[WORDS]->len > 0 ||
-           lt_fail(error, LT_ERROR_INPUT, "[%s] needs `seeds` or `words`", label);
+    return &g_array_index(rules->rules, rule, rules->rules->len - 1);
 }
 
-static bool read_rules(lt_rules *rules, const char *text, GError **error)
+static bool take_list_item(const lt_rules *rules, rule *own, const lt_rule_item *item, GError **error)
 {
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, NULL))
-        return lt_fail(
-            error, LT_ERROR_INPUT,
-            "is not a rules file: each line must be a [label], a `key = list` under one, or a # comment");
-    if (g_key_file_get_integer(file, HEADER_GROUP, "version", NULL) > FORMAT_VERSION)
-        return lt_fail(error, LT_ERROR_INPUT, "is for a newer Lowtide");
-    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
-    for (char **group = groups; *group; group++)
-        if (!g_str_equal(*group, HEADER_GROUP) && !read_rule(rules, file, *group, error))
-            return false;
-    return rules->rules->len > 0 || lt_fail(error, LT_ERROR_INPUT, "has no [label]");
+    size_t found = 0;
+    while (found < G_N_ELEMENTS(keys) && !g_str_equal(keys[found].key, item->key))
+        found++;
+    if (found == G_N_ELEMENTS(keys))
+        return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s`, which is not seeds, words, require or deny",
+                       own->label, item->key);
+    if (!item->entry && own->keys_given & 1U << found)
+        return lt_fail(error, LT_ERROR_INPUT, "[%s] has `%s` twice; join the lists", own->label, item->key);
+    own->keys_given |= 1U << found;
+    if (!item->entry)
+        return true;
+    /* Such marks would be passed over, and `sleep(less)?` be taken for the phrase "sleep less". */
+    if (strpbrk(item->entry, strchr(item->entry, ' ') ? "#[]{}\\^=" : "#[]{}\\^=()?") ||
+        strstr(item->entry, " / ") || !add_phrase(rules, item->entry, own->lists[keys[found].list]))
+        return lt_fail(error, LT_ERROR_INPUT,
+                       "entry %zu of `%s` in [%s] must be 1 to %d words, with * only at a word's end and no "
+                       "other pattern; commas part the entries",
+                       item->n_entry, item->key, own->label, MAX_PHRASE_WORDS);
+    if (found == 0)
+        g_ptr_array_add(own->seeds, g_strdup(item->entry));
+    return true;
+}
+
+static bool take_item(void *data, const lt_rule_item *item, GError **error)
+{
+    reading *r = data;
+    if (!item->key) {
+        r->own = g_ascii_strcasecmp(item->group, HEADER_GROUP) == 0 ? NULL : find_rule(r->rules, item->group);
+        return (*item->group && r->rules->rules->len <= MAX_LABELS) ||
+               lt_fail(error, LT_ERROR_INPUT, "a label needs a name, and there may be %d at most",
+                       MAX_LABELS);
+    }
+    if (r->own)
+        return take_list_item(r->rules, r->own, item, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (g_str_equal(keys[i].key, item->key))
+            return lt_fail(error, LT_ERROR_INPUT, "`%s` must stand under a label; [%s] is only the header",
+                           item->key, item->group);
+    return !item->entry || !g_str_equal(item->key, "version") ||
+           g_ascii_strtod(item->entry, NULL) <= FORMAT_VERSION ||
+           lt_fail(error, LT_ERROR_INPUT, "these rules are for a newer Lowtide");
+}
+
+static bool check_whole(const lt_rules *rules, const char *path, GError **error)
+{
+    for (guint i = 0; i < rules->rules->len; i++)
+        if (g_array_index(rules->rules, rule, i).lists[WORDS]->len == 0)
+            return lt_fail_at(error, path, 0, "[%s] needs `seeds` or `words`", lt_rules_label(rules, i));
+    return rules->rules->len > 0 || lt_fail_at(error, path, 0, "has no [label]");
 }
 
 static void clear_rule(void *data)
 {
     rule *own = data;
     g_free(own->label);
-    g_strfreev(own->seeds);
+    g_ptr_array_unref(own->seeds);
     for (size_t i = 0; i < N_LISTS; i++)
         g_array_unref(own->lists[i]);
 }
@@ -176,19 +182,14 @@ char *lt_rules_locate(const char *name)
 lt_rules *lt_rules_load(const char *name, GError **error)
 {
     g_autofree char *path = lt_rules_locate(name);
-    g_autoptr(lt_stream) stream = lt_stream_open(path, NULL, error);
-    g_autofree char *text = stream ? lt_stream_rest(stream, MAX_FILE_MIB, error) : NULL;
-    if (!text)
-        return NULL;
     g_autoptr(lt_rules) rules = g_new(lt_rules, 1);
     *rules = (lt_rules){g_array_new(FALSE, FALSE, sizeof(rule)), g_hash_table_new(g_str_hash, g_str_equal)};
     g_array_set_clear_func(rules->rules, clear_rule);
     for (size_t i = 0; i < G_N_ELEMENTS(contractions); i++)
         g_hash_table_insert(rules->contractions, (char *)contractions[i][0], (char *)contractions[i][1]);
-    if (read_rules(rules, text, error))
-        return g_steal_pointer(&rules);
-    g_prefix_error(error, "%s: ", path);
-    return NULL;
+    return lt_rule_file_read(path, take_item, &(reading){rules}, error) && check_whole(rules, path, error)
+               ? g_steal_pointer(&rules)
+               : NULL;
 }
 
 void lt_rules_free(lt_rules *rules)
@@ -210,7 +211,8 @@ const char *lt_rules_label(const lt_rules *rules, size_t index)
 
 char *const *lt_rules_seeds(const lt_rules *rules, size_t index)
 {
-    return g_array_index(rules->rules, rule, index).seeds;
+    const GPtrArray *seeds = g_array_index(rules->rules, rule, index).seeds;
+    return seeds->len > 0 ? (char *const *)seeds->pdata : NULL;
 }
 
 /* Spelt-out words, each of which ends with a space. */

@@ -13,6 +13,7 @@ sources += files(
   'reading.c',
   'rows.c',
   'scale.c',
+  'scale_file.c',
   'self_reference.c',
   'sheets.c',
   'timeline.c',

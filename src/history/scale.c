@@ -1,7 +1,10 @@
 #include "history/scale.h"
 
 #include "base/paths.h"
+#include "history/scale_file.h"
 #include "utterance/symptoms.h"
+
+#include <math.h>
 
 enum { FORMAT_VERSION = 1 };
 
@@ -125,9 +128,9 @@ static bool read_items(lt_scale *scale, GError **error)
     return true;
 }
 
-static int64_t band_start(const lt_json *bands, size_t index)
+static double band_start(const lt_json *bands, size_t index)
 {
-    return lt_json_get_int(json_object_array_get_idx(bands, index), "from", -1);
+    return lt_json_get_number(json_object_array_get_idx(bands, index), "from", -1);
 }
 
 static bool read_bands(lt_scale *scale, GError **error)
@@ -140,11 +143,13 @@ static bool read_bands(lt_scale *scale, GError **error)
         for (size_t i = 0; sound && i < lt_json_length(bands); i++)
             sound = lt_json_get_string(json_object_array_get_idx(bands, i), "name", NULL) &&
                     (i == 0 || band_start(bands, i) > band_start(bands, i - 1)) &&
-                    band_start(bands, i) <= scale->most;
+                    band_start(bands, i) <= scale->most &&
+                    band_start(bands, i) == floor(band_start(bands, i));
         if (!sound)
-            return lt_fail(error, LT_ERROR_INPUT,
-                           "each of the bands `%s` needs a `name` and a `from`, rising from 0 to at most %d",
-                           name, scale->most);
+            return lt_fail(
+                error, LT_ERROR_INPUT,
+                "each of the bands `%s` needs a `name` and a whole `from`, rising from 0 to at most %d", name,
+                scale->most);
     }
     return true;
 }
@@ -155,7 +160,7 @@ lt_scale *lt_scale_from_json(lt_json *json, GError **error)
     scale->json = json_object_get(json);
     scale->name = lt_json_get_string(json, "name", NULL);
     scale->title = lt_json_get_string(json, "title", scale->name);
-    if (lt_json_get_int(json, "format_version", 0) != FORMAT_VERSION || !is_key(scale->name)) {
+    if (lt_json_get_number(json, "format_version", 0) != FORMAT_VERSION || !is_key(scale->name)) {
         lt_fail(error, LT_ERROR_INPUT,
                 "a scale needs \"format_version\": %d and a `name` of small letters and digits",
                 FORMAT_VERSION);
@@ -174,7 +179,7 @@ lt_scale *lt_scale_load(const char *name, GError **error)
                 "the scale must be phq9, phq8, bdi2, bdi1a or the path of a .json file");
         return NULL;
     }
-    g_autoptr(lt_json) json = lt_json_load(path, error);
+    g_autoptr(lt_json) json = lt_scale_file_read(path, error);
     if (!json)
         return NULL;
     lt_scale *scale = lt_scale_from_json(json, error);
@@ -206,7 +211,7 @@ lt_json *lt_scale_bands(const lt_scale *scale, const char *name, GError **error)
 size_t lt_band_index(const lt_json *bands, double total)
 {
     size_t index = lt_json_length(bands) - 1;
-    while (index > 0 && total < (double)band_start(bands, index))
+    while (index > 0 && total < band_start(bands, index))
         index--;
     return index;
 }

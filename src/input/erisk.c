@@ -11,13 +11,14 @@ typedef struct {
     lt_intake *intake;
     GString *values[N_FIELDS];
     field open;
-    bool in_person, seen_person;
+    bool in_person, seen_person, in_writing, in_comment;
     size_t writing_line, line;
 } erisk;
 
 static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
 {
-    return head[strspn(head, " \t\n")] == '<' && strstr(head, "<INDIVIDUAL>");
+    return head[strspn(head, " \t\n")] == '<' &&
+           g_regex_match_simple("<INDIVIDUAL[ >]", head, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static void *open_erisk(lt_intake *intake, G_GNUC_UNUSED const char *head)
@@ -37,14 +38,17 @@ static void free_erisk(void *state)
     g_free(self);
 }
 
-/* Steps over `opening`, the name and ">", if they are there. */
+/* Steps over `opening`, the name, any attributes and ">", if they are there. <TEXT/> is no such tag. */
 static bool take_tag(const char **text, const char *opening, const char *name)
 {
     size_t start = strlen(opening), end = start + strlen(name);
-    if (strncmp(*text, opening, start) != 0 || g_ascii_strncasecmp(*text + start, name, end - start) != 0 ||
-        (*text)[end] != '>')
+    if (strncmp(*text, opening, start) != 0 || g_ascii_strncasecmp(*text + start, name, end - start) != 0)
         return false;
-    *text += end + 1;
+    const char *close = *text + end;
+    close += g_ascii_isspace(*close) ? strcspn(close, "<>") : 0;
+    if (*close != '>' || close[-1] == '/')
+        return false;
+    *text = close + 1;
     return true;
 }
 
@@ -66,6 +70,9 @@ static bool put_writing(erisk *self, GError **error)
         g_autofree char *value = field_value(self, i);
         lt_json_set_string(fields, i == ID ? "person" : tags[i], value);
     }
+    for (field i = TITLE; i < N_FIELDS; i++)
+        g_string_truncate(self->values[i], 0);
+    self->in_writing = false;
     lt_record *record = lt_record_new(NULL, self->writing_line);
     const char *person = lt_json_get_string(fields, "person", "");
     record->person = *person ? g_strdup(person) : NULL;
@@ -75,29 +82,39 @@ static bool put_writing(erisk *self, GError **error)
     return lt_intake_put(self->intake, record, lt_json_get_string(fields, "date", NULL), error);
 }
 
+static bool open_field(erisk *self, field which, GError **error)
+{
+    bool is_words = self->seen_person && (which == TITLE || which == TEXT);
+    if (is_words && (!self->in_writing || !lt_text_is_blank(self->values[which]->str)))
+        return lt_fail_at(error, self->intake->file, self->line, "this `%s` needs a <WRITING> of its own",
+                          tags[which]);
+    self->open = which;
+    g_string_truncate(self->values[which], 0);
+    return true;
+}
+
 /* Steps over a tag, or over one byte of something else. */
 static bool read_markup(erisk *self, const char **text, GError **error)
 {
-    if (take_tag(text, "</", "writing"))
-        return put_writing(self, error);
-    for (field i = 0; i < N_FIELDS; i++) {
-        if (take_tag(text, "<", tags[i])) {
-            self->open = i;
-            g_string_truncate(self->values[i], 0);
-            return true;
-        }
+    for (field i = 0; i < N_FIELDS; i++)
+        if (take_tag(text, "<", tags[i]))
+            return open_field(self, i, error);
+    bool opens_writing = take_tag(text, "<", "writing"),
+         opens_person = !opens_writing && take_tag(text, "<", "individual"),
+         ends_person = !opens_writing && !opens_person && take_tag(text, "</", "individual");
+    if (!opens_writing && !opens_person && !ends_person && !take_tag(text, "</", "writing")) {
+        self->in_comment = strncmp((*text)++, "<!--", strlen("<!--")) == 0;
+        return true;
     }
-    if (take_tag(text, "<", "writing")) {
-        self->writing_line = self->line;
-        for (field i = TITLE; i < N_FIELDS; i++)
-            g_string_truncate(self->values[i], 0);
-    } else if (take_tag(text, "<", "individual")) {
-        self->in_person = self->seen_person = true;
-    } else if (take_tag(text, "</", "individual")) {
-        self->in_person = false;
-    } else {
-        ++*text;
-    }
+    /* Each of the four ends a writing, so a missing </WRITING> loses none. */
+    if (self->in_writing && !put_writing(self, error))
+        return false;
+    self->in_writing = opens_writing;
+    self->writing_line = self->line;
+    self->seen_person |= opens_person;
+    self->in_person = opens_person || (self->in_person && !ends_person);
+    if (opens_person)
+        g_string_truncate(self->values[ID], 0);
     return true;
 }
 
@@ -106,11 +123,19 @@ static bool feed(void *state, const char *text, G_GNUC_UNUSED size_t size, size_
     erisk *self = state;
     self->line = line;
     while (*text) {
-        if (self->open == NO_FIELD) {
+        if (self->in_comment) {
+            const char *end = strstr(text, "-->");
+            self->in_comment = !end;
+            text = end ? end : text + strlen(text);
+        } else if (self->open == NO_FIELD) {
             if (*(text = strchrnul(text, '<')) && !read_markup(self, &text, error))
                 return false;
         } else if (*text == '<' && take_tag(&text, "</", tags[self->open])) {
             self->open = NO_FIELD;
+        } else if (*text == '<' && strncmp(text, "<WRITING>", strlen("<WRITING>")) == 0) {
+            return lt_fail_at(error, self->intake->file, line,
+                              "a WRITING starts here, but the `%s` before it is not closed",
+                              tags[self->open]);
         } else {
             g_string_append_c(self->values[self->open], g_ascii_iscntrl(*text) ? ' ' : *text);
             text++;
@@ -127,7 +152,7 @@ static bool finish(void *state, GError **error)
     if (!self->seen_person)
         return lt_fail_at(error, self->intake->file, 0,
                           "has no <INDIVIDUAL>; the only XML that is read is eRisk's");
-    return !self->in_person ||
+    return !(self->in_person || self->in_writing || self->in_comment) ||
            lt_fail_at(error, self->intake->file, self->line, "the file is cut off before </INDIVIDUAL>");
 }
 

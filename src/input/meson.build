@@ -26,6 +26,8 @@ sources += files(
   'frame_table.c',
   'sitting_files.c',
   'sittings.c',
+  'sheet_cells.c',
+  'sheet_xml.c',
   'subtitles.c',
   'textgrid.c',
   'transcript.c',

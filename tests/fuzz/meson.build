@@ -1,5 +1,12 @@
 fuzz_sources = files(
+  'chats.c',
+  'erisk.c',
   'fuzz.c',
+  'readers.c',
+  'rules.c',
+  'scales.c',
+  'tables.c',
+  'xlsx.c',
   'tensors.c',
 )
 test_sources += [fuzz_sources, files('replay.c')]

@@ -60,6 +60,17 @@ TEST(history, a_users_own_scale_needs_only_a_file)
     assert_contains(test_string(rows, "0.items.1.evidence.0.sentence"), "irritable");
 }
 
+TEST(history, a_scale_may_be_saved_as_utf16_with_remarks)
+{
+    g_autoptr(GString) text = g_string_new(OWN_SCALE);
+    g_string_replace(text, "\"from\": 2", "\"from\": 2.0", 1);
+    g_string_replace(text, "\"key\"", "\"_why\": 1, /* ours */ \"comment\": \"new\", \"key\"", 1);
+    test_write("plain.json", text->str);
+    g_free(test_output("iconv -f UTF-8 -t UTF-16 plain.json > mine.json"));
+    g_autoptr(lt_scale) scale = lt_scale_load("mine.json", NULL);
+    g_assert_cmpstr(lt_band_name(lt_scale_bands(scale, NULL, NULL), 2), ==, "high");
+}
+
 TEST(history, a_faulty_scale_is_refused_with_its_cause)
 {
     static const char *const faults[][3] = {
@@ -68,7 +79,12 @@ TEST(history, a_faulty_scale_is_refused_with_its_cause)
         {"\"temper\"", "\"sleep\"", "item 2: has the `key` of an earlier"},
         {"\"probes\"", "\"symptoms\": [\"rage\"], \"probes\"", "item 2: `symptoms` may hold only"},
         {"\"probes\"", "\"weight\": \"high\", \"probes\"", "item 2: `weight`"},
-        {"\"probes\"", "\"probe\"", "item 2: `probes` must be"},
+        {"\"probes\"", "\"probe\"", "item 2: `probe` is none of key,"},
+        {"\"probes\"", "\"_probes\"", "item 2: `probes` must be"},
+        {"\"probes\"", "\"reverse\": true, \"probes\"", "item 2: `reverse` is none of"},
+        {"\"items\"", "\"columns\": \"my\", \"items\"", "`columns` must be a list"},
+        {"\"temper\"", "\n“temper”", "line 2: not valid JSON: write straight quotes"},
+        {"angry", "irrit\xE9", "not valid UTF-8"},
         {"\"no\", ", "", "`options`"},
         {"\"from\": 2", "\"from\": 3", "rising from 0 to at most 2"},
     };

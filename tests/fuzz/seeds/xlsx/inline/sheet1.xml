@@ -1,0 +1,1 @@
+<w><row><c t="str"><v>About</v></c></row></w>

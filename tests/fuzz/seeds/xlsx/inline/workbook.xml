@@ -1,0 +1,1 @@
+<w><sheet id="a" state="visible"/><sheet id="b"/></w>
