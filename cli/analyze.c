@@ -1,5 +1,6 @@
 #include "cli/chunks.h"
 #include "cli/commands.h"
+#include "cli/resume.h"
 #include "report/analysis_columns.h"
 #include "report/analysis_page.h"
 #include "report/cells.h"
@@ -14,8 +15,10 @@ typedef struct {
     GPtrArray *models;
     lt_analyzer *analyzer;
     GArray *table_columns, *csv_columns;
+    const char *format;
     lt_writer *writer;
-    lt_digest *digest; /* for a report, or for the summary under a table */
+    lt_journal *journal; /* or NULL */
+    lt_digest *digest;   /* for a report, or for the summary under a table */
     bool speaker_found;
 } job;
 
@@ -23,6 +26,7 @@ static void clear_job(job *j)
 {
     g_clear_pointer(&j->digest, lt_digest_free);
     g_clear_pointer(&j->writer, lt_writer_free);
+    g_clear_pointer(&j->journal, lt_journal_free);
     g_clear_pointer(&j->table_columns, g_array_unref);
     g_clear_pointer(&j->csv_columns, g_array_unref);
     g_clear_pointer(&j->analyzer, lt_analyzer_free);
@@ -53,7 +57,26 @@ static bool open_models(job *j, GError **error)
 
 static bool shows_table(const job *j)
 {
-    return g_str_equal(lt_writer_format(j->writer), "table") && !j->call->output;
+    return g_str_equal(j->format, "table") && !j->call->output;
+}
+
+static bool open_results(job *j, cli_resume_setup resume, GError **error)
+{
+    if (lt_analyzer_finds_symptoms(j->analyzer) && (j->call->report || shows_table(j)))
+        j->digest = lt_digest_new();
+    g_autoptr(GString) models = g_string_new(NULL);
+    for (size_t i = 0; j->call->output && i < j->models->len; i++)
+        cli_describe_model(models, models_of(j)[i]->config, models_of(j)[i]->encoder);
+    const lt_analyze_options *options = &j->options;
+    resume.models = models->str;
+    resume.note_size = sizeof(lt_verdict);
+    resume.traits = (const lt_trait[]){
+        {"another --speaker", options->speaker},
+        {options->explain ? "no --explain" : "--explain", options->explain ? "" : NULL},
+        {options->attention ? "no --attention" : "--attention", options->attention ? "" : NULL},
+        {0},
+    };
+    return cli_resume_open(j->call, &resume, &j->journal, error);
 }
 
 static bool open_writer(job *j, const lt_json *first, GError **error)
@@ -64,29 +87,54 @@ static bool open_writer(job *j, const lt_json *first, GError **error)
         lt_analysis_add_attention_columns(j->table_columns, j->csv_columns);
     j->writer = cli_open_writer(j->call, (lt_column *)j->table_columns->data,
                                 (lt_column *)j->csv_columns->data, error);
-    if (j->writer && lt_analyzer_finds_symptoms(j->analyzer) && (j->call->report || shows_table(j)))
-        j->digest = lt_digest_new();
     return j->writer != NULL;
+}
+
+static lt_json *score(job *j, lt_record *const *records, size_t count, lt_verdict *verdicts)
+{
+    lt_json *rows = lt_analyzer_run_with_verdicts(j->analyzer, records, count, &j->options, verdicts);
+    for (size_t i = 0; i < count; i++) {
+        lt_json *row = json_object_array_get_idx(rows, i);
+        j->speaker_found |= lt_record_is_by(records[i], j->options.speaker);
+        if (j->call->n_arguments > 1)
+            lt_json_set_string(row, "file", records[i]->file);
+        if (j->digest)
+            lt_digest_add(j->digest, row);
+    }
+    return rows;
 }
 
 static bool analyze_chunk(void *data, lt_record *const *records, size_t count, GError **error)
 {
     job *j = data;
-    g_autoptr(lt_json) rows = lt_analyzer_run(j->analyzer, records, count, &j->options);
-    for (size_t i = 0; j->call->n_arguments > 1 && i < count; i++)
-        lt_json_set_string(json_object_array_get_idx(rows, i), "file", records[i]->file);
+    g_autofree lt_verdict *verdicts = g_new0(lt_verdict, count);
+    g_autoptr(lt_json) rows = score(j, records, count, verdicts);
     if (!j->writer && !open_writer(j, json_object_array_get_idx(rows, 0), error))
         return false;
     cli_progress_clear();
-    for (size_t i = 0; i < count; i++) {
-        lt_json *row = json_object_array_get_idx(rows, i);
+    if (!lt_writer_put_all(j->writer, rows, error))
+        return false;
+    if (j->journal)
+        lt_journal_add(j->journal, records, count, verdicts);
+    return true;
+}
+
+/* The journal holds no text, so the few rows that a report shows are scored again. */
+static void recall_chunk(void *data, lt_record *const *records, size_t count, const void *notes)
+{
+    job *j = data;
+    const lt_verdict *verdicts = notes;
+    for (size_t i = 0, n_shown; i < count; i += MAX(n_shown, 1)) {
+        n_shown = j->digest ? MIN(count - i, lt_digest_room(j->digest, &verdicts[i])) : 0;
+        if (n_shown > 0) {
+            json_object_put(score(j, records + i, n_shown, NULL));
+            continue;
+        }
         j->speaker_found |= lt_record_is_by(records[i], j->options.speaker);
+        lt_analyzer_recall(j->analyzer, records[i], &j->options, &verdicts[i]);
         if (j->digest)
-            lt_digest_add(j->digest, row);
-        if (!lt_writer_put(j->writer, row, error))
-            return false;
+            lt_digest_count(j->digest, &verdicts[i]);
     }
-    return lt_writer_flush(j->writer, error);
 }
 
 /* Under the table of a single conversation. */
@@ -113,16 +161,38 @@ static bool sum_up(const job *j, GError **error)
     return !page || lt_page_save(page, j->call->report, error);
 }
 
+static bool analyze(job *j, char **texts, bool resume, GError **error)
+{
+    const cli_call *call = j->call;
+    j->format = lt_write_format(&(lt_write_options){call->output, call->format}, error);
+    cli_resume_setup setup = {resume, j->format};
+    if (!j->format || !cli_resume_check(call, &setup, error) || !open_models(j, error) ||
+        !open_results(j, setup, error) ||
+        !cli_run_chunks(call, texts,
+                        &(cli_chunk_job){"analyzing", analyze_chunk, j, j->journal, recall_chunk}, error))
+        return false;
+    /* A shard may have no rows. Its file is still written, to show that it ran. */
+    if (!j->writer && !(open_writer(j, NULL, error) && lt_writer_flush(j->writer, error)))
+        return false;
+    if (j->options.speaker && !j->speaker_found && call->shard.count == 0) {
+        cli_offer_resume(call->output, false);
+        return lt_fail(error, LT_ERROR_INPUT,
+                       "no turn is by the person that --speaker names, so nothing was scored");
+    }
+    return (!j->digest || sum_up(j, error)) && (!j->journal || lt_journal_commit(j->journal, resume, error));
+}
+
 static bool run(cli_call *call, GError **error)
 {
     char **texts = NULL;
     const char *speaker = NULL;
-    bool explain = false, attention = false;
+    bool explain = false, attention = false, resume = false;
     const cli_option entries[] = {
         CLI_TEXT_OPTION(&texts),
         {"speaker", CLI_TEXT, &speaker, "NAME", "Only this speaker's turns"},
         {"explain", CLI_FLAG, &explain, NULL, "Add the words behind each finding"},
         {"attention", CLI_FLAG, &attention, NULL, "Add the words that the model attends to most"},
+        CLI_RESUME_OPTION(&resume),
         {0},
     };
     if (!cli_parse(call,
@@ -131,15 +201,7 @@ static bool run(cli_call *call, GError **error)
         !cli_check_input(call, texts, error))
         return false;
     g_auto(job) j = {call, {speaker, explain, attention}};
-    if (!open_models(&j, error) || !cli_read_chunks(call, texts, "analyzing", analyze_chunk, &j, error))
-        return false;
-    /* A shard may have no rows. Its file is still written, to show that it ran. */
-    if (!j.writer && !(open_writer(&j, NULL, error) && lt_writer_flush(j.writer, error)))
-        return false;
-    if (speaker && !j.speaker_found && call->shard.count == 0)
-        return lt_fail(error, LT_ERROR_INPUT,
-                       "no turn is by the person that --speaker names, so nothing was scored");
-    return !j.digest || sum_up(&j, error);
+    return analyze(&j, texts, resume, error);
 }
 
 const cli_command cli_analyze = {"analyze", "FILE...",

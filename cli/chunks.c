@@ -18,8 +18,28 @@ bool cli_check_input(const cli_call *call, char **texts, GError **error)
     return cli_check_files(call, "; give a text with --text", error);
 }
 
-static bool read_file(const cli_call *call, size_t index, size_t *n_read, const char *task,
-                      cli_chunk_handler handle, void *data, GError **error)
+static size_t n_ahead(const cli_chunk_job *job)
+{
+    return job->journal ? lt_journal_n_ahead(job->journal) : 0;
+}
+
+static bool take_chunk(const cli_chunk_job *job, const GPtrArray *chunk, GError **error)
+{
+    lt_record **next = (lt_record **)chunk->pdata;
+    size_t n_left = chunk->len;
+    for (size_t count; n_left > 0 && (count = n_ahead(job)) > 0; next += count, n_left -= count) {
+        const void *notes;
+        count = MIN(count, n_left);
+        if (!lt_journal_replay(job->journal, next, count, &notes, error))
+            return false;
+        if (job->recall)
+            job->recall(job->data, next, count, notes);
+    }
+    return n_left == 0 || job->handle(job->data, next, n_left, error);
+}
+
+static bool read_file(const cli_call *call, size_t index, size_t *n_read, const cli_chunk_job *job,
+                      GError **error)
 {
     g_autoptr(lt_reader) reader = lt_reader_open(call->arguments[index], &call->read, error);
     if (!reader)
@@ -38,8 +58,10 @@ static bool read_file(const cli_call *call, size_t index, size_t *n_read, const 
             }
         } while (more && chunk->len < n_threads * RECORDS_PER_THREAD && size < n_threads * BYTES_PER_THREAD &&
                  lt_reader_ready(reader));
-        if (chunk->len > 0 && !handle(data, (lt_record **)chunk->pdata, chunk->len, error))
+        if (!take_chunk(job, chunk, error))
             return false;
+        /* A task of its own, or its speed would count towards the time left. */
+        const char *task = n_ahead(job) > 0 ? "checking the rows so far" : job->task;
         if (!isnan(lt_reader_progress(reader)))
             lt_observer_progress(call->observer, task, (double)index + lt_reader_progress(reader),
                                  (double)call->n_arguments, NULL);
@@ -50,16 +72,21 @@ static bool read_file(const cli_call *call, size_t index, size_t *n_read, const 
     return false;
 }
 
-bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle,
-                     void *data, GError **error)
+bool cli_run_chunks(const cli_call *call, char **texts, const cli_chunk_job *job, GError **error)
 {
     g_autoptr(GPtrArray) given = new_chunk();
     for (size_t i = 0; texts && texts[i]; i++)
         g_ptr_array_add(given, g_memdup2(&(lt_record){g_strdup(texts[i]), .time_s = NAN}, sizeof(lt_record)));
-    if (given->len > 0)
-        return handle(data, (lt_record **)given->pdata, given->len, error);
+    if (!take_chunk(job, given, error))
+        return false;
     for (size_t i = 0, n_read = 0; i < call->n_arguments; i++)
-        if (!read_file(call, i, &n_read, task, handle, data, error))
+        if (!read_file(call, i, &n_read, job, error))
             return false;
-    return true;
+    return !job->journal || lt_journal_check_end(job->journal, error);
+}
+
+bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle,
+                     void *data, GError **error)
+{
+    return cli_run_chunks(call, texts, &(cli_chunk_job){task, handle, data}, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "report/journal.h"
 
 typedef bool (*cli_chunk_handler)(void *data, lt_record *const *records, size_t count, GError **error);
 
@@ -10,6 +11,18 @@ typedef bool (*cli_chunk_handler)(void *data, lt_record *const *records, size_t 
  * the input are handled before it is reported. */
 bool cli_read_chunks(const cli_call *call, char **texts, const char *task, cli_chunk_handler handle,
                      void *data, GError **error);
+
+/* A job that may go on from an earlier run. */
+typedef struct {
+    const char *task;
+    cli_chunk_handler handle;
+    void *data;
+    lt_journal *journal; /* may be NULL. The handler adds to it */
+    /* May be NULL. Takes the records whose rows the journal vouches for, with their notes. */
+    void (*recall)(void *data, lt_record *const *records, size_t count, const void *notes);
+} cli_chunk_job;
+
+bool cli_run_chunks(const cli_call *call, char **texts, const cli_chunk_job *job, GError **error);
 
 /* Refuses a call with both kinds of input or neither, and a file that cannot be read, before a model is
  * loaded. */

@@ -1,5 +1,6 @@
 #include "cli/chunks.h"
 #include "cli/commands.h"
+#include "cli/resume.h"
 #include "report/cells.h"
 #include "report/npy.h"
 #include "utterance/analyzer.h"
@@ -8,13 +9,28 @@
 enum { DECIMALS = 6 };
 
 typedef struct {
+    const cli_call *call;
+    const char *format; /* NULL for a matrix */
+    lt_model *model;
     lt_runner *runner;
     size_t size;
-    lt_writer *writer; /* or */
+    GArray *columns;
+    lt_writer *writer;
+    lt_journal *journal;
     lt_npy *matrix;
     size_t n_skipped;
-    bool several_files;
 } job;
+
+static void clear_job(job *j)
+{
+    g_clear_pointer(&j->matrix, lt_npy_free);
+    g_clear_pointer(&j->journal, lt_journal_free);
+    g_clear_pointer(&j->writer, lt_writer_free);
+    g_clear_pointer(&j->columns, g_array_unref);
+    g_clear_pointer(&j->runner, lt_runner_free);
+    g_clear_pointer(&j->model, lt_model_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
 
 static void add_cells(lt_json *row, const float *embedding, size_t size)
 {
@@ -41,9 +57,9 @@ static bool write_row(const job *j, const lt_record *record, const float *embedd
 {
     g_autoptr(lt_json) row = json_object_new_object();
     lt_row_add_record(row, record);
-    if (j->several_files)
+    if (j->call->n_arguments > 1)
         lt_json_set_string(row, "file", record->file);
-    if (g_str_equal(lt_writer_format(j->writer), "csv"))
+    if (g_str_equal(j->format, "csv"))
         add_cells(row, embedding, j->size);
     else
         lt_json_set(row, "embedding", skipped ? NULL : lt_json_new_floats(embedding, j->size, DECIMALS));
@@ -52,21 +68,36 @@ static bool write_row(const job *j, const lt_record *record, const float *embedd
     return lt_writer_put(j->writer, row, error);
 }
 
+/* Late, since a file that is resumed has its header already. */
+static bool open_writer(job *j, GError **error)
+{
+    if (!j->writer)
+        j->writer = cli_open_writer_at(
+            (lt_write_options){j->call->output, j->format, NULL, (lt_column *)j->columns->data}, error);
+    return j->writer != NULL;
+}
+
 static bool embed_chunk(void *data, lt_record *const *records, size_t count, GError **error)
 {
     job *j = data;
+    if (j->format && !open_writer(j, error))
+        return false;
     g_autofree float *embeddings = g_new(float, count * j->size);
     g_autofree const char **skipped = g_new(const char *, count);
     lt_embed_records(j->runner, j->size, records, count, embeddings, skipped);
     cli_progress_clear();
     for (size_t i = 0; i < count; i++) {
         j->n_skipped += skipped[i] != NULL;
-        if (j->matrix)
-            lt_npy_put(j->matrix, embeddings + i * j->size);
-        else if (!write_row(j, records[i], embeddings + i * j->size, skipped[i], error))
+        const float *embedding = embeddings + i * j->size;
+        if (j->matrix ? !lt_npy_put(j->matrix, embedding, error)
+                      : !write_row(j, records[i], embedding, skipped[i], error))
             return false;
     }
-    return j->matrix || lt_writer_flush(j->writer, error);
+    if (j->writer && !lt_writer_flush(j->writer, error))
+        return false;
+    if (j->journal)
+        lt_journal_add(j->journal, records, count, NULL);
+    return true;
 }
 
 /* NULL for a matrix. A terminal too gets JSON Lines, since hundreds of numbers make no table. */
@@ -78,12 +109,37 @@ static const char *format_of(const cli_call *call)
     return g_str_has_suffix(path, ".npy") ? NULL : g_str_has_suffix(path, ".csv") ? "csv" : "jsonl";
 }
 
+static bool write_matrix(job *j, char **texts, GError **error)
+{
+    j->matrix = lt_npy_open(j->call->output, j->size, error);
+    if (!j->matrix || !cli_read_chunks(j->call, texts, "embedding", embed_chunk, j, error))
+        return false;
+    if (j->n_skipped > 0)
+        lt_observer_warn(j->call->observer, "%zu rows have no text of the writer's, and are NaN",
+                         j->n_skipped);
+    return lt_npy_commit(j->matrix, error);
+}
+
+static bool write_rows(job *j, char **texts, cli_resume_setup resume, GError **error)
+{
+    g_autoptr(GString) models = g_string_new(NULL);
+    if (j->call->output)
+        cli_describe_model(models, j->model->folder ? j->model->folder->config : NULL, j->model);
+    resume.models = models->str;
+    j->columns = csv_columns(j->size, j->call->n_arguments > 1);
+    return cli_resume_open(j->call, &resume, &j->journal, error) &&
+           cli_run_chunks(j->call, texts, &(cli_chunk_job){"embedding", embed_chunk, j, j->journal}, error) &&
+           (!j->journal || lt_journal_commit(j->journal, resume.wanted, error));
+}
+
 static bool run(cli_call *call, GError **error)
 {
+    bool resume = false;
     char **texts = NULL;
     const cli_option entries[] = {
         CLI_TEXT_OPTION(&texts),
         {"format", .help = "The result's form (default: jsonl)", CLI_CHOICES("jsonl", "csv")},
+        CLI_RESUME_OPTION(&resume),
         {0},
     };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, entries,
@@ -91,23 +147,14 @@ static bool run(cli_call *call, GError **error)
         !cli_check_input(call, texts, error))
         return false;
     const char *format = format_of(call);
-    g_autoptr(lt_model) model = lt_model_open(call->model, call->precision, call->observer, error);
-    if (!model)
+    cli_resume_setup setup = {resume, format};
+    g_auto(job) j = {call, format};
+    if (!cli_resume_check(call, &setup, error) ||
+        !(j.model = lt_model_open(call->model, call->precision, call->observer, error)))
         return false;
-    size_t size = model->network->encoder.shape.hidden;
-    g_autoptr(GArray) columns = csv_columns(size, call->n_arguments > 1);
-    g_autoptr(lt_npy) matrix = format ? NULL : lt_npy_open(call->output, size, error);
-    g_autoptr(lt_writer) writer =
-        format ? cli_open_writer_at(
-                     (lt_write_options){call->output, format, NULL, (lt_column *)columns->data}, error)
-               : NULL;
-    g_autoptr(lt_runner) runner = lt_runner_new(model, call->pool);
-    job j = {runner, size, writer, matrix, .several_files = call->n_arguments > 1};
-    if ((!matrix && !writer) || !cli_read_chunks(call, texts, "embedding", embed_chunk, &j, error))
-        return false;
-    if (matrix && j.n_skipped > 0)
-        lt_observer_warn(call->observer, "%zu rows have no text of the writer's, and are NaN", j.n_skipped);
-    return !matrix || lt_npy_commit(matrix, error);
+    j.size = j.model->network->encoder.shape.hidden;
+    j.runner = lt_runner_new(j.model, call->pool);
+    return format ? write_rows(&j, texts, setup, error) : write_matrix(&j, texts, error);
 }
 
 const cli_command cli_embed = {"embed", "FILE...", "Compute a sentence embedding for each text", run};

@@ -12,6 +12,7 @@ command_sources += files(
   'listen.c',
   'serve.c',
   'outputs.c',
+  'resume.c',
   'ending.c',
   'option.c',
   'call.c',

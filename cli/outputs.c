@@ -48,11 +48,9 @@ lt_row_file *cli_output_open(const char *path, lt_row_mode mode, GError **error)
     return found->rows;
 }
 
-void cli_output_offer_resume(const lt_row_file *file, bool offer)
+void cli_offer_resume(const char *path, bool offer)
 {
-    for (int i = 0; i < n_outputs; i++)
-        if (outputs[i].rows == file)
-            outputs[i].offers_resume = offer;
+    find_or_add(path)->offers_resume = offer;
 }
 
 lt_writer *cli_open_writer_at(lt_write_options options, GError **error)

@@ -7,7 +7,7 @@
 /* The rows for `path` (NULL or "-": standard output), opened at the first call and kept to the end. */
 lt_row_file *cli_output_open(const char *path, lt_row_mode mode, GError **error);
 /* Whether to advise --resume for this file, should the command end early. */
-void cli_output_offer_resume(const lt_row_file *file, bool offer);
+void cli_offer_resume(const char *path, bool offer);
 /* A writer onto the rows for `options.path`. */
 lt_writer *cli_open_writer_at(lt_write_options options, GError **error);
 

@@ -120,6 +120,11 @@ FILE *lt_draft_stream(lt_draft *draft)
     return draft->stream;
 }
 
+bool lt_draft_is_sound(const lt_draft *draft, GError **error)
+{
+    return !ferror(draft->stream) || lt_fail_errno(error, draft->path);
+}
+
 /* A link cannot replace a file, so a draft takes a name of its own first. */
 static bool give_name(lt_draft *draft)
 {
@@ -138,8 +143,9 @@ static bool give_name(lt_draft *draft)
 
 bool lt_draft_commit(lt_draft *draft, GError **error)
 {
-    if (fflush(draft->stream) != 0 || ferror(draft->stream))
-        return lt_fail_errno(error, draft->path);
+    fflush(draft->stream);
+    if (!lt_draft_is_sound(draft, error))
+        return false;
     if (draft->target && (fsync(fileno(draft->stream)) != 0 || !give_name(draft) ||
                           rename(draft->temporary_path, draft->target) != 0))
         return lt_fail_errno(error, draft->path);

@@ -31,6 +31,8 @@ lt_draft *lt_draft_open(const char *path, GError **error);
 bool lt_draft_check(const char *path, GError **error);
 /* Writes to the stream need no checks of their own: the commit reports any that failed. */
 FILE *lt_draft_stream(lt_draft *draft);
+/* Whether all writes so far went through: a long job asks, so as not to go on in vain. */
+bool lt_draft_is_sound(const lt_draft *draft, GError **error);
 /* Flushes to disk and renames into place. */
 bool lt_draft_commit(lt_draft *draft, GError **error);
 void lt_draft_free(lt_draft *draft);

@@ -61,22 +61,30 @@ static void choose_paths(lt_row_file_state *state, lt_row_mode mode)
 }
 
 /* Where the file system has no locks, the work goes on without one. */
-static bool open_descriptors(lt_row_file *file, int access_mode, GError **error)
+static bool open_target(lt_row_file *file, int access_mode, GError **error)
 {
     const lt_row_file_state *state = &file->state;
-    int *first = has_twin(file) ? &file->target_descriptor : &file->descriptor;
-    *first = open(state->name, access_mode | O_CREAT | O_CLOEXEC, 0666);
-    struct stat status;
-    if (*first < 0 || fstat(*first, &status) != 0)
-        return lt_fail_errno(error, state->name);
-    if (state->target && flock(*first, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return lt_fail(error, LT_ERROR_IO,
-                       "%s: another run is writing it; wait for that, or name another file", state->name);
-    if (!has_twin(file))
+    int *descriptor = has_twin(file) ? &file->target_descriptor : &file->descriptor;
+    if (*descriptor >= 0)
         return true;
-    file->descriptor = open(state->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (file->descriptor < 0)
-        return lt_fail_errno(error, state->path);
+    *descriptor = open(state->name, access_mode | O_CREAT | O_CLOEXEC, 0666);
+    if (*descriptor < 0)
+        return lt_fail_errno(error, state->name);
+    return !state->target || flock(*descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           lt_fail(error, LT_ERROR_IO, "%s: another run is writing it; wait for that, or name another file",
+                   state->name);
+}
+
+static bool open_descriptors(lt_row_file *file, int access_mode, GError **error)
+{
+    if (!open_target(file, access_mode, error))
+        return false;
+    if (file->descriptor >= 0)
+        return true;
+    struct stat status;
+    file->descriptor = open(file->state.path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file->descriptor < 0 || fstat(file->target_descriptor, &status) != 0)
+        return lt_fail_errno(error, file->state.path);
     /* A file that its owner made private, or shared with a group, stays so. */
     if (fchown(file->descriptor, status.st_uid, status.st_gid) != 0 &&
         fchown(file->descriptor, -1, status.st_gid) != 0)
@@ -102,6 +110,9 @@ lt_row_file *lt_row_file_open(const char *path, lt_row_mode mode, GError **error
         if (!open_descriptors(file, O_RDWR, error))
             return NULL;
         file->state.n_kept = lseek(file->descriptor, 0, SEEK_END);
+    } else if (file->state.target && g_file_test(path, G_FILE_TEST_EXISTS) &&
+               !open_target(file, O_WRONLY, error)) {
+        return NULL;
     }
     return g_steal_pointer(&file);
 }
@@ -127,7 +138,7 @@ const lt_row_file_state *lt_row_file_get_state(const lt_row_file *file)
 static bool begin(lt_row_file *file, GError **error)
 {
     lt_row_file_state *state = &file->state;
-    if (file->descriptor < 0) {
+    if (state->n_kept == 0 && !file->is_standard_output) {
         if (!open_descriptors(file, O_WRONLY, error))
             return false;
         struct stat status;
@@ -235,7 +246,7 @@ bool lt_row_file_commit(lt_row_file *file, GError **error)
     lt_row_file_state *state = &file->state;
     if (state->n_done < state->n_kept)
         return refuse_other_rows(file, "more rows than", error);
-    if (state->committed || !state->path || file->descriptor < 0)
+    if (state->committed || !state->path || (!state->begun && state->n_kept == 0))
         return true;
     /* A network drive may report a full disk only when a descriptor is closed. */
     state->committed = has_twin(file) ? replace_target(file) : close(dup(file->descriptor)) == 0;

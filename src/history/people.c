@@ -141,7 +141,6 @@ static lt_writing restore(const char *entry)
 bool lt_people_add(lt_people *people, const lt_record *record, GError **error)
 {
     g_autofree char *previous_turn = lt_conversations_follow(people->conversations, record);
-    lt_conversations_prune(people->conversations);
     const char *speaker = people->options.speaker;
     if (!lt_record_is_by(record, speaker) || (!speaker && is_interviewer(record->speaker)))
         return true;

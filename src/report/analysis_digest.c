@@ -29,6 +29,22 @@ void lt_digest_add(lt_digest *digest, lt_json *row)
     }
 }
 
+size_t lt_digest_room(const lt_digest *digest, const lt_verdict *next)
+{
+    if (digest->n_rows < LT_DIGEST_MAX_ROWS)
+        return LT_DIGEST_MAX_ROWS - digest->n_rows;
+    return next->suicidal_language && digest->n_suicidal < LT_DIGEST_MAX_ROWS;
+}
+
+void lt_digest_count(lt_digest *digest, const lt_verdict *verdict)
+{
+    g_autoptr(lt_json) row = json_object_new_object();
+    lt_json_set(row, "labels", lt_symptom_list(verdict->present));
+    lt_json_set_bool(row, "suicidal_language", verdict->suicidal_language);
+    lt_json_set_string(row, "skipped", isnan(verdict->intensity) ? "" : NULL);
+    lt_digest_add(digest, row);
+}
+
 lt_json *lt_digest_conversations(const lt_digest *digest)
 {
     lt_json *groups = json_object_new_array();

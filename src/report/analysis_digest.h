@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "utterance/symptoms.h"
+#include "utterance/rows.h"
 
 enum { LT_DIGEST_MAX_ROWS = 2000 };
 
@@ -18,6 +18,11 @@ void lt_digest_free(lt_digest *digest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_digest, lt_digest_free)
 
 void lt_digest_add(lt_digest *digest, lt_json *row);
+/* For rows of which only the verdict is known: how many, from this one on, it would keep and so must be
+ * given. */
+size_t lt_digest_room(const lt_digest *digest, const lt_verdict *next);
+/* Counts a row for which it has no room. */
+void lt_digest_count(lt_digest *digest, const lt_verdict *verdict);
 
 /* The kept rows by conversation, in order of first appearance: an array of arrays. Rows outside any
  * conversation form one. */

@@ -14,6 +14,7 @@ sources += files(
   'analysis_columns.c',
   'history_columns.c',
   'history_page.c',
+  'journal.c',
   'npy.c',
   'analysis_digest.c',
   'analysis_page.c',

@@ -25,14 +25,21 @@ lt_npy *lt_npy_open(const char *path, size_t n_columns, GError **error)
     lt_npy npy = {lt_draft_open(path, error), 0, n_columns};
     if (!npy.draft)
         return NULL;
+    if (ftell(lt_draft_stream(npy.draft)) < 0) {
+        lt_draft_free(npy.draft);
+        lt_fail(error, LT_ERROR_USAGE, "%s: a matrix needs a file and not a pipe, since its size comes first",
+                path);
+        return NULL;
+    }
     write_header(&npy);
     return g_memdup2(&npy, sizeof npy);
 }
 
-void lt_npy_put(lt_npy *npy, const float *row)
+bool lt_npy_put(lt_npy *npy, const float *row, GError **error)
 {
     fwrite(row, sizeof(float), npy->n_columns, lt_draft_stream(npy->draft));
     npy->n_rows++;
+    return lt_draft_is_sound(npy->draft, error);
 }
 
 bool lt_npy_commit(lt_npy *npy, GError **error)

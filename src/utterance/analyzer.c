@@ -111,8 +111,8 @@ static char *skip_reason(const lt_analyzer *analyzer, const lt_record *record, c
                : NULL;
 }
 
-static void add_symptoms(const lt_analyzer *analyzer, const lt_analysis *part, lt_json *row,
-                         const lt_passage *passage, bool skipped)
+static lt_verdict add_symptoms(const lt_analyzer *analyzer, const lt_analysis *part, lt_json *row,
+                               const lt_passage *passage, bool skipped)
 {
     lt_verdict verdict = skipped
                              ? lt_row_add_no_findings(row, analyzer->finder, passage)
@@ -125,6 +125,7 @@ static void add_symptoms(const lt_analyzer *analyzer, const lt_analysis *part, l
     }
     if (passage->record && passage->record->conversation)
         lt_json_set(row, "summary", lt_conversations_sum_up(part->conversations, passage->record, &verdict));
+    return verdict;
 }
 
 /* Other models read each text whole. */
@@ -195,10 +196,11 @@ void lt_analyzer_run_all(lt_analyzer *analyzer, const lt_analysis *parts, size_t
             lt_row_add_record(row, part->records[i]);
             if (reason)
                 lt_json_set_string(row, "skipped", reason);
-            if (analyzer->finder)
-                add_symptoms(analyzer, part, row, passage, reason);
+            lt_verdict verdict =
+                analyzer->finder ? add_symptoms(analyzer, part, row, passage, reason) : (lt_verdict){0};
+            if (part->verdicts)
+                part->verdicts[i] = verdict;
         }
-        lt_conversations_prune(part->conversations);
     }
     for (size_t i = 0; i < analyzer->others->len; i++)
         add_predictions(analyzer->others->pdata[i], rows, passages, (char **)skipped->pdata);
@@ -207,10 +209,27 @@ void lt_analyzer_run_all(lt_analyzer *analyzer, const lt_analysis *parts, size_t
             add_attention(analyzer, rows->pdata[i], &passages[i], skipped->pdata[i]);
 }
 
+lt_json *lt_analyzer_run_with_verdicts(lt_analyzer *analyzer, lt_record *const *records, size_t count,
+                                       const lt_analyze_options *options, lt_verdict *verdicts)
+{
+    lt_json *rows = json_object_new_array_ext((int)count + 1);
+    lt_analyzer_run_all(analyzer,
+                        &(lt_analysis){records, count, options, analyzer->conversations, rows, verdicts}, 1);
+    return rows;
+}
+
 lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
                          const lt_analyze_options *options)
 {
-    lt_json *rows = json_object_new_array_ext((int)count + 1);
-    lt_analyzer_run_all(analyzer, &(lt_analysis){records, count, options, analyzer->conversations, rows}, 1);
-    return rows;
+    return lt_analyzer_run_with_verdicts(analyzer, records, count, options, NULL);
+}
+
+void lt_analyzer_recall(lt_analyzer *analyzer, const lt_record *record, const lt_analyze_options *options,
+                        const lt_verdict *verdict)
+{
+    if (!analyzer->finder || !record->conversation)
+        return;
+    g_free(lt_conversations_follow(analyzer->conversations, record));
+    if (!passed_over(record, options))
+        json_object_put(lt_conversations_sum_up(analyzer->conversations, record, verdict));
 }

@@ -27,13 +27,21 @@ bool lt_analyzer_finds_symptoms(const lt_analyzer *analyzer);
 lt_json *lt_analyzer_run(lt_analyzer *analyzer, lt_record *const *records, size_t count,
                          const lt_analyze_options *options);
 
+/* Likewise, and gives what each row says in short, where there is a symptom model. */
+lt_json *lt_analyzer_run_with_verdicts(lt_analyzer *analyzer, lt_record *const *records, size_t count,
+                                       const lt_analyze_options *options, lt_verdict *verdicts);
+/* Takes a record that was scored before into its conversation, as if it had just been scored again. */
+void lt_analyzer_recall(lt_analyzer *analyzer, const lt_record *record, const lt_analyze_options *options,
+                        const lt_verdict *verdict);
+
 /* Records from one source, with that source's own memory of its conversations. */
 typedef struct {
     lt_record *const *records;
     size_t count;
     const lt_analyze_options *options;
     lt_conversations *conversations;
-    lt_json *rows; /* an array, which gets a row for each record */
+    lt_json *rows;        /* an array, which gets a row for each record */
+    lt_verdict *verdicts; /* may be NULL */
 } lt_analysis;
 
 /* Takes them through the models together. The analyzer's own memory is neither read nor added to. */

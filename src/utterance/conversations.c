@@ -12,37 +12,57 @@ typedef struct {
 
 typedef struct {
     char *last_speaker, *last_turn;
-    GHashTable *summaries; /* by speaker */
-} conversation;
+} exchange;
 
-struct lt_conversations {
+/* Something about each conversation. One whose turns come together is forgotten when the next begins. */
+typedef struct {
     GHashTable *by_name;
-    char *open_whole;    /* the conversation being read, if its turns come together */
-    GPtrArray *finished; /* names */
+    const char *open_whole;
+    void *(*new_value)(void);
+} memory;
+
+/* Turns are followed a batch ahead of their summaries. With a memory for each, neither depends on the batch.
+ */
+struct lt_conversations {
+    memory exchanges, summaries;
 };
 
-static void free_conversation(void *data)
+static void *new_exchange(void)
 {
-    conversation *c = data;
+    return g_new0(exchange, 1);
+}
+
+static void free_exchange(void *data)
+{
+    exchange *c = data;
     g_free(c->last_speaker);
     g_free(c->last_turn);
-    g_hash_table_unref(c->summaries);
     g_free(c);
+}
+
+/* By speaker. */
+static void *new_summaries(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static memory new_memory(void *(*new_value)(void), GDestroyNotify free_value)
+{
+    return (memory){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value), NULL, new_value};
 }
 
 lt_conversations *lt_conversations_new(void)
 {
-    lt_conversations *conversations = g_new0(lt_conversations, 1);
-    conversations->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_conversation);
-    conversations->finished = g_ptr_array_new_with_free_func(g_free);
+    lt_conversations *conversations = g_new(lt_conversations, 1);
+    *conversations = (lt_conversations){new_memory(new_exchange, free_exchange),
+                                        new_memory(new_summaries, (GDestroyNotify)g_hash_table_unref)};
     return conversations;
 }
 
 void lt_conversations_free(lt_conversations *conversations)
 {
-    g_hash_table_unref(conversations->by_name);
-    g_ptr_array_unref(conversations->finished);
-    g_free(conversations->open_whole);
+    g_hash_table_unref(conversations->exchanges.by_name);
+    g_hash_table_unref(conversations->summaries.by_name);
     g_free(conversations);
 }
 
@@ -52,19 +72,18 @@ static char *full_name(const lt_record *record)
     return g_strconcat(record->file ? record->file : "", "\n", record->conversation, NULL);
 }
 
-static conversation *find(lt_conversations *conversations, const lt_record *record)
+static void *find(memory *known, const lt_record *record)
 {
     g_autofree char *name = full_name(record);
-    conversation *c = g_hash_table_lookup(conversations->by_name, name);
-    if (c)
-        return c;
-    if (conversations->open_whole)
-        g_ptr_array_add(conversations->finished, conversations->open_whole);
-    conversations->open_whole = record->conversation_is_whole ? g_strdup(name) : NULL;
-    c = g_new0(conversation, 1);
-    c->summaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_hash_table_insert(conversations->by_name, g_steal_pointer(&name), c);
-    return c;
+    void *value = g_hash_table_lookup(known->by_name, name);
+    if (value)
+        return value;
+    if (known->open_whole)
+        g_hash_table_remove(known->by_name, known->open_whole);
+    known->open_whole = record->conversation_is_whole ? name : NULL;
+    value = known->new_value();
+    g_hash_table_insert(known->by_name, g_steal_pointer(&name), value);
+    return value;
 }
 
 /* Instructions and tool output are not said to the person. */
@@ -79,7 +98,7 @@ char *lt_conversations_follow(lt_conversations *conversations, const lt_record *
 {
     if (!record->conversation)
         return NULL;
-    conversation *c = find(conversations, record);
+    exchange *c = find(&conversations->exchanges, record);
     if (!is_spoken(record))
         return NULL;
     g_autofree char *previous = c->last_turn, *previous_speaker = c->last_speaker;
@@ -97,7 +116,7 @@ char *lt_conversations_follow(lt_conversations *conversations, const lt_record *
 lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_record *record,
                                  const lt_verdict *verdict)
 {
-    GHashTable *summaries = find(conversations, record)->summaries;
+    GHashTable *summaries = find(&conversations->summaries, record);
     const char *speaker = record->speaker ? record->speaker : "";
     summary *s = g_hash_table_lookup(summaries, speaker);
     if (!s)
@@ -124,11 +143,4 @@ lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_recor
     lt_json_set_number(json, "intensity_peak", s->n_scored ? s->intensity_peak : NAN, 2);
     lt_json_set_number(json, "intensity_recent", s->n_scored ? s->intensity_recent : NAN, 2);
     return json;
-}
-
-void lt_conversations_prune(lt_conversations *conversations)
-{
-    for (size_t i = 0; i < conversations->finished->len; i++)
-        g_hash_table_remove(conversations->by_name, conversations->finished->pdata[i]);
-    g_ptr_array_set_size(conversations->finished, 0);
 }

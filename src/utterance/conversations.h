@@ -14,7 +14,3 @@ char *lt_conversations_follow(lt_conversations *conversations, const lt_record *
 /* Adds a turn to its speaker's summary, and gives that summary so far. */
 lt_json *lt_conversations_sum_up(lt_conversations *conversations, const lt_record *record,
                                  const lt_verdict *verdict);
-
-/* Forgets the conversations that their file has left behind for good. Call it when every turn that was
- * followed has been summed up. */
-void lt_conversations_prune(lt_conversations *conversations);

@@ -1,0 +1,60 @@
+#include "cli/resume.h"
+
+enum { MAX_TRAITS = 16 };
+
+void cli_describe_model(GString *models, const lt_json *config, const lt_model *encoder)
+{
+    /* A Lowtide folder's config has the checksums of its weights and of its base. */
+    g_autofree char *weights = config ? NULL : lt_model_base_weights(encoder),
+                    *checksum = weights ? lt_file_xxh3(weights, NULL) : NULL;
+    g_string_append_printf(models, "%s %s\n", lt_json_text(config ? (lt_json *)config : encoder->base_config),
+                           checksum ? checksum : "");
+}
+
+static bool has_rows_in_file(const cli_call *call, const cli_resume_setup *setup)
+{
+    return call->output && !g_str_equal(call->output, "-") && setup->format &&
+           !g_str_equal(setup->format, "table");
+}
+
+static bool refuse_output(GError **error)
+{
+    return lt_fail(error, LT_ERROR_USAGE, "--resume needs an --output file of JSON Lines or CSV");
+}
+
+bool cli_resume_check(const cli_call *call, const cli_resume_setup *setup, GError **error)
+{
+    return !setup->wanted || has_rows_in_file(call, setup) || refuse_output(error);
+}
+
+bool cli_resume_open(const cli_call *call, const cli_resume_setup *setup, lt_journal **journal,
+                     GError **error)
+{
+    if (!has_rows_in_file(call, setup))
+        return true;
+    lt_row_file *file =
+        cli_output_open(call->output, setup->wanted ? LT_ROWS_CONTINUE : LT_ROWS_REPLACE, error);
+    if (!file || !lt_row_file_get_state(file)->path)
+        return file && (!setup->wanted || refuse_output(error));
+    g_autofree char *shard = g_strdup_printf("%zu/%zu", call->shard.index, MAX(call->shard.count, 1));
+    bool several_files = call->n_arguments > 1;
+    lt_trait traits[MAX_TRAITS] = {
+        {"another version of Lowtide", LT_VERSION},
+        {"another command", call->command->name},
+        {"another --format", setup->format},
+        {"another --model", setup->models},
+        {"another --precision", call->precision == LT_FP32 ? "fp32" : NULL},
+        {"another --shard", shard},
+        {several_files ? "a single input file" : "several input files", several_files ? "several" : NULL},
+    };
+    size_t n_traits = 0;
+    while (traits[n_traits].difference)
+        n_traits++;
+    for (const lt_trait *own = setup->traits; own && own->difference; own++)
+        traits[n_traits++] = *own;
+    g_assert(n_traits < MAX_TRAITS);
+    *journal = lt_journal_open(
+        file, &(lt_journal_setup){traits, setup->note_size, several_files, call->observer}, error);
+    cli_offer_resume(call->output, true);
+    return *journal != NULL;
+}
