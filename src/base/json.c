@@ -44,7 +44,11 @@ lt_json *lt_json_load(const char *path, GError **error)
 
 const char *lt_json_text(lt_json *json)
 {
-    return json_object_to_json_string_ext(json, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    const char *text =
+        json_object_to_json_string_ext(json, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+    if (!text)
+        g_error("out of memory for JSON");
+    return text;
 }
 
 const char *lt_json_pretty(lt_json *json)
@@ -146,7 +150,10 @@ void lt_json_set(lt_json *object, const char *key, lt_json *value)
 
 void lt_json_set_string(lt_json *object, const char *key, const char *value)
 {
-    lt_json_set(object, key, value ? json_object_new_string(value) : NULL);
+    lt_json *string = value ? json_object_new_string(value) : NULL;
+    if (value && !string)
+        g_error("out of memory for JSON");
+    lt_json_set(object, key, string);
 }
 
 void lt_json_set_number(lt_json *object, const char *key, double value, int decimals)

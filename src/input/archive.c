@@ -4,9 +4,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <math.h>
 #include <sys/stat.h>
 
-enum { BLOCK_BYTES = 64 << 10, MAX_PIPED_MIB = 256 };
+enum { BLOCK_BYTES = 64 << 10, MAX_PIPED_MIB = 256, MAX_MEMBERS = 1000000 };
 
 struct lt_archive {
     char *path, *name;
@@ -15,6 +16,7 @@ struct lt_archive {
     GPtrArray *members;
     struct archive *handle;
     double unpacked_bytes, read_bytes;
+    double member_bytes_left; /* of the size that the open member declares */
 };
 
 bool lt_archive_recognise(lt_source *source, const char *name)
@@ -59,6 +61,7 @@ static char *member_path(struct archive_entry *entry)
 static bool list_members(lt_archive *archive, GError **error)
 {
     struct archive_entry *entry;
+    size_t n_entries = 0;
     int status = rewind_archive(archive) ? ARCHIVE_OK : ARCHIVE_FATAL;
     while (status != ARCHIVE_FATAL &&
            (status = archive_read_next_header(archive->handle, &entry)) != ARCHIVE_EOF) {
@@ -69,7 +72,13 @@ static bool list_members(lt_archive *archive, GError **error)
         char *path = member_path(entry);
         if (path)
             g_ptr_array_add(archive->members, path);
-        archive->unpacked_bytes += (double)archive_entry_size(entry);
+        if (++n_entries > MAX_MEMBERS)
+            return lt_fail_at(error, archive->name, 0, "holds over %d files; split it", MAX_MEMBERS);
+        archive->unpacked_bytes += (double)MAX(archive_entry_size(entry), 0);
+        if (!lt_check_expansion((double)archive->size, archive->unpacked_bytes, error)) {
+            g_prefix_error(error, "%s: ", archive->name);
+            return false;
+        }
     }
     g_ptr_array_add(archive->members, NULL);
     g_clear_pointer(&archive->handle, archive_read_free);
@@ -128,7 +137,8 @@ static gssize read_member(void *data, void *buffer, size_t size, GError **error)
 {
     lt_archive *archive = data;
     gssize count = archive_read_data(archive->handle, buffer, size);
-    if (count < 0) {
+    archive->member_bytes_left -= (double)count;
+    if (count < 0 || archive->member_bytes_left < 0) {
         lt_fail(error, LT_ERROR_INPUT, "the archive is cut off or damaged");
         return -1;
     }
@@ -142,6 +152,8 @@ static bool seek_forward(lt_archive *archive, const char *member)
     for (int status; (status = archive_read_next_header(archive->handle, &entry)) == ARCHIVE_OK ||
                      status == ARCHIVE_WARN;) {
         g_autofree char *path = member_path(entry);
+        archive->member_bytes_left =
+            archive_entry_size_is_set(entry) ? (double)archive_entry_size(entry) : INFINITY;
         if (g_strcmp0(path, member) == 0)
             return true;
     }

@@ -1,12 +1,17 @@
 /* libarchive undoes the rarer kinds. zstd has its own library because libarchive refuses the 2 GiB window of
  * Reddit dumps, and gzip because libarchive neither checks its checksum nor gives the bytes before a cut. */
-#include "input/source.h"
+#include "input/stream.h"
 
 #include <archive.h>
+#include <errno.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { INPUT_BYTES = 64 << 10, MAX_WINDOW_LOG = 31, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+
+/* Reddit dumps grow some tenfold. The allowance lets small files repeat themselves as they like. */
+enum { MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_MIB = 64 };
 
 typedef struct decoder decoder;
 
@@ -23,16 +28,33 @@ struct decoder {
     lt_source *inner;
     char buffer[INPUT_BYTES];
     ZSTD_inBuffer in;
+    double stored_bytes, unpacked_bytes;
     bool at_boundary, damaged;
+    const char *want; /* what stopped it, where that was not damage */
     z_stream gzip;
     ZSTD_DCtx *zstd;
     struct archive *archive;
 };
 
+bool lt_check_expansion(double stored_bytes, double unpacked_bytes, GError **error)
+{
+    return unpacked_bytes <= (EXPANSION_ALLOWANCE_MIB << 20) + MAX_EXPANSION * stored_bytes ||
+           lt_fail(error, LT_ERROR_INPUT,
+                   "it unpacks to over %d times its size, as a compression bomb does; if you trust it, "
+                   "unpack it first",
+                   MAX_EXPANSION);
+}
+
+static const char lacks_memory[] =
+    "more memory for its window than the system gives (a Reddit dump takes 2 GiB)";
+
 static gssize refuse(const decoder *self, const char *fault, GError **error)
 {
-    lt_fail(error, LT_ERROR_INPUT, "the %s data is %s; copy or download the file again", self->kind->name,
-            fault);
+    if (self->want)
+        lt_fail(error, LT_ERROR_INPUT, "the %s data needs %s", self->kind->name, self->want);
+    else
+        lt_fail(error, LT_ERROR_INPUT, "the %s data is %s; copy or download the file again", self->kind->name,
+                fault);
     return -1;
 }
 
@@ -52,6 +74,7 @@ static gssize read_steps(void *data, void *buffer, size_t size, GError **error)
         gssize count = lt_source_read(self->inner, self->buffer, INPUT_BYTES, error);
         if (count <= 0)
             return count < 0 || self->at_boundary ? count : refuse(self, "cut off", error);
+        self->stored_bytes += (double)count;
         self->in = (ZSTD_inBuffer){self->buffer, count, 0};
     }
 }
@@ -85,6 +108,10 @@ static bool step_zstd(decoder *self, ZSTD_outBuffer *out)
 {
     size_t status = ZSTD_decompressStream(self->zstd, out, &self->in);
     self->at_boundary = status == 0;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        self->want = lacks_memory;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        self->want = "a window over the limit of 2 GiB; compress it with --long=31 at most";
     return !ZSTD_isError(status);
 }
 
@@ -92,7 +119,9 @@ static la_ssize_t feed_archive(G_GNUC_UNUSED struct archive *archive, void *data
 {
     decoder *self = data;
     *buffer = self->buffer;
-    return lt_source_read(self->inner, self->buffer, INPUT_BYTES, NULL);
+    gssize count = lt_source_read(self->inner, self->buffer, INPUT_BYTES, NULL);
+    self->stored_bytes += (double)count;
+    return count;
 }
 
 static void start_archive(decoder *self)
@@ -111,7 +140,17 @@ static gssize read_archive(void *data, void *buffer, size_t size, GError **error
 {
     decoder *self = data;
     gssize count = self->damaged ? -1 : archive_read_data(self->archive, buffer, size);
+    if (count < 0 && archive_errno(self->archive) == ENOMEM)
+        self->want = lacks_memory;
     return count < 0 ? refuse(self, "cut off or damaged", error) : count;
+}
+
+static gssize read_within_limit(void *data, void *buffer, size_t size, GError **error)
+{
+    decoder *self = data;
+    gssize count = self->kind->read(self, buffer, size, error);
+    self->unpacked_bytes += (double)count;
+    return count <= 0 || lt_check_expansion(self->stored_bytes, self->unpacked_bytes, error) ? count : -1;
 }
 
 static void free_decoder(void *data)
@@ -142,7 +181,7 @@ lt_source *lt_source_decompress(lt_source *source)
         self->inner = source;
         self->at_boundary = true;
         kind->start(self);
-        return lt_source_new(kind->read, self, free_decoder, source);
+        return lt_source_new(read_within_limit, self, free_decoder, source);
     }
     return source;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 enum { CHUNK_BYTES = 64 << 10, BINARY_SAMPLE_BYTES = 4096, MAX_UTF8_GROWTH = 4 };
+enum { MAX_BLANK_MIB = 2 }; /* above a line break for each row of a spreadsheet */
 
 struct lt_stream {
     lt_source *source;
@@ -14,6 +15,7 @@ struct lt_stream {
     size_t start;   /* of what is unread in `text` */
     size_t scanned; /* no line ends between `start` and here */
     size_t line, next_line;
+    size_t n_blank; /* bytes of white space with which the text so far ends */
     bool sampled, after_return, ended;
     GError *failure; /* due once `text` has run out */
 };
@@ -129,6 +131,18 @@ static bool convert(lt_stream *stream)
     return valid;
 }
 
+/* Readers pass over white space, or give it a row a line, without ever reaching another limit. */
+static void count_blank(lt_stream *stream, size_t old_size)
+{
+    size_t start = stream->text->len;
+    while (start > old_size && g_ascii_isspace(stream->text->str[start - 1]))
+        start--;
+    stream->n_blank = (start > old_size ? 0 : stream->n_blank) + stream->text->len - start;
+    if (stream->n_blank > MAX_BLANK_MIB << 20)
+        lt_fail(&stream->failure, LT_ERROR_INPUT,
+                "over %d MiB of blank lines or spaces in a row; remove them", MAX_BLANK_MIB);
+}
+
 static void decode(lt_stream *stream)
 {
     bool valid = !stream->converter || convert(stream);
@@ -145,12 +159,15 @@ static void decode(lt_stream *stream)
         *nul = ' ';
     if (!g_utf8_validate_len(bytes->str, bytes->len, &valid_end))
         valid = valid && g_utf8_get_char_validated(valid_end, end - valid_end) == (gunichar)-2;
+    size_t old_size = stream->text->len;
     append_lines(stream, bytes->str, valid_end);
     g_string_erase(bytes, 0, valid_end - bytes->str);
     if (!valid)
         lt_fail(&stream->failure, LT_ERROR_INPUT,
                 "this is not valid %s; name the file's charset with --encoding, such as windows-1252",
                 stream->encoding);
+    else
+        count_blank(stream, old_size);
 }
 
 static void fill(lt_stream *stream)

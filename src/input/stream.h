@@ -7,6 +7,9 @@
 /* The most that one line, row or JSON value may take. */
 enum { LT_RECORD_MAX_MIB = 16, LT_RECORD_MAX_BYTES = LT_RECORD_MAX_MIB << 20 };
 
+/* Refuses compressed data that has grown more than any text or recording does. Names no file. */
+bool lt_check_expansion(double stored_bytes, double unpacked_bytes, GError **error);
+
 typedef struct lt_stream lt_stream;
 
 /* "-" is standard input. A byte-order mark names the charset; else `encoding` does, and NULL is UTF-8. */

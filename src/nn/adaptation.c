@@ -71,7 +71,7 @@ lt_model *lt_model_start(const char *base, const lt_heads *heads, const lt_adapt
         return NULL;
     g_autofree char *path = lt_model_base_weights(model);
     g_autoptr(lt_tensors) checkpoint = lt_tensors_open(path, error);
-    if (!checkpoint)
+    if (!checkpoint || !lt_model_verify_base(model, path, error))
         return NULL;
     lt_network *network = model->network;
     lt_random random = lt_random_new(adaptation->seed, 0);

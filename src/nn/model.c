@@ -93,7 +93,7 @@ static bool needs_base(const lt_model *model)
 }
 
 /* A hub cache names a large file by its checksum, so that serves where the model pins none. */
-static bool verify_base(const lt_model *model, const char *path, GError **error)
+bool lt_model_verify_base(const lt_model *model, const char *path, GError **error)
 {
     g_autofree char *target = g_file_read_link(path, NULL), *blob = g_path_get_basename(target ? target : "");
     const char *wanted = lt_is_hex(blob, 64) ? blob : NULL;
@@ -102,9 +102,10 @@ static bool verify_base(const lt_model *model, const char *path, GError **error)
                                     wanted);
     g_autofree char *found = wanted ? lt_file_sha256_cached(path, error) : NULL;
     if (found && !g_str_equal(found, wanted))
-        return lt_fail(error, LT_ERROR_MODEL,
-                       "%s: damaged or replaced (its SHA-256 should be %s); delete it and fetch it again",
-                       path, wanted);
+        return lt_fail(
+            error, LT_ERROR_MODEL,
+            "%s: damaged or replaced (its SHA-256 should be %s); `lowtide model pull %s` fetches it again",
+            path, wanted, model->name);
     return found || !wanted;
 }
 
@@ -112,7 +113,7 @@ static bool read_weights(lt_model *model, lt_precision precision, GError **error
 {
     g_autofree char *path = lt_model_base_weights(model);
     g_autoptr(lt_tensors) base = needs_base(model) ? lt_tensors_open(path, error) : NULL;
-    if (needs_base(model) && (!base || !verify_base(model, path, error)))
+    if (needs_base(model) && (!base || !lt_model_verify_base(model, path, error)))
         return false;
     lt_network *network = model->network;
     const lt_tensors *own = model->folder ? model->folder->weights : NULL;

@@ -46,22 +46,37 @@ char *lt_file_sha256(const char *path, GError **error)
     return hash_file(path, G_CHECKSUM_SHA256, "", 0, error);
 }
 
+/* A note holds the hash twice, so that damage to the note is not taken for damage to the file. */
+static char *remember(const char *key, char *(*find)(const char *, GError **), const char *path,
+                      GError **error)
+{
+    g_autofree char *folder = lt_cache_path("sha256"), *note = g_build_filename(folder, key, NULL),
+                    *noted = lt_file_read_trimmed(note);
+    if (lt_is_hex(noted, 2 * (size_t)SHA256_DIGITS) &&
+        memcmp(noted, noted + SHA256_DIGITS, SHA256_DIGITS) == 0)
+        return g_strdup(noted + SHA256_DIGITS);
+    char *sha256 = find(path, error);
+    g_autofree char *twice = g_strconcat(sha256, sha256, NULL);
+    if (sha256 && g_mkdir_with_parents(folder, 0777) == 0)
+        lt_file_save(note, twice, strlen(twice), NULL);
+    return sha256;
+}
+
 char *lt_file_sha256_cached(const char *path, GError **error)
+{
+    g_autofree char *key = lt_file_xxh3(path, error);
+    return key ? remember(key, lt_file_sha256, path, error) : NULL;
+}
+
+char *lt_file_sha256_if_touched(const char *path, GError **error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return lt_file_sha256(path, error);
-    g_autofree char *folder = lt_cache_path("sha256");
-    g_autofree char *note =
-        g_strdup_printf("%s/%jx-%jx-%jx-%jx.%lx", folder, (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+    g_autofree char *key =
+        g_strdup_printf("%jx-%jx-%jx-%jx.%lx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
                         (uintmax_t)status.st_size, (uintmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    g_autofree char *remembered = lt_file_read_trimmed(note);
-    if (lt_is_hex(remembered, SHA256_DIGITS))
-        return g_steal_pointer(&remembered);
-    char *sha256 = lt_file_sha256(path, error);
-    if (sha256 && g_mkdir_with_parents(folder, 0777) == 0)
-        lt_file_save(note, sha256, SHA256_DIGITS, NULL);
-    return sha256;
+    return remember(key, lt_file_sha256_cached, path, error);
 }
 
 char *lt_file_hash_like(const char *path, const char *example, GError **error)

@@ -4,8 +4,10 @@
 #include "base/error.h"
 
 char *lt_file_sha256(const char *path, GError **error);
-/* Likewise, remembered in Lowtide's cache for as long as the file stays untouched. */
+/* Likewise, remembered in Lowtide's cache under a fast checksum of the contents. */
 char *lt_file_sha256_cached(const char *path, GError **error);
+/* Likewise, but a file that has not been touched since is not even read, so a disk's decay goes unseen. */
+char *lt_file_sha256_if_touched(const char *path, GError **error);
 /* A hash of the same kind as `example`: SHA-256, or the name that Git gives to the file's contents. */
 char *lt_file_hash_like(const char *path, const char *example, GError **error);
 /* 64 bits, fast enough to check at every start. */

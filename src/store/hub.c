@@ -9,21 +9,13 @@
 #include "base/file.h"
 #include "store/download.h"
 #include "store/hub_settings.h"
+#include "store/snapshot.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#define CONFIG "config.json"
-#define WEIGHTS "model.safetensors"
 #define REPOSITORY_PREFIX "models--"
 enum { HTTP_OK = 200, HTTP_NOT_FOUND = 404, HTTP_TOO_MANY = 429 };
-
-/* Files that change a model's results where it has them. */
-static const char *const optional_files[] = {"tokenizer_config.json", "added_tokens.json", "modules.json",
-                                             "sentence_bert_config.json", "1_Pooling/config.json"};
-/* A model needs one of these sets. Those that load faster come first. */
-static const char *const vocabularies[][2] = {
-    {"vocab.txt"}, {"vocab.json", "merges.txt"}, {"tokenizer.json"}};
 
 typedef struct {
     const lt_hub_model *model;
@@ -31,6 +23,7 @@ typedef struct {
     char *endpoint, *cache, *repository_name, *repository;
     const char *revision; /* what the hub is asked for */
     char commit[41];
+    bool checks_files; /* hashes what is cached, and fetches again what is damaged */
     lt_download *download;
 } hub;
 
@@ -51,53 +44,25 @@ static char *replace(const char *text, const char *from, const char *to)
     return g_string_free(result, FALSE);
 }
 
-/* The first set that the folder has whole; NULL when it has none. */
-static const char *const *find_vocabulary(const char *folder)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(vocabularies); i++)
-        if (lt_file_exists(folder, vocabularies[i][0]) &&
-            (!vocabularies[i][1] || lt_file_exists(folder, vocabularies[i][1])))
-            return vocabularies[i];
-    return NULL;
-}
-
-/* What keeps a folder from being a model; NULL when nothing does. */
-static const char *missing_part(const char *folder)
-{
-    if (!lt_file_exists(folder, CONFIG))
-        return CONFIG;
-    if (!lt_file_exists(folder, WEIGHTS))
-        return WEIGHTS " (weights in other formats are not read)";
-    return find_vocabulary(folder) ? NULL : "vocab.txt, vocab.json with merges.txt, or tokenizer.json";
-}
-
-/* The hash that names the blob behind a snapshot's file; NULL for any other file. */
-static char *blob_hash(const char *path)
-{
-    g_autofree char *target = g_file_read_link(path, NULL);
-    const char *blobs = target ? g_strrstr(target, "/blobs/") : NULL;
-    const char *hash = blobs ? blobs + strlen("/blobs/") : NULL;
-    return lt_is_hex(hash, 40) || lt_is_hex(hash, 64) ? g_strdup(hash) : NULL;
-}
-
 char *lt_hub_weights_sha256(const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, WEIGHTS, NULL);
-    g_autofree char *hash = blob_hash(path);
-    return lt_is_hex(hash, 64) ? g_steal_pointer(&hash) : lt_file_sha256_cached(path, error);
+    g_autofree char *path = g_build_filename(folder, LT_HUB_WEIGHTS, NULL);
+    g_autofree char *hash = lt_snapshot_blob_hash(path);
+    return lt_is_hex(hash, 64) ? g_steal_pointer(&hash) : lt_file_sha256_if_touched(path, error);
 }
 
 static bool check_pin(const lt_hub_model *model, const char *sha256, GError **error)
 {
     return g_ascii_strcasecmp(sha256, model->sha256) == 0 ||
            lt_fail(error, LT_ERROR_MODEL,
-                   "%s: " WEIGHTS " is not the one that this model was trained on: its SHA-256 is %s, not %s",
+                   "%s: " LT_HUB_WEIGHTS
+                   " is not the one that this model was trained on: its SHA-256 is %s, not %s",
                    model->name, sha256, model->sha256);
 }
 
 static bool check_folder(const lt_hub_model *model, const char *folder, GError **error)
 {
-    const char *missing = missing_part(folder);
+    const char *missing = lt_snapshot_missing_part(folder);
     if (missing)
         return lt_fail(error, LT_ERROR_MODEL, "%s: the model has no %s", model->name, missing);
     if (!model->sha256)
@@ -133,7 +98,9 @@ static bool is_settled(const hub *self, const char *name)
 static bool make_parent(const char *path, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(path);
-    return g_mkdir_with_parents(parent, 0777) == 0 || lt_fail_errno(error, parent);
+    return g_mkdir_with_parents(parent, 0777) == 0 ||
+           lt_fail(error, LT_ERROR_IO, "%s: %s; set HF_HOME to a folder where models can be kept", parent,
+                   g_strerror(errno));
 }
 
 static char *url_of(const hub *self, const char *name)
@@ -174,33 +141,23 @@ static bool store(const hub *self, const char *name, const lt_remote_file *file,
     g_auto(lt_lock) lock = lt_lock_take(lock_path, true);
     g_autofree char *url = url_of(self, name);
     g_autofree char *task = g_strconcat("Fetching ", self->model->name, NULL);
-    if (!g_file_test(blob, G_FILE_TEST_EXISTS) &&
-        !lt_download_fetch(self->download, url, file, blob, task, error))
+    g_autofree char *found = lt_file_hash_like(blob, file->hash, NULL);
+    if (g_strcmp0(found, file->hash) != 0 && !lt_download_fetch(self->download, url, file, blob, task, error))
         return false;
     return link_blob(self, name, file->hash, blob, error);
-}
-
-static void remove_if_damaged(const hub *self, const char *name)
-{
-    g_autofree char *path = cache_path(self, "snapshots", name);
-    g_autofree char *hash = blob_hash(path);
-    g_autofree char *found = hash ? lt_file_hash_like(path, hash, NULL) : NULL;
-    if (!found || g_str_equal(found, hash))
-        return;
-    lt_observer_warn(self->observer, "%s: the cached %s is damaged, and is fetched again", self->model->name,
-                     name);
-    g_autofree char *blob = g_build_filename(self->repository, "blobs", hash, NULL);
-    unlink(blob);
 }
 
 /* Brings a file into the snapshot, or marks it as absent. */
 static bool settle(hub *self, const char *name, GError **error)
 {
     lt_remote_file file;
-    if (self->model->use == LT_HUB_REFRESH)
-        remove_if_damaged(self, name);
-    if (is_settled(self, name))
+    g_autofree char *snapshot = cache_path(self, "snapshots", NULL);
+    bool damaged = self->checks_files && lt_snapshot_is_damaged(snapshot, name);
+    if (!damaged && is_settled(self, name))
         return true;
+    if (damaged)
+        lt_observer_warn(self->observer, "%s: the cached %s is damaged, and is fetched again",
+                         self->model->name, name);
     if (!describe(self, name, &file, error))
         return false;
     if (file.status == HTTP_NOT_FOUND) {
@@ -216,19 +173,19 @@ static bool settle(hub *self, const char *name, GError **error)
 
 static bool settle_optional_files(hub *self, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(optional_files); i++)
-        if (!settle(self, optional_files[i], error))
+    for (size_t i = 0; lt_optional_files[i]; i++)
+        if (!settle(self, lt_optional_files[i], error))
             return false;
     return true;
 }
 
 static bool settle_vocabulary(hub *self, const char *snapshot, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(vocabularies); i++) {
-        for (size_t part = 0; part < 2 && vocabularies[i][part]; part++)
-            if (!settle(self, vocabularies[i][part], error))
+    for (size_t i = 0; lt_vocabularies[i][0]; i++) {
+        for (size_t part = 0; part < 2 && lt_vocabularies[i][part]; part++)
+            if (!settle(self, lt_vocabularies[i][part], error))
                 return false;
-        if (find_vocabulary(snapshot) == vocabularies[i])
+        if (lt_snapshot_vocabulary(snapshot) == lt_vocabularies[i])
             break;
     }
     return true;
@@ -239,9 +196,10 @@ static bool explain_refusal(hub *self, long status, GError **error)
     lt_remote_file config;
     if (status >= HTTP_TOO_MANY)
         return lt_fail(error, LT_ERROR_NETWORK, "the hub answered HTTP %ld", status);
-    if (describe(self, CONFIG, &config, NULL) && config.status == HTTP_OK)
+    if (describe(self, LT_HUB_CONFIG, &config, NULL) && config.status == HTTP_OK)
         return lt_fail(error, LT_ERROR_MODEL,
-                       "%s: the model has no " WEIGHTS ", and other formats are not read", self->model->name);
+                       "%s: the model has no " LT_HUB_WEIGHTS ", and other formats are not read",
+                       self->model->name);
     return lt_fail(
         error, LT_ERROR_MODEL,
         "%s: there is no such folder, and the hub gives no such model (HTTP %ld); check the name, or "
@@ -253,7 +211,7 @@ static bool explain_refusal(hub *self, long status, GError **error)
 static bool find_commit(hub *self, GError **error)
 {
     lt_remote_file weights;
-    if (!describe(self, WEIGHTS, &weights, error))
+    if (!describe(self, LT_HUB_WEIGHTS, &weights, error))
         return false;
     /* Some mirrors serve only main. With the pinned weights, it is as good. */
     if (weights.status != HTTP_OK && self->model->sha256 && !g_str_equal(self->revision, "main")) {
@@ -267,14 +225,19 @@ static bool find_commit(hub *self, GError **error)
            check_pin(self->model, weights.hash, error);
 }
 
+static bool settle_all(hub *self, const char *snapshot, GError **error)
+{
+    self->checks_files = true;
+    return settle(self, LT_HUB_CONFIG, error) && settle_optional_files(self, error) &&
+           settle_vocabulary(self, snapshot, error) && settle(self, LT_HUB_WEIGHTS, error);
+}
+
 static char *fetch(hub *self, GError **error)
 {
     if (!find_commit(self, error))
         return NULL;
     g_autofree char *snapshot = cache_path(self, "snapshots", NULL);
-    if (!settle(self, CONFIG, error) || !settle_optional_files(self, error) ||
-        !settle_vocabulary(self, snapshot, error) || !settle(self, WEIGHTS, error) ||
-        !check_folder(self->model, snapshot, error))
+    if (!settle_all(self, snapshot, error) || !check_folder(self->model, snapshot, error))
         return NULL;
     g_autofree char *reference = g_build_filename(self->repository, "refs", self->revision, NULL);
     if (!g_str_equal(self->revision, self->commit) &&
@@ -294,11 +257,28 @@ static void explain_absence(const hub *self, const char *cause, GError **error)
             self->model->revision ? self->model->revision : "", self->repository_name, self->cache);
 }
 
-/* A snapshot that another program made may lack files that only Lowtide reads. */
-static void complete_snapshot(hub *self, const char *snapshot)
+static void aim_at(hub *self, const char *snapshot)
 {
     g_strlcpy(self->commit, strrchr(snapshot, '/') + 1, sizeof self->commit);
     self->revision = self->commit;
+}
+
+/* From the same commit, so that scores stay as they were. Some mirrors serve it only as main. */
+static bool mend(hub *self, const char *snapshot, GError **error)
+{
+    lt_remote_file config;
+    aim_at(self, snapshot);
+    if (!describe(self, LT_HUB_CONFIG, &config, error))
+        return false;
+    if (config.status != HTTP_OK)
+        self->revision = "main";
+    return settle_all(self, snapshot, error);
+}
+
+/* A snapshot that another program made may lack files that only Lowtide reads. */
+static void complete_snapshot(hub *self, const char *snapshot)
+{
+    aim_at(self, snapshot);
     g_autoptr(GError) cause = NULL;
     if (access(self->repository, W_OK) == 0 && !settle_optional_files(self, &cause))
         lt_observer_warn(self->observer,
@@ -356,11 +336,30 @@ static char *fetch_or_explain(hub *self, GError **error)
     return snapshot;
 }
 
+static bool check_sound(const lt_hub_model *model, const char *folder, const GError *cause, GError **error)
+{
+    const char *damaged = lt_snapshot_find_damage(folder);
+    return !damaged ||
+           lt_fail(error, LT_ERROR_MODEL,
+                   "%s/%s: damaged, and not fetched again (%s); run `lowtide model pull %s` online", folder,
+                   damaged, cause ? cause->message : "the hub was not asked",
+                   folder == model->name ? "NAME" : model->name);
+}
+
 static char *resolve_name(hub *self, GError **error)
 {
     const lt_hub_model *model = self->model;
     bool online = model->use != LT_HUB_CACHE_ONLY && !lt_hub_is_offline();
     g_autofree char *snapshot = find_cached(self);
+    if (snapshot && lt_snapshot_find_damage(snapshot)) {
+        g_autoptr(GError) cause = NULL;
+        const char *asked = self->revision;
+        if (online)
+            mend(self, snapshot, &cause);
+        self->revision = asked;
+        if (!check_sound(model, snapshot, cause, error))
+            return NULL;
+    }
     if (snapshot && online && model->use == LT_HUB_REFRESH)
         return fetch_or_explain(self, error);
     if (snapshot && online)
@@ -382,7 +381,9 @@ static char *resolve_name(hub *self, GError **error)
 char *lt_hub_resolve(const lt_hub_model *model, const lt_observer *observer, GError **error)
 {
     if (g_file_test(model->name, G_FILE_TEST_IS_DIR))
-        return check_folder(model, model->name, error) ? g_strdup(model->name) : NULL;
+        return check_folder(model, model->name, error) && check_sound(model, model->name, NULL, error)
+                   ? g_strdup(model->name)
+                   : NULL;
     if (!is_hub_name(model->name))
         return refuse_path(model->name, error);
     if (model->revision && !is_hub_word(model->revision)) {
@@ -413,7 +414,7 @@ static void list_snapshots(const char *cache, const char *repository_name, lt_hu
     g_autoptr(GDir) commits = g_dir_open(snapshots, 0, NULL);
     for (const char *commit; commits && (commit = g_dir_read_name(commits));) {
         g_autofree char *snapshot = g_build_filename(snapshots, commit, NULL);
-        if (!missing_part(snapshot))
+        if (!lt_snapshot_missing_part(snapshot))
             visit(data, name, snapshot);
     }
 }

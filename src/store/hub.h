@@ -19,7 +19,8 @@ typedef struct {
 } lt_hub_model;
 
 /* The folder that holds config.json, model.safetensors and the tokenizer's files (and 1_Pooling/config.json,
- * where the model has one). What is already cached costs no network use and no hashing. */
+ * where the model has one). What is already cached costs no network use, and only its small files are
+ * hashed: a damaged one is fetched again, or refused. */
 char *lt_hub_resolve(const lt_hub_model *model, const lt_observer *observer, GError **error);
 
 /* The commit that a resolved folder is a snapshot of; NULL for a folder of the user's. */

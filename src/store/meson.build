@@ -6,5 +6,6 @@ sources += files(
   'hub.c',
   'hub_settings.c',
   'retired.c',
+  'snapshot.c',
   'tensors.c',
 )

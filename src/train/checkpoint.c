@@ -1,6 +1,8 @@
 /* A checkpoint is one safetensors file with all of an lt_run. */
 #include "train/run.h"
 
+#include <xxhash.h>
+
 char *lt_checkpoint_path(const char *output)
 {
     g_autofree char *folder = g_canonicalize_filename(output, NULL);
@@ -10,6 +12,28 @@ char *lt_checkpoint_path(const char *output)
 static char *best_name(const lt_parameter *parameter)
 {
     return g_strconcat("best.", parameter->name, NULL);
+}
+
+/* Of every tensor before the checksum itself, which comes last. */
+static uint64_t sum_tensors(const lt_tensors *tensors, size_t count)
+{
+    uint64_t checksum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const lt_tensor *tensor = lt_tensors_at(tensors, i);
+        checksum = XXH3_64bits_withSeed(tensor->name, strlen(tensor->name), checksum);
+        if (tensor->dtype == LT_F32)
+            checksum = XXH3_64bits_withSeed(tensor->data, tensor->count * sizeof(float), checksum);
+        lt_tensors_release_pages(tensors);
+    }
+    return checksum;
+}
+
+/* Without a checksum, as the first release wrote them, a checkpoint is taken on trust. */
+static bool is_sound(const lt_tensors *tensors)
+{
+    const lt_tensor *stored = lt_tensors_require(tensors, "checksum", LT_I64, 1, NULL);
+    return !stored || memcmp(stored->data, &(uint64_t){sum_tensors(tensors, lt_tensors_count(tensors) - 1)},
+                             sizeof(uint64_t)) == 0;
 }
 
 bool lt_run_save(const lt_run *run, GError **error)
@@ -27,6 +51,10 @@ bool lt_run_save(const lt_run *run, GError **error)
         if (run->best[i])
             lt_tensors_add(tensors, name, LT_F32, 0, lt_parameter_size(parameters->pdata[i]), run->best[i]);
     }
+    uint64_t checksum = sum_tensors(tensors, lt_tensors_count(tensors));
+    lt_tensors_add(tensors, "checksum", LT_I64, 0, 1, &checksum);
+    g_autofree char *folder = g_path_get_dirname(run->schedule->checkpoint);
+    g_mkdir_with_parents(folder, 0777);
     return lt_tensors_save(tensors, run->schedule->checkpoint, error);
 }
 
@@ -65,7 +93,7 @@ bool lt_run_resume(lt_run *run, const lt_observer *observer, GError **error)
         return true;
     g_autoptr(lt_tensors) tensors = lt_tensors_open(path, NULL);
     const lt_tensor *fingerprint =
-        tensors ? lt_tensors_require(tensors, "fingerprint", LT_I64, 1, NULL) : NULL;
+        tensors && is_sound(tensors) ? lt_tensors_require(tensors, "fingerprint", LT_I64, 1, NULL) : NULL;
     if (!fingerprint || memcmp(fingerprint->data, &run->schedule->fingerprint, sizeof(uint64_t)) != 0)
         return lt_fail(error, LT_ERROR_INPUT, "%s: %s; delete it to start afresh", path,
                        fingerprint ? "left by a run with other data or settings" : "damaged");

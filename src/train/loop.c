@@ -123,6 +123,14 @@ static lt_json *describe(const lt_run *run)
     return history;
 }
 
+/* A checkpoint is several times the model's size, and lies outside its folder: the model may yet be saved. */
+static void try_to_save(const lt_run *run, const lt_observer *observer)
+{
+    g_autoptr(GError) error = NULL;
+    if (!lt_run_save(run, &error))
+        lt_observer_warn(observer, "%s; training goes on without this checkpoint", error->message);
+}
+
 lt_json *lt_train(const lt_trainee *trainee, const lt_schedule *schedule, lt_pool *pool,
                   const lt_observer *observer, GError **error)
 {
@@ -147,8 +155,7 @@ lt_json *lt_train(const lt_trainee *trainee, const lt_schedule *schedule, lt_poo
             report_progress(&run, observer);
             if (schedule->checkpoint &&
                 g_timer_elapsed(since_checkpoint, NULL) >= schedule->checkpoint_interval_s) {
-                if (!lt_run_save(&run, error))
-                    return NULL;
+                try_to_save(&run, observer);
                 g_timer_start(since_checkpoint);
             }
         } while (run.losses->len % steps_per_epoch(&run) != 0);

@@ -34,6 +34,25 @@ TEST(hub, fills_the_standard_cache_and_then_needs_no_network)
     g_assert_cmpint(mock->n_requests, ==, 0);
 }
 
+TEST(hub, a_damaged_small_file_or_reference_is_fetched_again_or_refused)
+{
+    g_autoptr(mock_hub) mock = mock_hub_start();
+    assert_pulled(mock, PULL);
+    g_free(test_output("cp -rL " MOCK_SNAPSHOT " sound"));
+    const char *harms[] = {"truncate -s -1 vocab.txt", "echo >> config.json",
+                           "rm $(realpath 1_Pooling/config.json)", "truncate -s 9 ../../refs/main"};
+    for (size_t i = 0; i < G_N_ELEMENTS(harms); i++) {
+        g_free(test_output("cd " MOCK_SNAPSHOT "; %s", harms[i]));
+        test_refused(1, "`lowtide model pull acme/tiny`",
+                     "HF_HUB_OFFLINE=1 lowtide embed -m acme/tiny --text a");
+        mock->only_main = i % 2;
+        g_autofree char *folder = lt_hub_resolve(&(lt_hub_model){"acme/tiny"}, NULL, NULL);
+        g_assert_cmpstr(folder, ==, MOCK_SNAPSHOT);
+        g_free(test_output("diff -r sound " MOCK_SNAPSHOT));
+    }
+    assert_pulled(mock, "f=" MOCK_SNAPSHOT "/model.safetensors; truncate -s 9 $f; rm $f; " PULL);
+}
+
 TEST(hub, follows_a_legacy_name_into_the_chosen_cache)
 {
     g_autoptr(mock_hub) mock = mock_hub_start();
