@@ -30,31 +30,6 @@ static void scoring_clear(scoring *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scoring, scoring_clear)
 
-static char *show_item(const lt_json *row)
-{
-    return g_strdup(lt_json_get_string(row, "text", lt_json_get_string(row, "item", "")));
-}
-
-static char *show_score(const lt_json *row)
-{
-    return lt_bws_figure(row, "score");
-}
-
-static char *show_intensity(const lt_json *row)
-{
-    return lt_bws_figure(row, "intensity");
-}
-
-static const lt_column item_columns[] = {
-    {"item", NULL, 0, show_item},
-    {"score", NULL, 5, show_score},
-    {"intensity", NULL, 9, show_intensity},
-    {"shown", NULL, 5},
-    {"best", NULL, 5},
-    {"worst", NULL, 5},
-    {NULL},
-};
-
 static bool put_items(lt_writer *writer, const scoring *job, GError **error)
 {
     g_autoptr(lt_json) rows = lt_bws_scores(job->study, job->low, job->high);
@@ -93,7 +68,7 @@ typedef struct {
 
 static const char *const row_names[] = {"items", "study", "annotators", "judgements", NULL};
 static const row_kind row_kinds[] = {
-    {put_items, item_columns}, {put_study}, {put_annotators}, {put_judgements}};
+    {put_items, lt_bws_item_columns}, {put_study}, {put_annotators}, {put_judgements}};
 
 static bool read_range(const char *option, scoring *job, GError **error)
 {

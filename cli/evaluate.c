@@ -4,6 +4,7 @@
 #include "cli/settings.h"
 #include "report/score_pages.h"
 #include "report/score_tables.h"
+#include "train/kinds.h"
 
 #include <sys/stat.h>
 
@@ -24,17 +25,12 @@ static void clear_job(job *j)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
 
-static lt_recipe settings_of(const lt_evaluation_kind *kind)
-{
-    return (lt_recipe){.settings = {kind->settings[0], kind->settings[1], kind->settings[2]}};
-}
-
 static bool parse(cli_call *call, job *j, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) details = g_string_new("Kinds of truth:");
     for (const lt_evaluation_kind *const *kind = cli_evaluations; *kind; kind++) {
-        lt_recipe recipe = settings_of(*kind);
+        lt_recipe recipe = lt_evaluation_settings(*kind);
         cli_settings_add(&j->options, &recipe);
         g_ptr_array_add(names, (char *)(*kind)->name);
         g_string_append_printf(details, "\n  %-12s%s", (*kind)->name, (*kind)->summary);
@@ -58,43 +54,6 @@ static bool parse(cli_call *call, job *j, GError **error)
     return true;
 }
 
-/* The first of the options given that is not one of this kind's settings, or NULL. */
-static const char *foreign_option(const lt_evaluation_kind *kind, lt_json *given)
-{
-    json_object_object_foreach (given, name, value) {
-        bool known = !value;
-        for (size_t table = 0; table < G_N_ELEMENTS(kind->settings); table++)
-            for (const lt_setting *setting = kind->settings[table]; setting && setting->name; setting++)
-                known |= g_str_equal(setting->name, name);
-        if (!known)
-            return name;
-    }
-    return NULL;
-}
-
-static bool choose_kind(job *j, GError **error)
-{
-    g_autoptr(lt_json) given = cli_settings_given(&j->options);
-    const lt_evaluation_kind *fitting = NULL;
-    lt_evaluation_request asked = j->request;
-    asked.settings = given;
-    for (const lt_evaluation_kind *const *kind = cli_evaluations; *kind && !j->kind; kind++) {
-        if (j->kind_name ? !g_str_equal((*kind)->name, j->kind_name)
-                         : (*kind)->fits && !(*kind)->fits(&asked))
-            continue;
-        fitting = fitting ? fitting : *kind;
-        j->kind = foreign_option(*kind, given) ? NULL : *kind;
-    }
-    g_assert(fitting); /* the last kind takes any truth */
-    if (!j->kind)
-        return lt_fail(error, LT_ERROR_USAGE,
-                       "--%s does not apply to truth of the kind `%s`; --kind names another",
-                       foreign_option(fitting, given), fitting->name);
-    lt_recipe recipe = settings_of(j->kind);
-    j->request.settings = lt_recipe_settings(&recipe, given, error);
-    return j->request.settings != NULL;
-}
-
 static bool prepare(cli_call *call, job *j, GError **error)
 {
     static char *default_model[] = {"default", NULL};
@@ -108,24 +67,19 @@ static bool prepare(cli_call *call, job *j, GError **error)
                                          j->runs ? j->runs[0] : NULL,
                                          .precision = call->precision,
                                          .seed = call->seed,
+                                         .settings = cli_settings_given(&j->options),
                                          .read = call->read,
                                          .pool = call->pool,
                                          .observer = call->observer};
-    return choose_kind(j, error) && (j->writer = cli_open_writer(call, NULL, NULL, error)) != NULL;
+    j->kind = lt_evaluation_choose(cli_evaluations, j->kind_name, &j->request, error);
+    return j->kind && (j->writer = cli_open_writer(call, NULL, NULL, error)) != NULL;
 }
 
 static lt_json *evaluate(const job *j, char **models, const char *run, GError **error)
 {
-    lt_evaluation_request request = j->request;
-    request.models = models;
-    request.run = run;
-    g_autoptr(lt_json) result = json_object_new_object();
-    g_autofree char *joined = models ? g_strjoinv(" + ", models) : NULL,
-                    *name = g_utf8_make_valid(run ? run : joined, -1);
-    lt_json_set_string(result, "model", name);
-    bool done = j->kind->run(&request, result, error);
+    lt_json *result = lt_evaluation_run(j->kind, j->request, models, run, error);
     cli_progress_clear();
-    return done ? g_steal_pointer(&result) : NULL;
+    return result;
 }
 
 static bool run_one(cli_call *call, GError **error)

@@ -1,9 +1,19 @@
 #include "cli/settings.h"
 
+static const char NEGATION[] = "no-";
+
 void cli_settings_clear(cli_settings *options)
 {
-    for (size_t i = 0; i < options->count; i++)
-        g_free(options->helps[i]);
+    g_clear_pointer(&options->words, g_string_chunk_free);
+}
+
+/* Takes `text`, and gives a copy that lasts as long as the rows. */
+static const char *keep(cli_settings *options, char *text)
+{
+    g_autofree char *taken = text;
+    if (!options->words)
+        options->words = g_string_chunk_new(1024);
+    return g_string_chunk_insert(options->words, taken);
 }
 
 void cli_settings_add_own(cli_settings *options, cli_option row)
@@ -21,8 +31,10 @@ static void add_option(cli_settings *options, const lt_recipe *recipe, const lt_
     size_t i = options->count;
     bool is_flag = setting->kind == LT_SETTING_FLAG;
     g_autofree char *fallback = lt_recipe_default(recipe, setting);
-    char *help = fallback ? g_strdup_printf("%s (default: %s)", setting->help, is_flag ? "on" : fallback)
-                          : g_strdup(setting->help);
+    const char *help =
+        fallback
+            ? keep(options, g_strdup_printf("%s (default: %s)", setting->help, is_flag ? "on" : fallback))
+            : setting->help;
     cli_option row = {lt_setting_option(setting),
                       CLI_FLAG,
                       &options->flags[i],
@@ -38,7 +50,13 @@ static void add_option(cli_settings *options, const lt_recipe *recipe, const lt_
     }
     cli_settings_add_own(options, row);
     options->settings[i] = setting;
-    options->helps[i] = help;
+    if (is_flag && fallback) {
+        cli_settings_add_own(options,
+                             (cli_option){keep(options, g_strconcat(NEGATION, row.name, NULL)), CLI_FLAG,
+                                          &options->flags[i + 1], NULL,
+                                          keep(options, g_strdup_printf("Turn --%s off", row.name))});
+        options->settings[i + 1] = setting;
+    }
 }
 
 void cli_settings_add(cli_settings *options, const lt_recipe *recipe)
@@ -54,7 +72,8 @@ lt_json *cli_settings_given(const cli_settings *options)
     for (size_t i = 0; i < options->count; i++) {
         char **texts = options->texts[i];
         if (options->flags[i])
-            lt_json_set_string(given, options->settings[i]->name, "true");
+            lt_json_set_string(given, options->settings[i]->name,
+                               g_str_has_prefix(options->options[i].name, NEGATION) ? "false" : "true");
         if (!texts)
             continue;
         /* A list grows when its option is repeated. Of any other value, the last counts. */

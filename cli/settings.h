@@ -10,7 +10,8 @@ enum { CLI_MAX_SETTINGS = 64 };
 typedef struct {
     cli_option options[CLI_MAX_SETTINGS + 1];
     const lt_setting *settings[CLI_MAX_SETTINGS]; /* NULL beside the command's own rows */
-    char **texts[CLI_MAX_SETTINGS], *helps[CLI_MAX_SETTINGS];
+    char **texts[CLI_MAX_SETTINGS];
+    GStringChunk *words; /* of the rows */
     bool flags[CLI_MAX_SETTINGS];
     size_t count;
 } cli_settings;

@@ -3,9 +3,8 @@
 
 #include "cli/participant.h"
 #include "interview/voice_choices.h"
+#include "report/voice_columns.h"
 #include "voice/columns.h"
-
-#include <math.h>
 
 typedef struct {
     bool frames, responses, closures;
@@ -17,45 +16,6 @@ typedef struct {
     lt_writer *writer;
 } output;
 
-/* A terminal has room for what clinicians read. Those that the job's rows hold are shown. */
-#define ROUNDED(key, decimals)                                                          \
-    static char *show_##key(const lt_json *row)                                         \
-    {                                                                                   \
-        double value = lt_json_get_number(row, #key, NAN);                              \
-        return isnan(value) ? g_strdup("-") : g_strdup_printf("%.*f", decimals, value); \
-    }
-ROUNDED(speech_s, 1)
-ROUNDED(start_s, 2)
-ROUNDED(latency_s, 2)
-ROUNDED(f0_hz_median, 0)
-ROUNDED(f0_sd_semitones, 1)
-ROUNDED(speaking_rate, 1)
-ROUNDED(jitter_percent_mean, 2)
-ROUNDED(shimmer_percent_mean, 1)
-ROUNDED(hnr_db_mean, 1)
-
-static const lt_column table_choices[] = {
-    {"file", NULL, 0},
-    {"channel", "ch", 2},
-    {"start_s", "start s", 7, show_start_s},
-    {"latency_s", "wait s", 6, show_latency_s},
-    {"time_s", "time s", 10},
-    {"f0_hz", "F0 Hz", 7},
-    {"f1_hz", "F1 Hz", 6},
-    {"f2_hz", "F2 Hz", 6},
-    {"loudness_db", "dB", 7},
-    {"hnr_db", "HNR dB", 6},
-    {"naq", "NAQ", 6},
-    {"speech_s", "talk s", 6, show_speech_s},
-    {"speaking_rate", "syl/s", 5, show_speaking_rate},
-    {"pauses", NULL, 6},
-    {"f0_hz_median", "F0 Hz", 5, show_f0_hz_median},
-    {"f0_sd_semitones", "SD st", 5, show_f0_sd_semitones},
-    {"jitter_percent_mean", "jit %", 5, show_jitter_percent_mean},
-    {"shimmer_percent_mean", "shim %", 6, show_shimmer_percent_mean},
-    {"hnr_db_mean", "HNR", 4, show_hnr_db_mean},
-};
-
 static bool choose(lt_voice_job *job, const choices *c, GError **error)
 {
     if (c->frames + c->responses + c->closures > 1)
@@ -65,32 +25,6 @@ static bool choose(lt_voice_job *job, const choices *c, GError **error)
                 : c->closures  ? LT_VOICE_BY_CLOSURE
                                : LT_VOICE_BY_FILE;
     return true;
-}
-
-static GArray *list_table_columns(lt_json *blank, const lt_voice_job *job, size_t n_files)
-{
-    GArray *columns = g_array_new(TRUE, FALSE, sizeof(lt_column));
-    bool by_file = job->unit == LT_VOICE_BY_FILE;
-    for (size_t i = 0; i < G_N_ELEMENTS(table_choices); i++) {
-        const char *key = table_choices[i].key;
-        bool wastes_room = by_file ? g_str_equal(key, "latency_s") : n_files == 1 && g_str_equal(key, "file");
-        if (!wastes_room && json_object_object_get_ex(blank, key, NULL))
-            g_array_append_val(columns, table_choices[i]);
-    }
-    return columns;
-}
-
-/* By file, all columns after the first are numbers, ready for a classifier. */
-static GArray *list_csv_columns(lt_json *blank, lt_voice_unit unit)
-{
-    GArray *columns = g_array_new(TRUE, FALSE, sizeof(lt_column));
-    json_object_object_foreach (blank, key, value) {
-        bool reasons = json_object_is_type(value, json_type_object);
-        lt_column column = {.key = key, .text = reasons ? lt_voice_missing_text : NULL};
-        if (!reasons || unit != LT_VOICE_BY_FILE)
-            g_array_append_val(columns, column);
-    }
-    return columns;
 }
 
 static bool put_row(void *data, lt_json *row, GError **error)
@@ -113,9 +47,7 @@ static bool put_row(void *data, lt_json *row, GError **error)
 
 static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
 {
-    g_autoptr(lt_json) blank = lt_voice_blank_row(job);
-    g_autoptr(GArray) table = list_table_columns(blank, job, call->n_arguments);
-    g_autoptr(GArray) csv = list_csv_columns(blank, job->unit);
+    g_autoptr(GArray) table = lt_voice_table_columns(job, call->n_arguments), csv = lt_voice_csv_columns(job);
     g_autoptr(lt_writer) writer =
         cli_open_writer(call, (lt_column *)table->data, (lt_column *)csv->data, error);
     if (!writer)

@@ -165,7 +165,7 @@ static void serve_health(lt_http_request *http, G_GNUC_UNUSED void *api)
 static void serve_metrics(lt_http_request *http, void *data)
 {
     lt_api *api = data;
-    const lt_figure figures[] = {
+    const lt_metrics_figure figures[] = {
         {"lowtide_requests_in_flight", "gauge", "Requests that are waiting or being scored.",
          api->n_short + api->n_long},
         {"lowtide_batches_total", "counter", "Runs of the models, for one request or several.",

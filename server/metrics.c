@@ -92,7 +92,7 @@ static void write_durations(GString *text, const lt_metrics *metrics)
     }
 }
 
-static void write_figure(GString *text, const lt_figure *figure)
+static void write_figure(GString *text, const lt_metrics_figure *figure)
 {
     describe(text, figure->name, figure->type, figure->help);
     g_string_append_printf(text, "%s %zu\n", figure->name, figure->value);
@@ -105,12 +105,12 @@ static void write_memory(GString *text)
     const char *second =
         g_file_get_contents("/proc/self/statm", &pages, NULL, NULL) ? strchr(pages, ' ') : NULL;
     if (second)
-        write_figure(text,
-                     &(lt_figure){"process_resident_memory_bytes", "gauge", "Resident memory size in bytes.",
-                                  g_ascii_strtoull(second, NULL, 10) * (size_t)getpagesize()});
+        write_figure(text, &(lt_metrics_figure){"process_resident_memory_bytes", "gauge",
+                                                "Resident memory size in bytes.",
+                                                g_ascii_strtoull(second, NULL, 10) * (size_t)getpagesize()});
 }
 
-char *lt_metrics_text(lt_metrics *metrics, const lt_figure *figures, size_t n_figures)
+char *lt_metrics_text(lt_metrics *metrics, const lt_metrics_figure *figures, size_t n_figures)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < n_figures; i++)

@@ -15,7 +15,7 @@ void lt_metrics_add_reply(lt_metrics *metrics, const char *route, unsigned statu
 typedef struct {
     const char *name, *type, *help;
     size_t value;
-} lt_figure;
+} lt_metrics_figure;
 
 /* With the process's memory, and the caller's own figures. */
-char *lt_metrics_text(lt_metrics *metrics, const lt_figure *figures, size_t n_figures);
+char *lt_metrics_text(lt_metrics *metrics, const lt_metrics_figure *figures, size_t n_figures);

@@ -2,6 +2,8 @@
  * before it in its group. */
 #include "base/spool.h"
 
+#include "base/numbering.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -15,14 +17,12 @@ typedef struct {
 } place;
 
 typedef struct {
-    const char *key;
     place last;
     size_t count;
 } group_index;
 
 struct lt_spool {
-    GStringChunk *keys;
-    GHashTable *numbers; /* key to its group + 1 */
+    lt_numbering keys;
     GArray *groups;
     GString *tail;
     size_t memory_bytes, file_bytes;
@@ -32,12 +32,8 @@ struct lt_spool {
 lt_spool *lt_spool_new(size_t memory_bytes)
 {
     lt_spool *spool = g_new(lt_spool, 1);
-    *spool = (lt_spool){g_string_chunk_new(4096),
-                        g_hash_table_new(g_str_hash, g_str_equal),
-                        g_array_new(FALSE, FALSE, sizeof(group_index)),
-                        g_string_new(NULL),
-                        memory_bytes ? memory_bytes : DEFAULT_MEMORY_BYTES,
-                        .file = -1};
+    *spool = (lt_spool){lt_numbering_new(), g_array_new(FALSE, TRUE, sizeof(group_index)), g_string_new(NULL),
+                        memory_bytes ? memory_bytes : DEFAULT_MEMORY_BYTES, .file = -1};
     return spool;
 }
 
@@ -47,20 +43,15 @@ void lt_spool_free(lt_spool *spool)
         close(spool->file);
     g_string_free(spool->tail, TRUE);
     g_array_unref(spool->groups);
-    g_hash_table_unref(spool->numbers);
-    g_string_chunk_free(spool->keys);
+    lt_numbering_clear(&spool->keys);
     g_free(spool);
 }
 
 size_t lt_spool_group(lt_spool *spool, const char *key)
 {
-    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(spool->numbers, key));
-    if (number)
-        return number - 1;
-    char *kept = g_string_chunk_insert(spool->keys, key);
-    g_array_append_vals(spool->groups, &(group_index){kept}, 1);
-    g_hash_table_insert(spool->numbers, kept, GSIZE_TO_POINTER(spool->groups->len));
-    return spool->groups->len - 1;
+    size_t number = lt_numbering_add(&spool->keys, key);
+    g_array_set_size(spool->groups, spool->keys.names->len);
+    return number;
 }
 
 static bool fail_file(GError **error)
@@ -109,7 +100,7 @@ size_t lt_spool_n_groups(const lt_spool *spool)
 
 const char *lt_spool_key(const lt_spool *spool, size_t group)
 {
-    return g_array_index(spool->groups, group_index, group).key;
+    return spool->keys.names->pdata[group];
 }
 
 /* An entry with its header. None lies partly in the file. */

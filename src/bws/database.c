@@ -224,7 +224,7 @@ static void read_judgement(sqlite3_stmt *row, void *data)
 {
     enum { NAME = LT_BWS_TUPLE, BEST, WORST };
     lt_bws_study *study = data;
-    lt_bws_judgement judgement = {.annotator = lt_bws_names_add(&study->annotators, text_at(row, NAME)),
+    lt_bws_judgement judgement = {.annotator = lt_numbering_add(&study->annotators, text_at(row, NAME)),
                                   .best = sqlite3_column_int(row, BEST) - 1,
                                   .worst = sqlite3_column_int(row, WORST) - 1};
     for (int place = 0; place < LT_BWS_TUPLE; place++)

@@ -200,7 +200,7 @@ static void add_questions(layout *plan, lt_bws_study *study)
     g_autofree size_t *order = lt_random_permutation(&plan->random, n_questions);
     for (size_t set = 0; set < plan->n_sets; set++) {
         g_autofree char *name = g_strdup_printf("%zu", set + 1);
-        lt_bws_names_add(&study->sets, name);
+        lt_numbering_add(&study->sets, name);
         for (size_t i = 0; i < n_questions; i++) {
             lt_bws_question dealt = question_at(plan, order[i]), question = dealt;
             if (dealt.set != set)

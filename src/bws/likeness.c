@@ -17,15 +17,10 @@ struct lt_bws_likeness {
     uint32_t *by_length;
 };
 
-static uint32_t number_of(GHashTable *numbers, const char *text, size_t size)
+static uint32_t number_of(lt_numbering *names, const char *text, size_t size)
 {
-    g_autofree char *key = g_strndup(text, size);
-    void *number;
-    if (!g_hash_table_lookup_extended(numbers, key, NULL, &number)) {
-        number = GUINT_TO_POINTER(g_hash_table_size(numbers));
-        g_hash_table_insert(numbers, g_steal_pointer(&key), number);
-    }
-    return GPOINTER_TO_UINT(number);
+    g_autofree char *name = g_strndup(text, size);
+    return lt_numbering_add(names, name);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -34,7 +29,7 @@ static int compare_numbers(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static GArray *distinct_words(GHashTable *vocabulary, const lt_clean *clean)
+static GArray *distinct_words(lt_numbering *vocabulary, const lt_clean *clean)
 {
     g_autoptr(GArray) spans = lt_words_split(clean->text, clean->size);
     GArray *words = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), spans->len);
@@ -54,8 +49,7 @@ static GArray *distinct_words(GHashTable *vocabulary, const lt_clean *clean)
 lt_bws_likeness *lt_bws_likeness_new(const lt_bws_study *study, const lt_bws_rules *rules)
 {
     size_t n_items = study->items->len;
-    g_autoptr(GHashTable) vocabulary = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(lt_numbering) vocabulary = lt_numbering_new(), texts = lt_numbering_new();
     g_autofree float *lengths = g_new(float, n_items);
     profile *profiles = g_new(profile, n_items);
     for (size_t i = 0; i < n_items; i++) {
@@ -64,13 +58,13 @@ lt_bws_likeness *lt_bws_likeness_new(const lt_bws_study *study, const lt_bws_rul
         g_autoptr(lt_clean) clean = lt_clean_new(text, NULL, 0);
         lt_text_lower(clean->text);
         profiles[i] =
-            (profile){distinct_words(vocabulary, clean), number_of(texts, clean->text, clean->size)};
+            (profile){distinct_words(&vocabulary, clean), number_of(&texts, clean->text, clean->size)};
         lengths[i] = (float)g_utf8_strlen(text, -1);
     }
     lt_bws_likeness *likeness = g_new(lt_bws_likeness, 1);
     size_t n_short = (n_items + LT_BWS_TUPLE - 1) / 2 / LT_BWS_TUPLE * LT_BWS_TUPLE;
-    *likeness = (lt_bws_likeness){
-        *rules, n_items, n_short, g_hash_table_size(texts), profiles, lt_order(lengths, n_items)};
+    *likeness =
+        (lt_bws_likeness){*rules, n_items, n_short, texts.names->len, profiles, lt_order(lengths, n_items)};
     for (size_t i = 0; i < n_short; i++)
         profiles[likeness->by_length[i]].is_short = true;
     return likeness;

@@ -1,5 +1,6 @@
 #include "bws/reliability.h"
 
+#include "base/disjoint.h"
 #include "base/random.h"
 #include "eval/metrics.h"
 
@@ -167,26 +168,15 @@ static double overall_agreement(const lt_bws_study *study, const GArray *answers
     return all.matches / (double)all.n_shared;
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t item)
-{
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
 static size_t count_groups(const lt_bws_study *study, size_t n_scored)
 {
-    g_autofree uint32_t *parents = g_new(uint32_t, study->items->len);
-    for (uint32_t i = 0; i < study->items->len; i++)
-        parents[i] = i;
+    g_autofree uint32_t *parents = lt_disjoint_new(study->items->len);
     size_t n_groups = n_scored;
-    for (size_t j = 0; j < study->judgements->len; j++)
-        for (size_t place = 1; place < LT_BWS_TUPLE; place++) {
-            const uint32_t *items = lt_bws_judgement_at(study, j)->items;
-            uint32_t first = root_of(parents, items[0]), other = root_of(parents, items[place]);
-            n_groups -= first != other;
-            parents[MAX(first, other)] = MIN(first, other);
-        }
+    for (size_t j = 0; j < study->judgements->len; j++) {
+        const uint32_t *items = lt_bws_judgement_at(study, j)->items;
+        for (size_t place = 1; place < LT_BWS_TUPLE; place++)
+            n_groups -= lt_disjoint_join(parents, items[0], items[place]);
+    }
     return n_groups;
 }
 

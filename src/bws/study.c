@@ -2,35 +2,6 @@
 
 #include <math.h>
 
-static lt_bws_names names_new(void)
-{
-    return (lt_bws_names){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
-}
-
-static void names_clear(lt_bws_names *names)
-{
-    g_hash_table_unref(names->numbers);
-    g_ptr_array_unref(names->names);
-}
-
-uint32_t lt_bws_names_find(const lt_bws_names *names, const char *name)
-{
-    void *number;
-    return g_hash_table_lookup_extended(names->numbers, name, NULL, &number) ? GPOINTER_TO_UINT(number)
-                                                                             : LT_BWS_NOBODY;
-}
-
-uint32_t lt_bws_names_add(lt_bws_names *names, const char *name)
-{
-    uint32_t number = lt_bws_names_find(names, name);
-    if (number != LT_BWS_NOBODY)
-        return number;
-    number = names->names->len;
-    g_ptr_array_add(names->names, g_strdup(name));
-    g_hash_table_insert(names->numbers, names->names->pdata[number], GUINT_TO_POINTER(number));
-    return number;
-}
-
 lt_bws_study *lt_bws_study_new(void)
 {
     lt_bws_study *study = g_new(lt_bws_study, 1);
@@ -38,9 +9,9 @@ lt_bws_study *lt_bws_study_new(void)
         .items = g_array_new(FALSE, FALSE, sizeof(lt_bws_item)),
         .questions = g_array_new(FALSE, FALSE, sizeof(lt_bws_question)),
         .judgements = g_array_new(FALSE, FALSE, sizeof(lt_bws_judgement)),
-        .ids = names_new(),
-        .sets = names_new(),
-        .annotators = names_new(),
+        .ids = lt_numbering_new(),
+        .sets = lt_numbering_new(),
+        .annotators = lt_numbering_new(),
     };
     return study;
 }
@@ -54,15 +25,15 @@ void lt_bws_study_free(lt_bws_study *study)
     g_array_unref(study->items);
     g_array_unref(study->questions);
     g_array_unref(study->judgements);
-    names_clear(&study->ids);
-    names_clear(&study->sets);
-    names_clear(&study->annotators);
+    lt_numbering_clear(&study->ids);
+    lt_numbering_clear(&study->sets);
+    lt_numbering_clear(&study->annotators);
     g_free(study);
 }
 
 uint32_t lt_bws_add_item(lt_bws_study *study, const char *id, const char *text)
 {
-    uint32_t index = lt_bws_names_add(&study->ids, id);
+    uint32_t index = lt_numbering_add(&study->ids, id);
     if (index == study->items->len)
         g_array_append_vals(study->items, &(lt_bws_item){study->ids.names->pdata[index]}, 1);
     if (text && !lt_bws_item_at(study, index)->text)

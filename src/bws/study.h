@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/numbering.h"
 
 #include <stdint.h>
 
@@ -31,26 +32,15 @@ typedef struct {
     uint8_t best, worst; /* two different places of `items` */
 } lt_bws_judgement;
 
-/* Names, numbered in order of first appearance. */
-typedef struct {
-    GPtrArray *names;
-    GHashTable *numbers;
-} lt_bws_names;
-
 typedef struct {
     GArray *items, *questions, *judgements;
-    lt_bws_names ids, sets, annotators;
+    lt_numbering ids, sets, annotators;
     bool only_counts; /* read from a table of counts, so without judgements */
 } lt_bws_study;
 
 lt_bws_study *lt_bws_study_new(void);
 void lt_bws_study_free(lt_bws_study *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_bws_study, lt_bws_study_free)
-
-/* The name's number; LT_BWS_NOBODY when it has none. */
-uint32_t lt_bws_names_find(const lt_bws_names *names, const char *name);
-/* The name's number, which is new if need be. */
-uint32_t lt_bws_names_add(lt_bws_names *names, const char *name);
 
 /* The index of the item, which is new if need be. `text` (may be NULL) is kept if it has none yet. */
 uint32_t lt_bws_add_item(lt_bws_study *study, const char *id, const char *text);

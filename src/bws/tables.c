@@ -197,7 +197,7 @@ static bool read_tuple(table *in, uint32_t *items, GError **error)
 static bool read_question(table *in, GError **error)
 {
     lt_bws_question question = {.set =
-                                    lt_bws_names_add(&in->study->sets, cell(in, SET) ? cell(in, SET) : "1")};
+                                    lt_numbering_add(&in->study->sets, cell(in, SET) ? cell(in, SET) : "1")};
     if (!read_tuple(in, question.items, error))
         return false;
     for (int place = 0; place < LT_BWS_TUPLE; place++) {
@@ -260,7 +260,7 @@ static bool read_judgement(table *in, GError **error)
     if (repeats_an_item(judgement.items))
         note_odd_row(in);
     const char *name = cell(in, ANNOTATOR) ? cell(in, ANNOTATOR) : in->annotator;
-    judgement.annotator = name ? lt_bws_names_add(&in->study->annotators, name) : LT_BWS_NOBODY;
+    judgement.annotator = name ? lt_numbering_add(&in->study->annotators, name) : LT_BWS_NOBODY;
     lt_bws_add_judgement(in->study, &judgement);
     return true;
 }
@@ -337,8 +337,8 @@ bool lt_bws_describe_items(lt_bws_study *study, const char *path, const lt_read_
     size_t n_missing = 0, n_changed = 0;
     for (size_t i = 0; i < study->items->len; i++) {
         lt_bws_item *item = lt_bws_item_at(study, i);
-        uint32_t index = lt_bws_names_find(&source->ids, item->id);
-        if (index == LT_BWS_NOBODY) {
+        gssize index = lt_numbering_find(&source->ids, item->id);
+        if (index < 0) {
             n_missing++;
             continue;
         }

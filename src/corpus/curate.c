@@ -2,6 +2,7 @@
  * to choose among them. Sentences wait in batches for the name model, which comes last as it costs most. */
 #include "corpus/curate.h"
 
+#include "base/quantile.h"
 #include "corpus/gather.h"
 #include "corpus/names.h"
 
@@ -219,24 +220,10 @@ static bool visit_texts(curator *c, const char *task, text_visitor visit, GError
     return true;
 }
 
-static size_t length_at_rank(const GArray *lengths, size_t rank)
-{
-    size_t length = 0;
-    for (size_t seen = 0; length + 1 < lengths->len; length++)
-        if ((seen += g_array_index(lengths, size_t, length)) > rank)
-            break;
-    return length;
-}
-
-/* Interpolated between ranks, as R and NumPy do by default. */
 static double quantile(const GArray *lengths, double share)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < lengths->len; i++)
-        count += g_array_index(lengths, size_t, i);
-    double rank = share * (double)(MAX(count, 1) - 1);
-    size_t below = length_at_rank(lengths, (size_t)rank), above = length_at_rank(lengths, (size_t)ceil(rank));
-    return (double)below + (rank - floor(rank)) * (double)(above - below);
+    double length = lt_quantile_of_counts((const size_t *)(void *)lengths->data, lengths->len, share);
+    return isnan(length) ? 0 : length;
 }
 
 static void describe_lengths(curator *c, lt_json *lengths)

@@ -3,6 +3,7 @@
  * and label. */
 #include "corpus/sides.h"
 
+#include "base/disjoint.h"
 #include "base/random.h"
 #include "learn/order.h"
 
@@ -19,26 +20,17 @@ typedef struct {
     double *in_group;
 } dealer;
 
-static uint32_t find_root(uint32_t *parents, uint32_t tie)
-{
-    while (parents[tie] != tie)
-        tie = parents[tie] = parents[parents[tie]];
-    return tie;
-}
-
 /* Chains each group's rows in `next_rows`, and gives the first row of each. */
 static GArray *find_groups(const lt_deal *deal, uint32_t *next_rows)
 {
-    g_autofree uint32_t *parents = g_new(uint32_t, deal->n_ties), *first_rows = g_new(uint32_t, deal->n_ties);
-    for (size_t i = 0; i < deal->n_ties; i++) {
-        parents[i] = i;
+    g_autofree uint32_t *parents = lt_disjoint_new(deal->n_ties), *first_rows = g_new(uint32_t, deal->n_ties);
+    for (size_t i = 0; i < deal->n_ties; i++)
         first_rows[i] = NO_ROW;
-    }
     for (const lt_split_row *row = deal->rows; row < deal->rows + deal->n_rows; row++)
         for (size_t i = 1; i < G_N_ELEMENTS(row->ties); i++)
-            parents[find_root(parents, row->ties[i])] = find_root(parents, row->ties[0]);
+            lt_disjoint_join(parents, row->ties[0], row->ties[i]);
     for (size_t i = deal->n_rows; i-- > 0;) {
-        uint32_t *first = &first_rows[find_root(parents, deal->rows[i].ties[0])];
+        uint32_t *first = &first_rows[lt_disjoint_root(parents, deal->rows[i].ties[0])];
         next_rows[i] = *first;
         *first = i;
     }

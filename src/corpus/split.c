@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "base/spool.h"
+#include "base/values.h"
 #include "corpus/keys.h"
 #include "learn/vocabulary.h"
 #include "text/clean.h"
@@ -33,9 +34,8 @@ bool lt_split_parse_shares(const char *text, double shares[LT_MAX_SIDES], GError
     double total = 0;
     memset(shares, 0, LT_MAX_SIDES * sizeof *shares);
     for (size_t i = 0; i < count && count <= LT_MAX_SIDES; i++) {
-        char *end;
-        double share = g_ascii_strtod(parts[i], &end);
-        total += end > parts[i] && !end[strspn(end, "% ")] && share >= 0 ? share : NAN;
+        double share = lt_number_parse(g_strdelimit(parts[i], "%", ' '));
+        total += share >= 0 ? share : NAN;
         shares[count == 2 ? 2 * i : i] = share;
     }
     if (!isfinite(total) || total == 0)

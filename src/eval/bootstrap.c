@@ -1,5 +1,6 @@
 #include "eval/bootstrap.h"
 
+#include "base/quantile.h"
 #include "base/random.h"
 
 typedef struct {
@@ -29,13 +30,6 @@ static int compare_values(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static double quantile(const double *sorted, size_t count, double share)
-{
-    double place = share * (count - 1);
-    size_t below = (size_t)place;
-    return sorted[below] + (place - below) * (sorted[MIN(below + 1, count - 1)] - sorted[below]);
-}
-
 static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t value)
 {
     g_autofree double *defined = g_new(double, n_resamples);
@@ -47,8 +41,8 @@ static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t val
         return (lt_estimate){job->values[value], NAN, NAN};
     qsort(defined, count, sizeof(double), compare_values);
     double tail = (1 - (job->resampling->level > 0 ? job->resampling->level : 0.95)) / 2;
-    return (lt_estimate){job->values[value], quantile(defined, count, tail),
-                         quantile(defined, count, 1 - tail)};
+    return (lt_estimate){job->values[value], lt_quantile_of_sorted(defined, count, tail),
+                         lt_quantile_of_sorted(defined, count, 1 - tail)};
 }
 
 lt_estimate *lt_bootstrap(const lt_resampling *resampling, lt_statistic statistic, const void *data,

@@ -161,6 +161,12 @@ static moments correlate(const float *x, const float *y, const float *weights, s
     return (moments){total, xx, ratio(xy - sum_x * sum_y / total, sqrt(xx * yy), NAN)};
 }
 
+double lt_correlation(const float *x, const float *y, const float *weights, size_t count)
+{
+    double correlation = correlate(x, y, weights, count).correlation;
+    return isnan(correlation) ? 0 : correlation;
+}
+
 /* Tied rows share their middle rank. */
 static float *weighted_ranks(const place *ranking, const float *weights, size_t n_rows)
 {

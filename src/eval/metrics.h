@@ -60,6 +60,9 @@ double lt_metric_value(const lt_predictions *predictions, lt_metric metric);
 double *lt_metric_values(const lt_predictions *predictions);
 /* Owned: counts [true class, chosen class]. */
 size_t *lt_confusion_matrix(const lt_predictions *predictions);
+/* Pearson's, as a strength: 0 where either side is constant. `weights` may be NULL. */
+double lt_correlation(const float *x, const float *y, const float *weights, size_t count);
+
 /* The index of the first largest value. */
 size_t lt_likeliest(const float *probabilities, size_t n_classes);
 

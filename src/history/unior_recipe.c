@@ -1,4 +1,5 @@
 /* `lowtide train unior-a` to `unior-d`. */
+#include "base/values.h"
 #include "history/unior.h"
 #include "history/unior_fit.h"
 
@@ -37,12 +38,11 @@ static const char *setting(const lt_train_request *request, const char *name)
     return lt_json_get_string(request->settings, name, NULL);
 }
 
+/* An empty list gets an empty item, for the caller to refuse. */
 static char **read_list(const char *text)
 {
-    char **items = g_strsplit(*text ? text : ",", ",", -1);
-    for (char **item = items; *item; item++)
-        g_strstrip(*item);
-    return items;
+    g_auto(GStrv) items = lt_list_split(text);
+    return g_strdupv(items[0] ? items : (char *[]){"", NULL});
 }
 
 static char **read_learners(const char *text, GError **error)

@@ -2,6 +2,8 @@
  * needs no count of groups, and leaves a scripted interview's questions as they are. */
 #include "interview/questions.h"
 
+#include "eval/metrics.h"
+
 #include <math.h>
 
 enum { MAX_GROUPS = 2000, LEAST_ANSWERS = 4 };

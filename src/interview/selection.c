@@ -3,28 +3,12 @@
  * model is for. So for those models a feature also stays if its course through the interview correlates. */
 #include "interview/view.h"
 
+#include "eval/metrics.h"
 #include "learn/order.h"
 
 #include <math.h>
 
 static const double Z_OF_ONE_PERCENT = 2.576, LEAST_WEIGHT = 1e-4;
-
-/* 0 where either side is constant. */
-double lt_correlation(const float *values, const float *targets, const float *weights, size_t count)
-{
-    double total = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = values[i] - values[0], target = targets[i] - targets[0];
-        total += weights[i];
-        x += weights[i] * value;
-        y += weights[i] * target;
-        xx += weights[i] * value * value;
-        yy += weights[i] * target * target;
-        xy += weights[i] * value * target;
-    }
-    double spread = (total * xx - x * x) * (total * yy - y * y);
-    return spread > 1e-12 ? (total * xy - x * y) / sqrt(spread) : 0;
-}
 
 /* A score is split at its median, since the rule is one for classes. */
 static float *classes_of(const lt_study *study, const float *targets, size_t count)

@@ -3,6 +3,7 @@
 #include "interview/recipes.h"
 
 #include "base/random.h"
+#include "base/values.h"
 #include "interview/trained.h"
 #include "learn/order.h"
 #include "learn/storage.h"
@@ -48,7 +49,7 @@ static lt_outcomes *load_outcomes(const lt_train_request *request, const lt_coll
                                   GError **error)
 {
     g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func((GDestroyNotify)lt_file_ref_free);
-    g_auto(GStrv) paths = g_strsplit(lt_json_get_string(request->settings, "labels", ""), ",", -1);
+    g_auto(GStrv) paths = lt_list_split(lt_json_get_string(request->settings, "labels", ""));
     for (char **path = paths; *path; path++)
         g_ptr_array_add(named, lt_file_ref_new(*path, NULL));
     const GPtrArray *tables = named->len ? named : collection->label_tables;

@@ -60,7 +60,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_response_labels, lt_response_labels_clear)
 
 /* ---- selection.c ---- */
 
-double lt_correlation(const float *values, const float *targets, const float *weights, size_t count);
 /* Sets the view's columns, from all its standardised rows. */
 bool lt_response_view_select(lt_response_view *view, const lt_matrix *rows, const lt_fitting *fitting,
                              GError **error);

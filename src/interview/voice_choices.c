@@ -1,5 +1,7 @@
 #include "interview/voice_choices.h"
 
+#include "base/values.h"
+
 #include <math.h>
 
 bool lt_channel_parse(const char *text, int *channel)
@@ -21,10 +23,10 @@ static bool choose_channel(lt_voice_job *job, const char *text, GError **error)
 
 static bool choose_families(lt_voice_job *job, const char *text, GError **error)
 {
-    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
+    g_auto(GStrv) names = lt_list_split(text);
     for (char **name = names; *name; name++) {
         lt_voice_family family = 0;
-        while (family < LT_N_FAMILIES && !g_str_equal(g_strstrip(*name), lt_voice_family_name(family)))
+        while (family < LT_N_FAMILIES && !g_str_equal(*name, lt_voice_family_name(family)))
             family++;
         if (family == LT_N_FAMILIES)
             return lt_fail(

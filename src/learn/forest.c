@@ -166,4 +166,4 @@ static bool is_sound(const lt_fitted *model)
     return true;
 }
 
-const lt_predictor lt_forest_predictor = {predict, is_sound};
+const lt_fitted_kind lt_forest_predictor = {predict, is_sound};

@@ -157,4 +157,4 @@ static bool is_sound(const lt_fitted *model)
            model->n_parameters == N_HEADER + lt_fitted_n_scores(model) * score_size(model->rows->n_rows);
 }
 
-const lt_predictor lt_gaussian_process_predictor = {predict, is_sound};
+const lt_fitted_kind lt_gaussian_process_predictor = {predict, is_sound};

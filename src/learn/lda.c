@@ -217,41 +217,6 @@ lt_matrix *lt_lda_infer(const lt_lda *lda, const lt_matrix *counts, lt_pool *poo
     return shares;
 }
 
-static double log_gamma(double x)
-{
-    int sign;
-    return lgamma_r(x, &sign);
-}
-
-/* The evidence lower bound of one document, with each topic at its mean. `sizes` are the topics' means. */
-static double document_bound(const lt_lda *lda, lt_row document, const lt_lanes *result, const double *sizes)
-{
-    const float *mixture = (const float *)result, *weights = (const float *)(result + lda->n_vectors);
-    double total = lt_lanes_dot(result, lda->is_topic, lda->n_vectors), norm = exp_digamma_of(total);
-    double bound = -log_gamma(total), shares[MAX_TOPICS];
-    for (size_t k = 0; k < lda->n_topics; k++) {
-        bound += (lda->prior - mixture[k]) * log(weights[k] / norm) + log_gamma(mixture[k]) -
-                 log_gamma(lda->prior);
-        shares[k] = weights[k] / norm / (sizes[k] * lda->topics->n_rows);
-    }
-    for (size_t entry = 0; entry < document.count; entry++)
-        bound += document.values[entry] *
-                 log(lt_row_dot(lt_matrix_row(lda->topics, lt_row_column(document, entry)), shares));
-    return bound;
-}
-
-double lt_lda_perplexity(const lt_lda *lda, const lt_matrix *counts, lt_pool *pool)
-{
-    g_autofree lt_lanes *results = infer_all(lda, counts, pool);
-    g_autofree double *sizes = lt_matrix_means(lda->topics, NULL);
-    double bound = 0, n_words = 0;
-    for (size_t i = 0; i < counts->n_rows; i++)
-        bound += document_bound(lda, lt_matrix_row(counts, i), results + 2 * i * lda->n_vectors, sizes);
-    for (size_t entry = 0; entry < lt_matrix_size(counts); entry++)
-        n_words += counts->values[entry];
-    return n_words > 0 ? exp(-bound / n_words) : NAN;
-}
-
 lt_json *lt_lda_save(const lt_lda *lda, lt_tensors *tensors, const char *prefix)
 {
     return lt_matrix_save(lda->topics, tensors, prefix);

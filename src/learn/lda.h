@@ -21,8 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_lda, lt_lda_free)
 const lt_matrix *lt_lda_topics(const lt_lda *lda);
 /* [n_documents, n_topics], each row summing to 1. */
 lt_matrix *lt_lda_infer(const lt_lda *lda, const lt_matrix *counts, lt_pool *pool);
-/* An upper bound on the perplexity per word of these documents; NAN when they are empty. */
-double lt_lda_perplexity(const lt_lda *lda, const lt_matrix *counts, lt_pool *pool);
 
 lt_json *lt_lda_save(const lt_lda *lda, lt_tensors *tensors, const char *prefix);
 lt_lda *lt_lda_load(const lt_json *saved, const lt_tensors *tensors, const char *prefix, GError **error);

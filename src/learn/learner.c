@@ -14,7 +14,7 @@ typedef struct {
     const char *name;
     int tasks;
     bool (*fit)(lt_fitted *model, const lt_fit_job *job, GError **error);
-    const lt_predictor *predictor;
+    const lt_fitted_kind *predictor;
     const char *settings[MAX_SETTINGS + 1];
     const char *grid;
 } method;
@@ -267,11 +267,6 @@ void lt_learner_free(lt_learner *learner)
     g_free(learner);
 }
 
-const char *lt_learner_name(const lt_learner *learner)
-{
-    return learner->method->name;
-}
-
 size_t lt_learner_n_features(const lt_learner *learner)
 {
     return learner->model.n_features;
@@ -300,7 +295,7 @@ float *lt_learner_predict(const lt_learner *learner, const lt_matrix *features, 
 
 float *lt_learner_coefficients(const lt_learner *learner, size_t class_index)
 {
-    const lt_predictor *predictor = learner->method->predictor;
+    const lt_fitted_kind *predictor = learner->method->predictor;
     if (predictor != &lt_softmax_predictor && predictor != &lt_one_against_rest_predictor)
         return NULL;
     const lt_fitted *model = &learner->model;

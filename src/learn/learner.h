@@ -44,7 +44,6 @@ lt_learner *lt_learner_fit(const char *name, const lt_json *settings, const lt_e
 void lt_learner_free(lt_learner *learner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_learner, lt_learner_free)
 
-const char *lt_learner_name(const lt_learner *learner);
 size_t lt_learner_n_features(const lt_learner *learner);
 size_t lt_learner_n_classes(const lt_learner *learner);
 

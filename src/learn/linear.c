@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-void lt_scores_softmax(const lt_fitted *model, const double *scores, float *outputs)
+static void softmax(const lt_fitted *model, const double *scores, float *outputs)
 {
     if (model->n_classes <= 2) {
         lt_scores_one_against_rest(model, scores, outputs);
@@ -58,7 +58,7 @@ static void predict_linear(const lt_fitted *model, const lt_matrix *features, fl
 static void predict_softmax(const lt_fitted *model, const lt_matrix *features, float *outputs,
                             G_GNUC_UNUSED lt_pool *pool)
 {
-    predict_linear(model, features, outputs, lt_scores_softmax);
+    predict_linear(model, features, outputs, softmax);
 }
 
 static void predict_one_against_rest(const lt_fitted *model, const lt_matrix *features, float *outputs,
@@ -72,8 +72,8 @@ static bool is_sound(const lt_fitted *model)
     return model->n_parameters == lt_fitted_n_scores(model) * (model->n_features + 1);
 }
 
-const lt_predictor lt_softmax_predictor = {predict_softmax, is_sound};
-const lt_predictor lt_one_against_rest_predictor = {predict_one_against_rest, is_sound};
+const lt_fitted_kind lt_softmax_predictor = {predict_softmax, is_sound};
+const lt_fitted_kind lt_one_against_rest_predictor = {predict_one_against_rest, is_sound};
 
 static double dot(const double *a, const double *b, size_t count)
 {

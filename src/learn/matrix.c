@@ -88,21 +88,6 @@ lt_matrix *lt_matrix_to_dense(const lt_matrix *matrix)
     return dense;
 }
 
-lt_matrix *lt_matrix_to_sparse(const lt_matrix *matrix)
-{
-    lt_matrix *sparse = lt_matrix_new_sparse(matrix->n_rows, matrix->n_columns, lt_matrix_size(matrix));
-    for (size_t i = 0, at = 0; i < matrix->n_rows; i++) {
-        lt_row row = lt_matrix_row(matrix, i);
-        for (size_t entry = 0; entry < row.count; entry++)
-            if (row.values[entry] != 0) {
-                sparse->columns[at] = lt_row_column(row, entry);
-                sparse->values[at++] = row.values[entry];
-            }
-        sparse->starts[i + 1] = at;
-    }
-    return sparse;
-}
-
 void lt_matrix_normalize_rows(lt_matrix *matrix)
 {
     for (size_t i = 0, at = 0; i < matrix->n_rows; i++) {

@@ -31,7 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_matrix, lt_matrix_free)
 lt_matrix *lt_matrix_select(const lt_matrix *matrix, const size_t *rows, size_t count);
 lt_matrix *lt_matrix_transpose(const lt_matrix *matrix);
 lt_matrix *lt_matrix_to_dense(const lt_matrix *matrix);
-lt_matrix *lt_matrix_to_sparse(const lt_matrix *matrix);
 /* Gives each row that is not all zeros a length of 1. */
 void lt_matrix_normalize_rows(lt_matrix *matrix);
 /* Owned: the mean of each column. `weights` may be NULL. */

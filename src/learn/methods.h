@@ -34,7 +34,7 @@ typedef struct {
     void (*predict)(const lt_fitted *model, const lt_matrix *features, float *outputs, lt_pool *pool);
     /* Whether loaded arrays are safe to predict with. */
     bool (*is_sound)(const lt_fitted *model);
-} lt_predictor;
+} lt_fitted_kind;
 
 static inline size_t lt_fitted_n_outputs(const lt_fitted *model)
 {
@@ -59,11 +59,10 @@ static inline float *lt_fitted_allocate(lt_fitted *model, size_t n_parameters)
 }
 
 /* linear.c. Parameters: [n_scores, n_features + 1], the last column being the bias. */
-extern const lt_predictor lt_softmax_predictor, lt_one_against_rest_predictor;
+extern const lt_fitted_kind lt_softmax_predictor, lt_one_against_rest_predictor;
 bool lt_fit_ridge(lt_fitted *model, const lt_fit_job *job, GError **error);
 bool lt_fit_naive_bayes(lt_fitted *model, const lt_fit_job *job, GError **error);
-/* Turn a row's scores into its outputs: as joint logits, or as each class's own log-odds. */
-void lt_scores_softmax(const lt_fitted *model, const double *scores, float *outputs);
+/* Turns a row's scores, as each class's own log-odds, into its outputs. */
 void lt_scores_one_against_rest(const lt_fitted *model, const double *scores, float *outputs);
 
 /* logistic.c */
@@ -71,22 +70,22 @@ bool lt_fit_logistic(lt_fitted *model, const lt_fit_job *job, GError **error);
 bool lt_fit_logistic_l1(lt_fitted *model, const lt_fit_job *job, GError **error);
 
 /* neighbours.c */
-extern const lt_predictor lt_knn_predictor, lt_constant_predictor;
+extern const lt_fitted_kind lt_knn_predictor, lt_constant_predictor;
 bool lt_fit_knn(lt_fitted *model, const lt_fit_job *job, GError **error);
 bool lt_fit_constant(lt_fitted *model, const lt_fit_job *job, GError **error);
 
 /* svm.c */
-extern const lt_predictor lt_svm_predictor;
+extern const lt_fitted_kind lt_svm_predictor;
 bool lt_fit_svm(lt_fitted *model, const lt_fit_job *job, GError **error);
 bool lt_fit_linear_svm(lt_fitted *model, const lt_fit_job *job, GError **error);
 /* The RBF kernel's `gamma` as set, or else 1 / the sum of the features' variances. */
 double lt_fit_job_gamma(const lt_fit_job *job);
 
 /* gaussian_process.c */
-extern const lt_predictor lt_gaussian_process_predictor;
+extern const lt_fitted_kind lt_gaussian_process_predictor;
 bool lt_fit_gaussian_process(lt_fitted *model, const lt_fit_job *job, GError **error);
 
 /* forest.c */
-extern const lt_predictor lt_forest_predictor;
+extern const lt_fitted_kind lt_forest_predictor;
 bool lt_fit_random_forest(lt_fitted *model, const lt_fit_job *job, GError **error);
 bool lt_fit_extra_trees(lt_fitted *model, const lt_fit_job *job, GError **error);

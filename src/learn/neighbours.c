@@ -41,7 +41,7 @@ static bool constant_is_sound(const lt_fitted *model)
     return model->n_parameters == lt_fitted_n_outputs(model);
 }
 
-const lt_predictor lt_constant_predictor = {predict_constant, constant_is_sound};
+const lt_fitted_kind lt_constant_predictor = {predict_constant, constant_is_sound};
 
 /* The links. Parameters: each row's target, then each row's weight. */
 enum { N_NEIGHBOURS, BY_DISTANCE, N_LINKS };
@@ -88,4 +88,4 @@ static bool knn_is_sound(const lt_fitted *model)
     return model->links[N_NEIGHBOURS] > 0 && (size_t)model->links[N_NEIGHBOURS] <= model->rows->n_rows;
 }
 
-const lt_predictor lt_knn_predictor = {predict_knn, knn_is_sound};
+const lt_fitted_kind lt_knn_predictor = {predict_knn, knn_is_sound};

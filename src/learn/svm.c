@@ -306,4 +306,4 @@ static bool is_sound(const lt_fitted *model)
     return model->rows && model->n_parameters == 1 + lt_fitted_n_scores(model) * (model->rows->n_rows + 1);
 }
 
-const lt_predictor lt_svm_predictor = {predict, is_sound};
+const lt_fitted_kind lt_svm_predictor = {predict, is_sound};

@@ -1,19 +1,14 @@
 #include "learn/vocabulary.h"
 
+#include "base/numbering.h"
 #include "learn/order.h"
 #include "learn/storage.h"
 
 #include <string.h>
 
-typedef struct {
-    const char *word;
-    size_t count;
-} entry;
-
 struct lt_vocabulary {
-    GStringChunk *storage;
-    GHashTable *numbers; /* word to its number + 1 */
-    GArray *entries;
+    lt_numbering words;
+    GArray *counts; /* size_t */
 };
 
 static bool starts_word(gunichar c)
@@ -68,8 +63,7 @@ bool lt_word_next(const char **text, GString *word)
 lt_vocabulary *lt_vocabulary_new(void)
 {
     lt_vocabulary *vocabulary = g_new(lt_vocabulary, 1);
-    *vocabulary = (lt_vocabulary){g_string_chunk_new(4096), g_hash_table_new(g_str_hash, g_str_equal),
-                                  g_array_new(FALSE, FALSE, sizeof(entry))};
+    *vocabulary = (lt_vocabulary){lt_numbering_new(), g_array_new(FALSE, FALSE, sizeof(size_t))};
     return vocabulary;
 }
 
@@ -77,32 +71,29 @@ void lt_vocabulary_free(lt_vocabulary *vocabulary)
 {
     if (!vocabulary)
         return;
-    g_string_chunk_free(vocabulary->storage);
-    g_hash_table_unref(vocabulary->numbers);
-    g_array_unref(vocabulary->entries);
+    lt_numbering_clear(&vocabulary->words);
+    g_array_unref(vocabulary->counts);
     g_free(vocabulary);
 }
 
-static size_t append(lt_vocabulary *vocabulary, const char *word, size_t count)
+static size_t add(lt_vocabulary *vocabulary, const char *word, size_t count)
 {
-    char *kept = g_string_chunk_insert(vocabulary->storage, word);
-    g_array_append_vals(vocabulary->entries, &(entry){kept, count}, 1);
-    g_hash_table_insert(vocabulary->numbers, kept, GSIZE_TO_POINTER(vocabulary->entries->len));
-    return vocabulary->entries->len - 1;
+    size_t index = lt_numbering_add(&vocabulary->words, word);
+    if (index == vocabulary->counts->len)
+        g_array_append_val(vocabulary->counts, count);
+    else
+        g_array_index(vocabulary->counts, size_t, index) += count;
+    return index;
 }
 
 size_t lt_vocabulary_add(lt_vocabulary *vocabulary, const char *word)
 {
-    gssize index = lt_vocabulary_find(vocabulary, word);
-    if (index < 0)
-        return append(vocabulary, word, 1);
-    g_array_index(vocabulary->entries, entry, index).count++;
-    return index;
+    return add(vocabulary, word, 1);
 }
 
 gssize lt_vocabulary_find(const lt_vocabulary *vocabulary, const char *word)
 {
-    return (gssize)GPOINTER_TO_SIZE(g_hash_table_lookup(vocabulary->numbers, word)) - 1;
+    return lt_numbering_find(&vocabulary->words, word);
 }
 
 GArray *lt_vocabulary_find_all(const lt_vocabulary *vocabulary, const char *text, bool *all_known)
@@ -122,17 +113,17 @@ GArray *lt_vocabulary_find_all(const lt_vocabulary *vocabulary, const char *text
 
 size_t lt_vocabulary_size(const lt_vocabulary *vocabulary)
 {
-    return vocabulary->entries->len;
+    return vocabulary->counts->len;
 }
 
 const char *lt_vocabulary_word(const lt_vocabulary *vocabulary, size_t index)
 {
-    return g_array_index(vocabulary->entries, entry, index).word;
+    return vocabulary->words.names->pdata[index];
 }
 
 size_t lt_vocabulary_count(const lt_vocabulary *vocabulary, size_t index)
 {
-    return g_array_index(vocabulary->entries, entry, index).count;
+    return g_array_index(vocabulary->counts, size_t, index);
 }
 
 lt_vocabulary *lt_vocabulary_prune(const lt_vocabulary *vocabulary, size_t min_count, size_t max_size)
@@ -145,8 +136,7 @@ lt_vocabulary *lt_vocabulary_prune(const lt_vocabulary *vocabulary, size_t min_c
     lt_vocabulary *pruned = lt_vocabulary_new();
     for (size_t i = 0; i < size && (max_size == 0 || i < max_size); i++)
         if (lt_vocabulary_count(vocabulary, order[i]) >= min_count)
-            append(pruned, lt_vocabulary_word(vocabulary, order[i]),
-                   lt_vocabulary_count(vocabulary, order[i]));
+            add(pruned, lt_vocabulary_word(vocabulary, order[i]), lt_vocabulary_count(vocabulary, order[i]));
     return pruned;
 }
 

@@ -6,18 +6,18 @@ enum { TILE_ROWS = 8 }; /* the kernels multiply this many rows at once */
 
 static int longer_first(const void *left, const void *right)
 {
-    const lt_member *a = left, *b = right;
+    const lt_lockstep_member *a = left, *b = right;
     if (a->series->length != b->series->length)
         return a->series->length > b->series->length ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static size_t sort_members(lt_member *members, const lt_time_series *sequences, size_t count)
+static size_t sort_members(lt_lockstep_member *members, const lt_time_series *sequences, size_t count)
 {
     size_t n_members = 0;
     for (size_t i = 0, row = 0; i < count; row += sequences[i++].length)
         if (sequences[i].length > 0)
-            members[n_members++] = (lt_member){&sequences[i], i, row};
+            members[n_members++] = (lt_lockstep_member){&sequences[i], i, row};
     if (n_members > 1)
         qsort(members, n_members, sizeof *members, longer_first);
     return n_members;
@@ -27,7 +27,7 @@ void lt_lockstep_arrange(lt_lockstep *lockstep, const lt_time_series *sequences,
                          size_t alignment)
 {
     lt_lockstep_clear(lockstep);
-    lt_member *members = lockstep->members = g_new(lt_member, count);
+    lt_lockstep_member *members = lockstep->members = g_new(lt_lockstep_member, count);
     size_t n_members = sort_members(members, sequences, count), n_steps = 0;
     if (n_members == 0)
         return;

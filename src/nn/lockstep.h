@@ -9,14 +9,14 @@ typedef struct {
     const lt_time_series *series;
     size_t index;     /* in the batch */
     size_t first_row; /* when the batch's sequences lie end to end */
-} lt_member;
+} lt_lockstep_member;
 
 typedef struct {
     size_t first_slot, n_members;
 } lt_team_step;
 
 typedef struct {
-    const lt_member *members;
+    const lt_lockstep_member *members;
     const lt_team_step *steps;
     size_t n_steps;
 } lt_team;
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     size_t n_teams, n_slots;
     lt_team *teams;
-    lt_member *members;
+    lt_lockstep_member *members;
     lt_team_step *steps;
 } lt_lockstep;
 

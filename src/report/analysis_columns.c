@@ -1,5 +1,6 @@
 #include "report/analysis_columns.h"
 
+#include "report/cells.h"
 #include "utterance/predictions.h"
 
 enum { NAME_WIDTH = 10, NUMBER_WIDTH = 9, FINDINGS_WIDTH = 28, LABEL_WIDTH = 18 };
@@ -79,12 +80,6 @@ static char *labels_text(const lt_json *row)
     return g_string_free(text, FALSE);
 }
 
-static char *intensity_text(const lt_json *row)
-{
-    double intensity = lt_json_get_number(row, "intensity", NAN);
-    return isnan(intensity) ? g_strdup("") : g_strdup_printf("%9.1f", intensity);
-}
-
 static const char *dim_if_skipped(const lt_json *row)
 {
     return lt_json_get_string(row, "skipped", NULL) ? "2" : NULL;
@@ -101,95 +96,78 @@ static const char *intensity_colour(const lt_json *row)
     return intensity >= STRONG_INTENSITY ? "1;33" : intensity >= MARKED_INTENSITY ? "33" : NULL;
 }
 
-static void clear_column(void *column)
-{
-    g_free((char *)((lt_column *)column)->key);
-}
-
-static GArray *new_columns(void)
-{
-    GArray *columns = g_array_new(TRUE, TRUE, sizeof(lt_column));
-    g_array_set_clear_func(columns, clear_column);
-    return columns;
-}
-
-static void add(GArray *columns, lt_column column)
-{
-    column.key = g_strdup(column.key);
-    g_array_append_val(columns, column);
-}
-
 static void add_members(GArray *columns, const char *object, const char *const *members, bool plain_titles)
 {
     for (; *members; members++) {
         g_autofree char *key = g_strconcat(object, ".", *members, NULL);
-        add(columns, (lt_column){key, plain_titles ? *members : NULL});
+        lt_columns_add(columns, (lt_column){key, plain_titles ? *members : NULL});
     }
 }
 
 GArray *lt_analysis_table_columns(const lt_predictor *const *models, size_t n_models, const lt_json *first)
 {
-    GArray *columns = new_columns();
+    GArray *columns = lt_columns_new();
     if (json_object_object_get(first, "file"))
-        add(columns, (lt_column){"file", .width = LABEL_WIDTH, .colour = dim_if_skipped});
+        lt_columns_add(columns, (lt_column){"file", .width = LABEL_WIDTH, .colour = dim_if_skipped});
     const char *names[] = {"speaker", "id", "person"};
     for (size_t i = 0, before = columns->len; i < G_N_ELEMENTS(names) && columns->len == before; i++)
         if (json_object_object_get(first, names[i]))
-            add(columns, (lt_column){names[i], .width = NAME_WIDTH, .colour = dim_if_skipped});
-    add(columns, (lt_column){"text", .colour = dim_if_skipped});
+            lt_columns_add(columns, (lt_column){names[i], .width = NAME_WIDTH, .colour = dim_if_skipped});
+    lt_columns_add(columns, (lt_column){"text", .colour = dim_if_skipped});
     bool says_why = false;
     for (size_t m = 0; m < n_models; m++) {
         const lt_heads *heads = models[m]->heads;
         if (lt_symptom_heads_match(heads)) {
-            add(columns, (lt_column){"intensity", NULL, NUMBER_WIDTH, intensity_text, intensity_colour});
-            add(columns, (lt_column){"mentions", "symptoms (severity 1-3)", FINDINGS_WIDTH, findings_text,
-                                     findings_colour});
+            lt_columns_add(columns, (lt_column){"intensity", NULL, NUMBER_WIDTH, NULL, intensity_colour, 1});
+            lt_columns_add(columns, (lt_column){"mentions", "symptoms (severity 1-3)", FINDINGS_WIDTH,
+                                                findings_text, findings_colour});
             says_why = true;
             continue;
         }
         for (const lt_head *head = heads->items; head < heads->items + heads->count; head++)
-            add(columns,
+            lt_columns_add(
+                columns,
                 (lt_column){head->name, .width = head->kind == LT_REGRESSION ? NUMBER_WIDTH : LABEL_WIDTH});
         if (lt_predictor_names_symptoms(models[m])) {
-            add(columns, (lt_column){"labels", NULL, LABEL_WIDTH, labels_text, findings_colour});
+            lt_columns_add(columns, (lt_column){"labels", NULL, LABEL_WIDTH, labels_text, findings_colour});
             says_why = true;
         }
     }
     if (!says_why)
-        add(columns, (lt_column){"skipped", .width = NAME_WIDTH, .colour = dim_if_skipped});
+        lt_columns_add(columns, (lt_column){"skipped", .width = NAME_WIDTH, .colour = dim_if_skipped});
     return columns;
 }
 
 GArray *lt_analysis_csv_columns(const lt_predictor *const *models, size_t n_models, bool several_files)
 {
-    GArray *columns = new_columns();
+    GArray *columns = lt_columns_new();
     const char *names[] = {"file", "id", "person", "conversation", "speaker", "text"};
     for (size_t i = several_files ? 0 : 1; i < G_N_ELEMENTS(names); i++)
-        add(columns, (lt_column){names[i]});
+        lt_columns_add(columns, (lt_column){names[i]});
     for (size_t m = 0; m < n_models; m++) {
         const lt_heads *heads = models[m]->heads;
         if (lt_symptom_heads_match(heads)) {
-            add(columns, (lt_column){"intensity"});
-            add(columns, (lt_column){"labels"});
+            lt_columns_add(columns, (lt_column){"intensity"});
+            lt_columns_add(columns, (lt_column){"labels"});
             add_members(columns, "symptoms", lt_symptom_names, true);
-            add(columns, (lt_column){"mentions", .text = mentions_text});
-            add(columns, (lt_column){"suicidal_language"});
-            add(columns, (lt_column){"left_out", .text = lt_left_out_text});
+            lt_columns_add(columns, (lt_column){"mentions", .text = mentions_text});
+            lt_columns_add(columns, (lt_column){"suicidal_language"});
+            lt_columns_add(columns, (lt_column){"left_out", .text = lt_left_out_text});
             continue;
         }
         for (const lt_head *head = heads->items; head < heads->items + heads->count; head++) {
-            add(columns, (lt_column){head->name});
+            lt_columns_add(columns, (lt_column){head->name});
             g_autofree char *scores = g_strconcat(head->name, "_scores", NULL);
             if (head->kind == LT_ONE_LABEL || head->kind == LT_MANY_LABELS)
                 add_members(columns, scores, (const char *const *)head->labels, false);
         }
         if (lt_predictor_names_symptoms(models[m])) {
-            add(columns, (lt_column){"labels"});
+            lt_columns_add(columns, (lt_column){"labels"});
             add_members(columns, "symptoms", lt_symptom_names, true);
-            add(columns, (lt_column){"suicidal_language"});
+            lt_columns_add(columns, (lt_column){"suicidal_language"});
         }
     }
-    add(columns, (lt_column){"skipped"});
+    lt_columns_add(columns, (lt_column){"skipped"});
     return columns;
 }
 
@@ -220,6 +198,6 @@ static char *attention_text(const lt_json *row)
 
 void lt_analysis_add_attention_columns(GArray *table_columns, GArray *csv_columns)
 {
-    add(table_columns, (lt_column){"attention", .text = strongest_attention_text});
-    add(csv_columns, (lt_column){"attention", .text = attention_text});
+    lt_columns_add(table_columns, (lt_column){"attention", .text = strongest_attention_text});
+    lt_columns_add(csv_columns, (lt_column){"attention", .text = attention_text});
 }

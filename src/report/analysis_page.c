@@ -221,7 +221,7 @@ static void write_counts(lt_page *page, const lt_digest *digest)
     const size_t counts[] = {digest->n_rows, digest->n_scored, digest->n_with_symptoms, digest->n_suicidal};
     lt_page_markup(page, "<dl class=\"facts\">");
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        lt_page_markup(page, "<div><dt>%s</dt><dd>%zu</dd></div>", names[i], counts[i]);
+        lt_page_number_fact(page, names[i], (double)counts[i], 0);
     lt_page_markup(page, "</dl>\n");
     if (digest->n_rows <= LT_DIGEST_MAX_ROWS)
         return;

@@ -6,39 +6,38 @@
 
 enum { N_BINS = 17 }; /* one for each score that eight showings can give */
 
-char *lt_bws_figure(const lt_json *row, const char *key)
+enum { DECIMALS = 2 };
+
+static char *show_item(const lt_json *row)
 {
-    double value = lt_json_get_number(row, key, NAN);
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strdup(isnan(value) ? "" : g_ascii_formatd(text, sizeof text, "%.2f", value));
+    return g_strdup(lt_json_get_string(row, "text", lt_json_get_string(row, "item", "")));
 }
 
-static char *show_agreement(const lt_json *row)
-{
-    return lt_bws_figure(row, "agreement");
-}
+const lt_column lt_bws_item_columns[] = {
+    {"item", NULL, 0, show_item},
+    {"score", NULL, 5, .decimals = DECIMALS},
+    {"intensity", NULL, 9, .decimals = DECIMALS},
+    {"shown", NULL, 5},
+    {"best", NULL, 5},
+    {"worst", NULL, 5},
+    {0},
+};
 
-static char *show_pair_agreement(const lt_json *row)
+static void add_figure(lt_page *page, const char *name, const lt_json *summary, const char *key)
 {
-    return lt_bws_figure(row, "pair_agreement");
-}
-
-static void add_fact(lt_page *page, const char *name, char *figure)
-{
-    g_autofree char *owned = figure;
-    lt_page_markup(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, *owned ? owned : "–");
+    lt_page_number_fact(page, name, lt_json_get_number(summary, key, NAN), DECIMALS);
 }
 
 static void add_facts(lt_page *page, const lt_bws_study *study, const lt_json *summary)
 {
     lt_page_markup(page, "<dl class=\"facts\">");
     g_autofree char *scored = g_strdup_printf("Scored, of %u", study->items->len);
-    add_fact(page, scored, g_strdup_printf("%d", (int)lt_json_get_int(summary, "scored_items", 0)));
+    lt_page_number_fact(page, scored, lt_json_get_number(summary, "scored_items", 0), 0);
     if (!study->only_counts) {
-        add_fact(page, "Judgements", g_strdup_printf("%u", study->judgements->len));
-        add_fact(page, "Agreement", show_agreement(summary));
-        add_fact(page, "Split-half r", lt_bws_figure(summary, "split_half_pearson"));
-        add_fact(page, "Reliability", lt_bws_figure(summary, "reliability"));
+        lt_page_number_fact(page, "Judgements", study->judgements->len, 0);
+        add_figure(page, "Agreement", summary, "agreement");
+        add_figure(page, "Split-half r", summary, "split_half_pearson");
+        add_figure(page, "Reliability", summary, "reliability");
     }
     lt_page_markup(page, "</dl>\n");
     if (!study->only_counts)
@@ -83,8 +82,8 @@ static void add_agreement(lt_page *page, const lt_bws_study *study)
         {"annotator", "Annotator"},
         {"judgements", "Judgements"},
         {"shared", "Shared with others"},
-        {"agreement", "Same choice", .text = show_agreement},
-        {"pair_agreement", "Same order", .text = show_pair_agreement},
+        {"agreement", "Same choice", .decimals = DECIMALS},
+        {"pair_agreement", "Same order", .decimals = DECIMALS},
         {NULL},
     };
     g_autoptr(lt_json) rows = lt_bws_annotators(study);

@@ -1,8 +1,25 @@
 #include "report/cells.h"
 
+#include <math.h>
+
 static void clear_column(void *column)
 {
     g_free((char *)((lt_column *)column)->key);
+    g_free((char *)((lt_column *)column)->title);
+}
+
+GArray *lt_columns_new(void)
+{
+    GArray *columns = g_array_new(TRUE, TRUE, sizeof(lt_column));
+    g_array_set_clear_func(columns, clear_column);
+    return columns;
+}
+
+void lt_columns_add(GArray *columns, lt_column column)
+{
+    column.key = g_strdup(column.key);
+    column.title = g_strdup(column.title);
+    g_array_append_val(columns, column);
 }
 
 static void add_columns(GArray *columns, lt_json *object, const char *prefix)
@@ -12,14 +29,13 @@ static void add_columns(GArray *columns, lt_json *object, const char *prefix)
         if (json_object_is_type(member, json_type_object))
             add_columns(columns, member, key);
         else
-            g_array_append_vals(columns, &(lt_column){.key = g_steal_pointer(&key)}, 1);
+            lt_columns_add(columns, (lt_column){key});
     }
 }
 
 GArray *lt_columns_of_row(lt_json *row)
 {
-    GArray *columns = g_array_new(TRUE, TRUE, sizeof(lt_column));
-    g_array_set_clear_func(columns, clear_column);
+    GArray *columns = lt_columns_new();
     add_columns(columns, row, NULL);
     return columns;
 }
@@ -75,6 +91,13 @@ static bool spells_number(const char *text)
     return end > text && !*end && strspn(text, "0123456789.-+e") == strlen(text);
 }
 
+char *lt_fixed_text(double value, int decimals)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE], format[] = {'%', '.', (char)('0' + decimals), 'f', '\0'};
+    double shown = fabs(value) * pow(10, decimals) < 0.5 ? 0 : value;
+    return g_strdup(isnan(value) ? "" : g_ascii_formatd(text, sizeof text, format, shown));
+}
+
 bool lt_cell_read(GString *cell, const lt_column *column, lt_json *row)
 {
     g_string_truncate(cell, 0);
@@ -84,8 +107,15 @@ bool lt_cell_read(GString *cell, const lt_column *column, lt_json *row)
         return spells_number(cell->str);
     }
     lt_json *member = find_member(row, column->key);
-    append_value(cell, member);
-    return json_object_is_type(member, json_type_double) || json_object_is_type(member, json_type_int);
+    bool is_number =
+        json_object_is_type(member, json_type_double) || json_object_is_type(member, json_type_int);
+    if (is_number && column->decimals) {
+        g_autofree char *text = lt_fixed_text(json_object_get_double(member), MAX(column->decimals, 0));
+        g_string_append(cell, text);
+    } else {
+        append_value(cell, member);
+    }
+    return is_number;
 }
 
 static bool reorders_text(gunichar c)

@@ -3,10 +3,16 @@
 
 #include "report/writer.h"
 
-/* A column for each member of `row`, with objects flattened. The array ends with a NULL key. */
+/* An array of lt_column that ends with a NULL key, and keeps its own copies of keys and titles. */
+GArray *lt_columns_new(void);
+void lt_columns_add(GArray *columns, lt_column column);
+/* A column for each member of `row`, with objects flattened. */
 GArray *lt_columns_of_row(lt_json *row);
 size_t lt_columns_count(const lt_column *columns);
 const char *lt_column_title(const lt_column *column);
+
+/* With exactly this many decimals, whatever the locale, and never as -0.0; "" for NAN. */
+char *lt_fixed_text(double value, int decimals);
 
 /* Replaces `cell` with the column's text in this row. Returns whether that is a number. */
 bool lt_cell_read(GString *cell, const lt_column *column, lt_json *row);

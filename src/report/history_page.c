@@ -1,5 +1,6 @@
 #include "report/history_page.h"
 
+#include "base/quantile.h"
 #include "history/timeline.h"
 #include "input/dates.h"
 #include "report/history_columns.h"
@@ -13,7 +14,7 @@ struct lt_history_report {
     const lt_json *bands;
     lt_json *rows;
     size_t n_people, n_answered, n_suicidal;
-    double *by_total; /* people */
+    size_t *by_total; /* people */
     double n_present[LT_MAX_ITEMS], n_denied[LT_MAX_ITEMS];
 };
 
@@ -31,7 +32,7 @@ static const char *text_of(const lt_json *object, const char *key)
 lt_history_report *lt_history_report_new(const lt_scale *scale, const lt_json *bands)
 {
     return g_memdup2(&(lt_history_report){scale, bands, json_object_new_array(),
-                                          .by_total = g_new0(double, scale->most + 1)},
+                                          .by_total = g_new0(size_t, scale->most + 1)},
                      sizeof(lt_history_report));
 }
 
@@ -59,17 +60,6 @@ void lt_history_report_add(lt_history_report *report, lt_json *row)
         if (g_str_equal(text_of(item, "basis"), "stated"))
             (lt_json_get_int(item, "answer", 0) > 0 ? report->n_present : report->n_denied)[i]++;
     }
-}
-
-static void write_fact(lt_page *page, const char *name, const char *value)
-{
-    lt_page_markup(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, value && *value ? value : "–");
-}
-
-static void write_count(lt_page *page, const char *name, size_t count)
-{
-    g_autofree char *text = g_strdup_printf("%zu", count);
-    write_fact(page, name, text);
 }
 
 static void write_sentences(lt_page *page, const lt_json *sentences)
@@ -188,9 +178,9 @@ static void write_person(lt_page *page, const lt_scale *scale, const lt_json *ro
         g_autofree char *name = g_strdup_printf("%s estimate, of %d", scale->title, scale->most),
                         *interval = lt_history_interval_text(row);
         lt_page_markup(page, "<dl class=\"facts\">");
-        write_fact(page, name, text_of(row, "total"));
-        write_fact(page, "80% interval", interval);
-        write_fact(page, "Band", text_of(row, "band"));
+        lt_page_fact(page, name, text_of(row, "total"));
+        lt_page_fact(page, "80% interval", interval);
+        lt_page_fact(page, "Band", text_of(row, "band"));
         lt_page_markup(page, "</dl>\n");
     }
     write_window(page, row);
@@ -211,7 +201,7 @@ static void write_distribution(lt_page *page, const lt_history_report *report)
     g_autofree double *by_band = g_new0(double, n_bands);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t total = 0; total < count; total++)
-        by_band[lt_band_index(report->bands, (double)total)] += report->by_total[total];
+        by_band[lt_band_index(report->bands, (double)total)] += (double)report->by_total[total];
     for (size_t i = 0; i < n_bands; i++)
         g_ptr_array_add(names, g_strdup_printf("%s (from %s)", text_of(at(report->bands, i), "name"),
                                                text_of(at(report->bands, i), "from")));
@@ -228,23 +218,14 @@ static void write_distribution(lt_page *page, const lt_history_report *report)
         page, &(lt_chart){"People who state each item", .y = {"people"}, series, G_N_ELEMENTS(series), keys});
 }
 
-static double median_total(const lt_history_report *report)
-{
-    double below = 0;
-    for (int total = 0; total <= report->scale->most; total++)
-        if (2 * (below += report->by_total[total]) >= (double)report->n_answered && below > 0)
-            return total;
-    return NAN;
-}
-
 static void write_cohort(lt_page *page, const lt_history_report *report, const char *help)
 {
     lt_page_markup(page, "<dl class=\"facts\">");
-    write_count(page, "People", report->n_people);
-    write_count(page, "With a total", report->n_answered);
-    if (report->n_answered > 0)
-        write_count(page, "Median total", (size_t)median_total(report));
-    write_count(page, "With suicidal language", report->n_suicidal);
+    lt_page_number_fact(page, "People", (double)report->n_people, 0);
+    lt_page_number_fact(page, "With a total", (double)report->n_answered, 0);
+    double median = lt_quantile_of_counts(report->by_total, report->scale->most + 1, 0.5);
+    lt_page_number_fact(page, "Median total", median, median != floor(median));
+    lt_page_number_fact(page, "With suicidal language", (double)report->n_suicidal, 0);
     lt_page_markup(page, "</dl>\n");
     if (report->n_answered > 0)
         write_distribution(page, report);

@@ -10,11 +10,6 @@ static const char *text_of(const lt_json *object, const char *key)
     return lt_json_get_string(object, key, "");
 }
 
-static void write_fact(lt_page *page, const char *name, const char *value)
-{
-    lt_page_markup(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, value);
-}
-
 static void write_facts(lt_page *page, const lt_json *row, const lt_scale *scale)
 {
     g_autofree char *total = lt_interview_total_text(row), *prediction = lt_interview_prediction_text(row),
@@ -25,11 +20,11 @@ static void write_facts(lt_page *page, const lt_json *row, const lt_scale *scale
                    lt_json_text(json_object_object_get(row, "n_responses")), *length ? ". Length: " : "",
                    length);
     lt_page_markup(page, "<dl class=\"facts\">");
-    write_fact(page, title, total);
+    lt_page_fact(page, title, total);
     if (*text_of(row, "band"))
-        write_fact(page, "Band", text_of(row, "band"));
+        lt_page_fact(page, "Band", text_of(row, "band"));
     if (json_object_object_get(row, "prediction"))
-        write_fact(page, "Trained model", prediction);
+        lt_page_fact(page, "Trained model", prediction);
     lt_page_markup(page, "</dl>\n");
     if (*text_of(row, "reason"))
         lt_page_markup(page, "<p class=\"notice\">There is no estimate: %s.</p>", text_of(row, "reason"));
@@ -82,8 +77,8 @@ static void write_voice(lt_page *page, const lt_json *row)
         return;
     lt_page_markup(page, "<h3>%s</h3><dl class=\"facts small\">", table.title);
     for (size_t i = 0; i < lt_json_length(figures); i++)
-        write_fact(page, text_of(json_object_array_get_idx(figures, i), "measure"),
-                   text_of(json_object_array_get_idx(figures, i), "value"));
+        lt_page_fact(page, text_of(json_object_array_get_idx(figures, i), "measure"),
+                     text_of(json_object_array_get_idx(figures, i), "value"));
     lt_page_markup(page, "</dl>\n");
     g_autofree char *unmeasured = lt_interview_unmeasured_text(row);
     if (*unmeasured)

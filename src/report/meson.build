@@ -10,6 +10,7 @@ sources += files(
   'interview_timeline.c',
   'page.c',
   'table.c',
+  'voice_columns.c',
   'writer.c',
   'analysis_columns.c',
   'history_columns.c',

@@ -49,6 +49,17 @@ void lt_page_paragraph(lt_page *page, const char *style, const char *text)
     lt_page_markup(page, "<p class=\"%s\">%s</p>\n", style ? style : "", text);
 }
 
+void lt_page_fact(lt_page *page, const char *name, const char *value)
+{
+    lt_page_markup(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, value && *value ? value : "–");
+}
+
+void lt_page_number_fact(lt_page *page, const char *name, double value, int decimals)
+{
+    g_autofree char *text = lt_fixed_text(value, decimals);
+    lt_page_fact(page, name, text);
+}
+
 static void append_text(lt_page *page, const char *text, size_t size)
 {
     g_autofree char *escaped = g_markup_escape_text(text, size);

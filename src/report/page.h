@@ -18,6 +18,10 @@ void lt_page_markup(lt_page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void lt_page_heading(lt_page *page, const char *text);
 /* `style` is NULL or a class: "muted", "notice" or "alert". */
 void lt_page_paragraph(lt_page *page, const char *style, const char *text);
+/* A headline figure, within <dl class="facts">. Without a value it shows a dash. */
+void lt_page_fact(lt_page *page, const char *name, const char *value);
+/* The same for a number, with this many decimals; NAN has no value. */
+void lt_page_number_fact(lt_page *page, const char *name, double value, int decimals);
 /* Inline text with these byte ranges, in rising order, highlighted. */
 void lt_page_marked_text(lt_page *page, const char *text, const lt_span *spans, size_t n_spans);
 /* `rows` is an array of objects. Without `columns`, the first row's members are the columns. */

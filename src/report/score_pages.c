@@ -19,7 +19,7 @@ static void add_table(lt_page *page, const lt_score_table *table)
 static void add_fact(lt_page *page, const char *name, const char *figure)
 {
     if (figure)
-        lt_page_markup(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, figure);
+        lt_page_fact(page, name, figure);
 }
 
 /* A bar with its interval for each measure, under its name. */

@@ -65,18 +65,10 @@ char *lt_measure_title(const char *name)
     return g_string_free(title, FALSE);
 }
 
-static void clear_column(void *data)
-{
-    g_free((char *)((lt_column *)data)->key);
-    g_free((char *)((lt_column *)data)->title);
-}
-
 lt_score_table *lt_score_table_new(const char *title)
 {
     lt_score_table *table = g_new(lt_score_table, 1);
-    *table = (lt_score_table){g_strdup(title), g_array_new(TRUE, TRUE, sizeof(lt_column)),
-                              json_object_new_array()};
-    g_array_set_clear_func(table->columns, clear_column);
+    *table = (lt_score_table){g_strdup(title), lt_columns_new(), json_object_new_array()};
     return table;
 }
 
@@ -102,19 +94,12 @@ void lt_score_table_add_column(lt_score_table *table, const char *key, const cha
     g_auto(GStrv) words = g_strsplit(title, " ", -1); /* a title may wrap, but only between words */
     for (char **word = words; *word; word++)
         width = MAX(width, g_utf8_strlen(*word, -1));
-    g_array_append_vals(table->columns, &(lt_column){g_strdup(key), g_strdup(title), (int)width}, 1);
-}
-
-static char *format_figure(double value, int decimals)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE], format[] = {'%', '.', (char)('0' + decimals), 'f', '\0'};
-    return g_strdup(
-        g_ascii_formatd(text, sizeof text, format, fabs(value) * pow(10, decimals) < 0.5 ? 0 : value));
+    lt_columns_add(table->columns, (lt_column){key, title, (int)width});
 }
 
 void lt_row_set_figure(lt_json *row, const char *key, double value, int decimals)
 {
-    g_autofree char *text = format_figure(value, decimals);
+    g_autofree char *text = lt_fixed_text(value, decimals);
     if (!isnan(value))
         lt_json_set(row, key, json_object_new_double_s(value, text));
 }
@@ -122,8 +107,8 @@ void lt_row_set_figure(lt_json *row, const char *key, double value, int decimals
 void lt_row_set_interval(lt_json *row, const lt_json *measure, int decimals)
 {
     double low = lt_json_get_number(measure, "low", NAN);
-    g_autofree char *from = format_figure(low, decimals),
-                    *to = format_figure(lt_json_get_number(measure, "high", NAN), decimals),
+    g_autofree char *from = lt_fixed_text(low, decimals),
+                    *to = lt_fixed_text(lt_json_get_number(measure, "high", NAN), decimals),
                     *text = g_strconcat(from, " to ", to, NULL);
     if (!isnan(low))
         lt_json_set_string(row, "interval", text);

@@ -13,7 +13,10 @@ typedef struct {
     /* Optional: the cell's text in place of the member, and an SGR colour such as "31" (or NULL). */
     char *(*text)(const lt_json *row);
     const char *(*colour)(const lt_json *row);
+    int decimals; /* if above 0, a number is shown with exactly this many; LT_WHOLE rounds it */
 } lt_column;
+
+enum { LT_WHOLE = -1 };
 
 typedef struct {
     const char *path;   /* NULL or "-": standard output */

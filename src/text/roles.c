@@ -7,7 +7,7 @@ enum { MAX_WORD_SIZE = 15 };
 /* Spelt without apostrophes, so contractions that equal another word ("well", "were", "hell") are left out.
  */
 static const struct {
-    lt_role role;
+    lt_word_role role;
     const char *words;
 } lists[] = {
     {LT_ROLE_SUBJECT, "i im ive id we weve he hes she shes they theyre theyve theyll theyd youre youve youll "

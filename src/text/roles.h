@@ -15,7 +15,7 @@ typedef enum {
     LT_ROLE_TAKES_CLAUSE = 1 << 8,  /* governs the clause after it: "think", "said" */
     LT_ROLE_TITLE = 1 << 9,         /* its full stop ends nothing: "Dr" */
     LT_ROLE_ABBREVIATION = 1 << 10, /* its full stop may end the sentence too: "etc" */
-} lt_role;
+} lt_word_role;
 
-/* The lt_role flags of a word, in any case, with or without its apostrophe. */
+/* The lt_word_role flags of a word, in any case, with or without its apostrophe. */
 unsigned lt_word_roles(const char *word, size_t size);

@@ -2,6 +2,7 @@
  */
 #include "train/classical.h"
 
+#include "base/values.h"
 #include "eval/validation.h"
 #include "learn/vectorizer.h"
 #include "train/splits.h"
@@ -73,11 +74,11 @@ static const char *learner_name(const lt_train_request *request, const part *p)
 static lt_json *parse_settings(const char *text, GError **error)
 {
     g_autoptr(lt_json) parsed = json_object_new_object();
-    g_auto(GStrv) pairs = g_strsplit(text, ",", -1);
+    g_auto(GStrv) pairs = lt_list_split(text);
     for (char **pair = pairs; *pair; pair++) {
-        char *equals = strchr(*pair, '='), *end = NULL;
-        double value = equals ? g_ascii_strtod(equals + 1, &end) : NAN;
-        if (!isfinite(value) || *end || end == equals + 1) {
+        char *equals = strchr(*pair, '=');
+        double value = equals ? lt_number_parse(equals + 1) : NAN;
+        if (isnan(value)) {
             lt_fail(error, LT_ERROR_USAGE, "--with takes NAME=NUMBER, split by commas");
             return NULL;
         }

@@ -12,6 +12,7 @@ sources += files(
   'word_network.c',
   'outputs.c',
   'targets.c',
+  'kinds.c',
   'labels.c',
   'splits.c',
   'scores.c',

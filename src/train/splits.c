@@ -204,7 +204,16 @@ static void sample(lt_dataset *dataset, const size_t *most_rows, bool by_class, 
     lt_dataset_free(take(dataset, dropped));
 }
 
-/* Holds out one part in about 1 / share. A person stays on one side, and so do nameless copies of a text. */
+/* The fewest folds of which a whole number make up the share, to within 2% of it. */
+static size_t count_folds(double share, size_t n_groups)
+{
+    size_t count = (size_t)fmin(round(1 / share), (double)n_groups);
+    while (count < n_groups && fabs(round(share * (double)count) / (double)count - share) > share / 50)
+        count++;
+    return count;
+}
+
+/* Holds out some folds of people. A person stays on one side, and so do nameless copies of a text. */
 static bool hold_out(loader *l, size_t set, GError **error)
 {
     g_autofree char *option = g_strconcat(set_names[set], "-share", NULL);
@@ -224,7 +233,7 @@ static bool hold_out(loader *l, size_t set, GError **error)
                                                     : (float)lt_head_best(head, example->targets);
     }
     g_autofree size_t *groups = lt_groups_from_names(names, count);
-    size_t n_folds = (size_t)fmin(round(1 / share), (double)lt_groups_count(groups, count));
+    size_t n_folds = count_folds(share, lt_groups_count(groups, count));
     if (n_folds < 2)
         return lt_fail(error, LT_ERROR_INPUT,
                        "%s: all rows are one person's, so none can be held out; give --%s FILE, or --%s 0",
@@ -233,9 +242,10 @@ static bool hold_out(loader *l, size_t set, GError **error)
         count, head->kind == LT_REGRESSION ? 0 : head->count, strata, groups, n_folds, l->request->seed};
     g_autofree size_t *folds = lt_folds_assign(&plan, error);
     g_autofree bool *chosen = g_new(bool, count);
-    /* The last fold: the first gets the person with the most rows. */
+    /* The last folds: the first gets the person with the most rows. */
+    size_t n_kept = n_folds - (size_t)fmax(round(share * (double)n_folds), 1);
     for (size_t i = 0; folds && i < count; i++)
-        chosen[i] = folds[i] == n_folds - 1;
+        chosen[i] = folds[i] >= n_kept;
     l->sets[set] = folds ? take(train, chosen) : NULL;
     return folds != NULL;
 }

@@ -1,5 +1,6 @@
 #include "utterance/recipe.h"
 
+#include "base/values.h"
 #include "train/finetune.h"
 #include "train/outputs.h"
 #include "utterance/calibration.h"
@@ -30,7 +31,7 @@ static const lt_setting settings[] = {
 
 static char **listed_paths(const lt_train_request *request, const char *setting)
 {
-    return g_strsplit(lt_json_get_string(request->settings, setting, ""), ",", -1);
+    return lt_list_split(lt_json_get_string(request->settings, setting, ""));
 }
 
 static void weigh_heads(lt_dataset *dataset)

@@ -2,6 +2,8 @@
  * floats, which needs no range in advance. */
 #include "voice/statistics.h"
 
+#include "base/quantile.h"
+
 #include <math.h>
 
 enum { FIRST_CAPACITY = 256, MAX_EXACT = 1 << 15, DROPPED_BITS = 14, N_BINS = 1 << (32 - DROPPED_BITS) };
@@ -81,8 +83,9 @@ void lt_tally_add(lt_tally *tally, float value)
     tally->count++;
 }
 
-static float value_at_rank(lt_tally *tally, size_t rank)
+static double value_at_rank(void *data, size_t rank)
 {
+    lt_tally *tally = data;
     if (!tally->histogram)
         return lt_select_rank(tally->values, tally->count, rank);
     size_t bin = bin_of(tally->min);
@@ -93,10 +96,7 @@ static float value_at_rank(lt_tally *tally, size_t rank)
 
 float lt_tally_quantile(lt_tally *tally, double share)
 {
-    if (tally->count == 0)
-        return NAN;
-    double rank = share * (double)(tally->count - 1), below = value_at_rank(tally, (size_t)rank);
-    return (float)(below + (rank - floor(rank)) * (value_at_rank(tally, (size_t)ceil(rank)) - below));
+    return (float)lt_quantile(value_at_rank, tally, tally->count, share);
 }
 
 void lt_tally_describe(lt_tally *tally, float statistics[LT_VOICE_N_STATISTICS])

@@ -2,6 +2,7 @@
 new one is held to this without a change here."""
 
 import functools
+import json
 import re
 import subprocess
 from collections import defaultdict
@@ -138,3 +139,14 @@ def test_numbers_are_decimal_and_every_command_takes_threads_and_seed(lowtide):
     assert rows == lowtide("corpus", "split", "in.txt", "--take=20", "--seed=10")
     assert rows != lowtide("corpus", "split", "in.txt", "--take=20", "--seed=8")
     assert lowtide("corpus", "label", "in.txt", "--seed=3", "--threads=2").count("\n") == 20
+
+
+def test_a_list_grows_when_repeated_and_a_switch_that_is_on_can_be_turned_off(lowtide):
+    rows = "".join(f"the tide {i},{i % 2},{i % 3}\n" for i in range(12))
+    Path("in.csv").write_text("text,odd,depressed\n" + rows)
+    lowtide("train", "text-classical", "in.csv", "--label=odd", "--label=depressed", "-o", "two")
+    assert {"odd", "depressed"} <= json.loads(lowtide("analyze", "-m", "two", "--text", "tide")).keys()
+    base = Path(__file__).parents[1] / "nn/fixtures/bert"
+    for switch, expected in [([], True), (["--no-lower-case"], False)]:
+        lowtide("train", "aud-bws", "in.csv", "--value=odd", "--base", base, "--epochs=1", *switch, "-o", "one")
+        assert json.loads(Path("one/lowtide.json").read_text())["lower_case"] is expected

@@ -173,6 +173,20 @@ TEST(history, tables_and_pages_show_text_as_text)
     assert_contains(cohort, "No total: not English.");
 }
 
+TEST(history, the_median_of_two_people_lies_between_them)
+{
+    test_write("two.csv",
+               "person,text\n"
+               "a,I went for a long walk by the river with my sister and we had lunch in the sun.\n"
+               "b,I feel hopeless every day. I cannot sleep at all. I am a worthless failure.\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide history two.csv --report two.html");
+    double low = test_number(rows, "0.total"), high = test_number(rows, "1.total");
+    g_assert_cmpfloat(low, <, high);
+    g_autofree char *page = test_read("two.html"),
+                    *fact = g_strdup_printf("Median total</dt><dd>%g<", (low + high) / 2);
+    assert_contains(page, fact);
+}
+
 TEST(history, records_in_memory_are_read_with_the_questions_that_they_answer)
 {
     lt_record turns[] = {

@@ -5,6 +5,21 @@
 #include "learn/learner.h"
 #include "learn/vectorizer.h"
 
+static lt_matrix *to_sparse(const lt_matrix *matrix)
+{
+    lt_matrix *sparse = lt_matrix_new_sparse(matrix->n_rows, matrix->n_columns, lt_matrix_size(matrix));
+    for (size_t i = 0, at = 0; i < matrix->n_rows; i++) {
+        lt_row row = lt_matrix_row(matrix, i);
+        for (size_t entry = 0; entry < row.count; entry++)
+            if (row.values[entry] != 0) {
+                sparse->columns[at] = lt_row_column(row, entry);
+                sparse->values[at++] = row.values[entry];
+            }
+        sparse->starts[i + 1] = at;
+    }
+    return sparse;
+}
+
 static lt_learner *try_fit(const char *name, const char *settings, lt_examples examples, GError **error)
 {
     g_autoptr(lt_json) parsed = lt_json_parse(settings, strlen(settings), NULL);
@@ -26,7 +41,7 @@ TEST(learn, learners_match_scikit_learn_on_dense_and_sparse_rows)
     g_autofree float *weights = reference_floats(reference, "weights");
     lt_matrix train = {REFERENCE_TRAIN, REFERENCE_COLUMNS, values};
     lt_matrix test = {REFERENCE_ROWS - REFERENCE_TRAIN, REFERENCE_COLUMNS, values + lt_matrix_size(&train)};
-    g_autoptr(lt_matrix) sparse_train = lt_matrix_to_sparse(&train), sparse_test = lt_matrix_to_sparse(&test);
+    g_autoptr(lt_matrix) sparse_train = to_sparse(&train), sparse_test = to_sparse(&test);
     lt_json *cases = test_at(reference, "cases");
     for (size_t i = 0; i < 4 * lt_json_length(cases); i++) {
         lt_json *one = json_object_array_get_idx(cases, i / 4);
@@ -49,7 +64,7 @@ static void check_learner(const char *name, size_t n_classes, lt_pool *pool)
     float classes[N];
     g_autoptr(lt_matrix) dense = make_blobs(N, 5, MAX(n_classes, 2), 1, classes);
     g_autoptr(lt_matrix) test = make_blobs(N, 5, MAX(n_classes, 2), 2, NULL);
-    g_autoptr(lt_matrix) sparse = lt_matrix_to_sparse(dense);
+    g_autoptr(lt_matrix) sparse = to_sparse(dense);
     g_autofree float *alone = fit_predict(name, "{}", (lt_examples){sparse, classes, n_classes}, test);
     g_autofree float *from_dense = fit_predict(name, "{}", (lt_examples){dense, classes, n_classes}, test);
     assert_floats_near(from_dense, alone, N * MAX(n_classes, 1), 0.01);
@@ -199,7 +214,7 @@ TEST(learn, a_damaged_learner_is_refused_or_harmless)
 {
     float classes[20];
     g_autoptr(lt_matrix) dense = make_blobs(20, 3, 3, 1, classes);
-    g_autoptr(lt_matrix) features = lt_matrix_to_sparse(dense);
+    g_autoptr(lt_matrix) features = to_sparse(dense);
     lt_random random = lt_random_new(1, 0);
     size_t n_refused = 0;
     for (size_t l = 0; lt_learner_name_at(l); l++) {

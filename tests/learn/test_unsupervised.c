@@ -121,6 +121,24 @@ static char **make_texts(size_t count, size_t length, uint64_t seed)
     return texts;
 }
 
+/* `topics` has a row for each word. */
+static double perplexity_of(const lt_matrix *topics, const lt_matrix *shares, const lt_matrix *counts)
+{
+    g_autofree double *means = lt_matrix_means(topics, NULL), *weights = g_new(double, topics->n_columns);
+    double logs = 0, n_words = 0;
+    for (size_t i = 0; i < counts->n_rows; i++) {
+        for (size_t k = 0; k < topics->n_columns; k++)
+            weights[k] = shares->values[i * shares->n_columns + k] / (means[k] * (double)topics->n_rows);
+        lt_row document = lt_matrix_row(counts, i);
+        for (size_t entry = 0; entry < document.count; entry++) {
+            logs += document.values[entry] *
+                    log(lt_row_dot(lt_matrix_row(topics, lt_row_column(document, entry)), weights));
+            n_words += document.values[entry];
+        }
+    }
+    return exp(-logs / n_words);
+}
+
 TEST(learn, lda_recovers_themes_and_their_perplexity)
 {
     g_autoptr(lt_pool) pool = lt_pool_new(3);
@@ -140,9 +158,10 @@ TEST(learn, lda_recovers_themes_and_their_perplexity)
         g_autoptr(lt_matrix) again = lt_lda_infer(loaded, held_out, NULL);
         assert_same(shares, again);
         g_assert_cmpfloat(neighbour_agreement(shares, N_THEMES), >, 0.98);
+        g_autoptr(lt_matrix) topics = lt_matrix_load(saved, tensors, "lda", NULL);
         /* No model can beat the number of words in a theme. */
-        g_assert_cmpfloat(lt_lda_perplexity(lda, held_out, NULL), >, THEME_WORDS);
-        g_assert_cmpfloat(lt_lda_perplexity(lda, held_out, NULL), <, 1.5 * THEME_WORDS);
+        g_assert_cmpfloat(perplexity_of(topics, shares, held_out), >, THEME_WORDS);
+        g_assert_cmpfloat(perplexity_of(topics, shares, held_out), <, 1.5 * THEME_WORDS);
     }
 }
 

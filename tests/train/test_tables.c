@@ -64,6 +64,20 @@ TEST(tables, labels_can_be_soft_or_missing)
                 "labels labels(x|y) 1,nan 0.25,0");
 }
 
+TEST(tables, the_share_that_is_held_out_is_the_one_asked_for)
+{
+    g_autoptr(GString) table = g_string_new("text,label\n");
+    for (int i = 0; i < 200; i++)
+        g_string_append_printf(table, "row %d,%d\n", i, i % 2);
+    test_write("rows.csv", table->str);
+    for (int percent = 5; percent <= 50; percent += 5) {
+        g_autofree char *options = g_strdup_printf("{\"test-share\": \"%de-2\"}", percent);
+        g_autoptr(lt_json) record = json_object_new_object();
+        g_autoptr(lt_splits) splits = load("rows.csv", options, 1, record);
+        g_assert_cmpfloat_with_epsilon(splits->test->examples->len, 2.0 * percent, 4);
+    }
+}
+
 TEST(tables, a_person_stays_on_one_side_and_no_row_is_lost)
 {
     for (uint64_t seed = 0; seed < 20; seed++) {

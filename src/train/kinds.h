@@ -1,0 +1,16 @@
+/* Choosing among the kinds of evaluation, and running one. */
+#pragma once
+
+#include "train/evaluation.h"
+
+/* A kind's settings, as those of a recipe. */
+lt_recipe lt_evaluation_settings(const lt_evaluation_kind *kind);
+
+/* The one of `kinds` (they end with NULL) that is named or, without a `name`, the first that fits the request
+ * and has all of its settings. Those are the texts given, and are replaced by the checked values. */
+const lt_evaluation_kind *lt_evaluation_choose(const lt_evaluation_kind *const *kinds, const char *name,
+                                               lt_evaluation_request *request, GError **error);
+
+/* The result of the request with these models, or this run file, in place of its own. */
+lt_json *lt_evaluation_run(const lt_evaluation_kind *kind, lt_evaluation_request request, char **models,
+                           const char *run, GError **error);
