@@ -119,7 +119,7 @@ def call(name: str, *arguments: object) -> Any:
     result = gate.run(getattr(library, f"lowtide_{name}"), *arguments, ctypes.byref(error))
     if error:
         exception = EXCEPTIONS[error.contents.code](error.contents.message.decode())
-        library.lowtide_error_free(error)
+        gate.run(library.lowtide_error_free, error)
         raise exception
     return result
 
@@ -131,10 +131,10 @@ def call_for_rows(name: str, *arguments: object) -> list[Any]:
         while message := library.lowtide_result_warning(result, index):
             warnings.warn(message.decode(), LowtideWarning, stacklevel=3)
             index += 1
-        rows: list[Any] = json.loads(library.lowtide_result_json(result))
+        rows: list[Any] = json.loads(gate.run(library.lowtide_result_json, result))
         return rows
     finally:
-        library.lowtide_result_free(result)
+        gate.run(library.lowtide_result_free, result)
 
 
 def encode_text(text: str) -> bytes:

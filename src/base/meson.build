@@ -1,4 +1,5 @@
 sources += files(
+  'cpus.c',
   'error.c',
   'file.c',
   'json.c',

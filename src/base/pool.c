@@ -3,6 +3,8 @@
  * briefly, because the encoder's loops come microseconds apart, and then sleep on a futex. */
 #include "base/pool.h"
 
+#include "base/cpus.h"
+
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
@@ -93,11 +95,18 @@ static void start(crew *c, size_t size)
     c->started = true;
 }
 
+/* A thread that is still starting may hold a lock, such as an allocator's, which would stay taken in a forked
+ * child. So none is left starting when a loop returns. */
+static void wait_until_started(const crew *c)
+{
+    while (atomic_load(&c->n_workers) < c->n_threads)
+        sched_yield();
+}
+
 lt_pool *lt_pool_new(size_t n_threads)
 {
-    cpu_set_t allowed;
     if (n_threads == 0)
-        n_threads = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_THREADS;
+        n_threads = lt_cpus_usable();
     lt_pool *pool = g_new(lt_pool, 1);
     pool->crew = mmap(NULL, sizeof(crew), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pool->crew == MAP_FAILED)
@@ -142,4 +151,5 @@ void lt_pool_for(lt_pool *pool, size_t count, lt_task task, void *data)
     event_signal(&c->begun);
     run_tasks(c, 0);
     event_wait(&c->ended, seen);
+    wait_until_started(c);
 }

@@ -9,7 +9,7 @@ typedef struct lt_pool lt_pool;
 /* `worker` is below lt_pool_size, and no two tasks run on the same worker at once: index scratch by it. */
 typedef void (*lt_task)(void *data, size_t index, size_t worker);
 
-/* 0 threads means one for each CPU that the process may use. */
+/* 0 threads means lt_cpus_usable(). */
 lt_pool *lt_pool_new(size_t n_threads);
 void lt_pool_free(lt_pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_pool, lt_pool_free)

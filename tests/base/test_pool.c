@@ -1,7 +1,7 @@
+#include "base/cpus.h"
 #include "base/pool.h"
 #include "tests/support.h"
 
-#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,26 +21,18 @@ static void check_loops(lt_pool *pool)
     }
 }
 
-static void meet(void *barrier, G_GNUC_UNUSED size_t index, G_GNUC_UNUSED size_t worker)
+TEST(pool, runs_each_task_once)
 {
-    pthread_barrier_wait(barrier);
+    for (int round = 0; round < 3; round++) {
+        g_autoptr(lt_pool) pool = lt_pool_new(4);
+        check_loops(pool);
+    }
 }
 
-/* A thread that is still starting holds locks of AddressSanitizer's, which a forked child could never take.
- */
-static void wait_for_every_thread(lt_pool *pool)
-{
-    pthread_barrier_t barrier;
-    pthread_barrier_init(&barrier, NULL, lt_pool_size(pool));
-    lt_pool_for(pool, lt_pool_size(pool), meet, &barrier);
-    pthread_barrier_destroy(&barrier);
-}
-
-TEST(pool, runs_each_task_once_before_and_after_a_fork)
+TEST(pool, survives_a_fork_straight_after_its_first_loop)
 {
     g_autoptr(lt_pool) pool = lt_pool_new(4);
-    check_loops(pool);
-    wait_for_every_thread(pool);
+    lt_pool_for(pool, 2, count_visit, (int[2]){0});
     pid_t child = fork();
     check_loops(pool);
     if (child == 0) {
@@ -50,4 +42,28 @@ TEST(pool, runs_each_task_once_before_and_after_a_fork)
     int status = -1;
     waitpid(child, &status, 0);
     g_assert_cmpint(status, ==, 0);
+}
+
+TEST(pool, keeps_to_a_containers_quota)
+{
+    static const struct {
+        const char *groups, *files;
+        size_t n_cpus;
+    } cases[] = {
+        {"0::/", "echo max 100000 > cpu.max", SIZE_MAX},
+        {"0::/", "echo 200000 100000 > cpu.max", 2},
+        {"0::/", "echo 10000 100000 > cpu.max", 1},
+        {"0::/pod/own", "echo 250000 100000 > pod/cpu.max; echo 800000 100000 > pod/own/cpu.max", 3},
+        {"0::/other", "echo 100000 100000 > pod/cpu.max", SIZE_MAX},
+        {"3:cpuset:/\n2:cpu,cpuacct:/host/name\n0::/",
+         "echo 200000 > cpu/cpu.cfs_quota_us; echo 50000 > cpu/cpu.cfs_period_us", 4},
+        {"2:cpu:/", "echo -1 > cpu/cpu.cfs_quota_us; echo 100000 > cpu/cpu.cfs_period_us", SIZE_MAX},
+        {"", "true", SIZE_MAX},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_free(test_output("rm -rf sys; mkdir -p proc/self sys/fs/cgroup/{cpu,pod/own}; "
+                           "echo '%s' > proc/self/cgroup; cd sys/fs/cgroup; %s",
+                           cases[i].groups, cases[i].files));
+        g_assert_cmpuint(lt_cpus_quota("."), ==, cases[i].n_cpus);
+    }
 }
