@@ -41,6 +41,14 @@ static lt_json *read_body(lt_http_request *http, const lt_api *api)
 /* The query's options, over those of the body unless that is a file. NULL when a reply has been made. */
 static lt_json *read_options(lt_http_request *http, const lt_api *api)
 {
+    /* Taken for a file, a form's boundaries and headers would be scored as somebody's words. */
+    const char *type = lt_http_header(http, "Content-Type");
+    if (type && g_ascii_strncasecmp(type, "multipart/", strlen("multipart/")) == 0) {
+        lt_http_reply_error(http, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                            "forms are not read; add ?file=NAME and send the file itself as the body, "
+                            "as `curl --data-binary @FILE` does");
+        return NULL;
+    }
     lt_json *options = lt_http_query(http, "file") ? json_object_new_object() : read_body(http, api);
     if (options) {
         lt_http_add_query(http, options);

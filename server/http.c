@@ -79,8 +79,12 @@ static void drop_late_clients(lt_http_server *server)
 static enum MHD_Result send_reply(lt_http_server *server, lt_http_request *request)
 {
     g_assert(request->response);
+    /* A client that knows when an idle connection is closed does not send into one at that moment. */
+    g_autofree char *idle_limit = g_strdup_printf("timeout=%d", (int)server->options.timeout_s);
     if (server->stopping)
         MHD_add_response_header(request->response, "Connection", "close");
+    else
+        MHD_add_response_header(request->response, "Keep-Alive", idle_limit);
     if (server->options.replied)
         server->options.replied(server->options.data, request->route, request->status,
                                 (double)(g_get_monotonic_time() - request->started_us) / G_USEC_PER_SEC);

@@ -91,7 +91,8 @@ bool lt_http_admit(lt_http_request *request, const lt_http_options *options)
 {
     const char *host = lt_http_header(request, "Host"), *origin = lt_http_header(request, "Origin");
     const char *length = lt_http_header(request, "Content-Length");
-    if (!is_own_host(host, options))
+    /* A browser always names the host. A load balancer's health check often does not. */
+    if ((host || origin) && !is_own_host(host, options))
         lt_http_reply_error(request, MHD_HTTP_FORBIDDEN,
                             "the server does not answer to this Host; start it with --allow-host NAME");
     else if (origin && !is_own_origin(origin, host, options))

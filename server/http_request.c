@@ -3,6 +3,8 @@
 
 #include "report/assets.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static const struct {
     const char *name, *value;
 } security_headers[] = {
@@ -63,7 +65,14 @@ lt_json *lt_http_body_json(lt_http_request *request)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(lt_json) json = NULL;
-    if (!g_utf8_validate_len(request->body->str, request->body->len, NULL))
+    /* As .NET's writers and files saved on Windows begin. */
+    if (g_str_has_prefix(request->body->str, BYTE_ORDER_MARK))
+        g_string_erase(request->body, 0, strlen(BYTE_ORDER_MARK));
+    const char *coding = lt_http_header(request, "Content-Encoding");
+    bool is_text = g_utf8_validate_len(request->body->str, request->body->len, NULL);
+    if (!is_text && coding)
+        lt_http_reply_error(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "send JSON without a Content-Encoding");
+    else if (!is_text)
         lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body is not UTF-8");
     else if (!(json = lt_json_parse(request->body->str, request->body->len, &error)))
         lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body: %s", error->message);

@@ -3,8 +3,9 @@
  * of each share leads: it is woken to do the work of all, on one core. So batches grow with the load, and no
  * core waits for another to end its part of a batch.
  *
- * Long requests have a lane of their own, where they go one at a time, so that a chat message never queues
- * behind a file. */
+ * Long requests have a lane of their own, so that a chat message never queues behind a file. There they go
+ * one at a time, and a file gives way after each chunk, so that a history or a whole conversation does not
+ * wait for its end. */
 #include "service/engine.h"
 
 enum {
@@ -217,11 +218,23 @@ static void analyze_together(lt_analyzer *analyzer, const GPtrArray *batch)
         lt_conversations_free(parts[i].conversations);
 }
 
-static void analyze_in_chunks(lane *l, ticket *t)
+/* In the long lane, where a leader has no followers. A request that has begun waits without a limit. */
+static void give_way(lt_engine *engine, lane *l, ticket *own)
+{
+    engine->n_batches++;
+    hand_on(l, own);
+    g_ptr_array_unref(own->batch);
+    own->state = WAITING;
+    wait_for_turn(l, own, 0);
+}
+
+static void analyze_in_chunks(lt_engine *engine, lane *l, ticket *t)
 {
     lt_analysis part = begin_analysis(t);
     size_t enough = lt_pool_size(l->pool) * CHUNK_COST_PER_THREAD;
     for (size_t left = part.count; left > 0; left -= part.count, part.records += part.count) {
+        if (left < t->request->records->len)
+            give_way(engine, l, t);
         part.count = 0;
         for (size_t cost = 0; part.count < left && cost < enough; part.count++)
             cost += strlen(part.records[part.count]->text) + RECORD_COST;
@@ -249,7 +262,7 @@ static void lead(lt_engine *engine, lane *l, ticket *own, GError **error)
     if (l == &engine->short_lane)
         analyze_together(own->analyzer, own->batch);
     else if (own->request->job == LT_JOB_ANALYZE)
-        analyze_in_chunks(l, own);
+        analyze_in_chunks(engine, l, own);
     else
         own->rows = estimate(engine, own->request, error);
     engine->n_batches++;

@@ -14,6 +14,11 @@ static bool find_input(const lt_json *json, size_t *kind, GError **error)
             *kind = i;
             n_found++;
         }
+    /* A message with only an attachment has a null text, and keeps its place like an empty one. */
+    if (n_found == 0 && json_object_object_get_ex(json, INPUTS[TEXT], NULL)) {
+        *kind = TEXT;
+        return true;
+    }
     if (n_found != 1)
         return lt_fail(error, LT_ERROR_USAGE, "give one of `text`, `texts`, `rows` and `messages`");
     if (*kind != TEXT && json_object_object_get(json, "id"))

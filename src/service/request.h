@@ -39,9 +39,9 @@ typedef struct {
     lt_scale *scale; /* once a history has been run: the scale of its rows */
 } lt_request;
 
-/* `json` is an object of options and one of these: `text`, a string, perhaps with an `id`; `texts`, strings
- * or nulls; `rows`, objects as in a JSON Lines file; `messages`, the turns of one conversation. `limits` is
- * borrowed, and may be NULL. With limits, `scale` cannot be a path either. */
+/* `json` is an object of options and one of these: `text`, a string or null, perhaps with an `id`; `texts`,
+ * strings or nulls; `rows`, objects as in a JSON Lines file; `messages`, the turns of one conversation.
+ * `limits` is borrowed, and may be NULL. With limits, `scale` cannot be a path either. */
 lt_request *lt_request_from_json(lt_json *json, lt_job job, const lt_request_limits *limits, GError **error);
 
 /* From the bytes of any file that the commands read, or of a timed transcript. `name` hints at its format.

@@ -26,9 +26,10 @@ typedef struct {
 
 static bool read_flag(const option *o, const char *text, GError **error)
 {
-    bool on = g_str_equal(text, "true");
+    /* In a query, Python's clients write True, and PHP's 1. */
+    bool on = g_ascii_strcasecmp(text, "true") == 0 || g_str_equal(text, "1");
     *(bool *)o->place = on;
-    return on || g_str_equal(text, "false") ||
+    return on || g_ascii_strcasecmp(text, "false") == 0 || g_str_equal(text, "0") ||
            lt_fail(error, LT_ERROR_USAGE, "`%s` must be true or false", o->name);
 }
 

@@ -56,6 +56,16 @@ def test_refuses_foreign_hosts_and_origins(server):
     assert [(headers, server.call("/echo", {}, headers=headers).status) for headers, _ in cases] == cases
 
 
+def test_a_health_check_needs_no_host_and_learns_the_idle_limit(server):
+    with connect(server, b"GET /assets/style.css HTTP/1.0\r\n\r\n") as connection:
+        assert connection.recv(100).split()[1] == b"200"
+    with connect(
+        server, b"GET /assets/style.css HTTP/1.0\r\nOrigin: http://other.example\r\n\r\n"
+    ) as connection:
+        assert connection.recv(100).split()[1] == b"403"
+    assert server.call("/echo", {}).headers["Keep-Alive"] == "timeout=1"
+
+
 def test_token_guards_all_but_open_routes(start_server, build):
     server = start_server(build / "tests/server/mock-server", "secret")
     statuses = [

@@ -217,3 +217,34 @@ def test_serve_keeps_to_its_openapi_description(serve):
             check(request, given)
             check(server.call(path, request).json(), operation["responses"]["200"]["content"])
     check(server.call("/v1/analyze", {}).json(), description["components"]["responses"]["Error"]["content"])
+
+
+def test_serve_takes_requests_as_clients_write_them(serve):
+    server = serve()
+    plain = rows_of(server.call("/v1/analyze", {"text": TEXTS[0], "explain": True}))
+    body = json.dumps({"text": TEXTS[0]})
+    for path, data in [("?explain=True", body.encode()), ("?explain=1", body.encode("utf-8-sig"))]:
+        assert rows_of(server.call(f"/v1/analyze{path}", data)) == plain
+    (row,) = rows_of(server.call("/v1/analyze", {"text": None, "id": "photo"}))
+    assert (row["id"], row["skipped"], row["suicidal_language"]) == ("photo", "empty", None)
+
+    form = b"--cut\r\nContent-Disposition: form-data; name=file\r\n\r\nhello\r\n--cut--\r\n"
+    for path, data, headers, hint in [
+        ("?file=a.txt", form, {"Content-Type": "multipart/form-data; boundary=cut"}, "--data-binary"),
+        ("", gzip.compress(body.encode()), {"Content-Encoding": "gzip"}, "Content-Encoding"),
+    ]:
+        reply = server.call(f"/v1/analyze{path}", data, headers=headers)
+        assert reply.status == 415 and hint in reply.json()["error"]["message"]
+
+
+def test_serve_lets_a_history_pass_a_long_file(start_server):
+    model = EXAMPLE.parents[1] / "tests/released/0.1.0/text-symptoms"
+    server = start_server("lowtide", "serve", "--port=0", "--threads=1", "--model", model)
+    with ThreadPoolExecutor() as pool:
+        line = b"the tide is low and boats wait at dawn and dusk\n"
+        long = pool.submit(server.call, "/v1/analyze?file=a.txt&format=csv", line * 12_000)
+        while metric(server, "lowtide_batches_total") == 0:
+            time.sleep(0.002)
+        assert rows_of(server.call("/v1/history", {"rows": DIARY}))
+        assert metric(server, "lowtide_texts_scored_total") == 0
+        assert long.result().body.count(b"\n") == 12_001
