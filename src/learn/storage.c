@@ -18,7 +18,7 @@ void *lt_stored_copy(const lt_tensors *tensors, const char *prefix, const char *
     if (!tensor)
         return NULL;
     if (dtype != LT_F32)
-        return g_memdup2(tensor->data, count * (dtype == LT_I64 ? sizeof(int64_t) : sizeof(int32_t)));
+        return g_memdup2(tensor->data, count * lt_dtype_size(dtype));
     g_autofree float *values = g_new(float, count);
     return lt_tensors_read_floats(tensors, key, values, count, error) ? g_steal_pointer(&values) : NULL;
 }

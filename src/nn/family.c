@@ -122,7 +122,7 @@ static bool read_shape(const lt_family *family, const lt_json *config, lt_encode
         .n_positions = lt_json_get_int(config, "max_position_embeddings", 0),
         .n_types = lt_json_get_int(config, "type_vocab_size", 0),
         .first_position =
-            family->positions_follow_padding ? lt_json_get_int(config, "pad_token_id", 1) + 1 : 0,
+            family->positions_follow_padding ? (size_t)lt_json_get_int(config, "pad_token_id", 1) + 1 : 0,
         .hidden = lt_json_get_int(config, renamed(family, ":hidden"), 0),
         .inner = lt_json_get_int(config, renamed(family, ":inner"), 0),
         .n_heads = lt_json_get_int(config, renamed(family, ":n_heads"), 0),
@@ -141,6 +141,7 @@ static bool read_shape(const lt_family *family, const lt_json *config, lt_encode
     } limits[] = {
         {"vocabulary", shape->n_words, 1, 1 << 22},
         {"number of positions", shape->max_length, 8, 1 << 14},
+        {"number of positions", shape->n_positions, 0, 1 << 15},
         {"number of token types", shape->n_types, 0, 1 << 10},
         {"greatest distance", shape->max_distance, 0, 1 << 14},
         {"embedding size", shape->embedding_size, 1, 1 << 13},
@@ -155,6 +156,9 @@ static bool read_shape(const lt_family *family, const lt_json *config, lt_encode
         if (limits[i].value < limits[i].least || limits[i].value > limits[i].most)
             return lt_fail(error, LT_ERROR_MODEL, "the %s must be a whole number from %zu to %zu",
                            limits[i].what, limits[i].least, limits[i].most);
+    /* Otherwise every score would be NaN, or the same for every text. */
+    if (!(shape->epsilon > 0 && shape->epsilon < 1))
+        return lt_fail(error, LT_ERROR_MODEL, "layer_norm_eps must lie between 0 and 1");
     if (!g_str_equal(lt_json_get_string(config, renamed(family, ":activation"), "gelu"), "gelu") ||
         !g_str_equal(lt_json_get_string(config, "position_embedding_type", "absolute"), "absolute") ||
         lt_json_get_bool(config, "is_decoder", false))
@@ -174,7 +178,7 @@ static void read_head(const lt_json *config, lt_heads *heads)
     g_auto(GStrv) labels = g_new0(char *, count + 1);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *key = g_strdup_printf("%zu", i), *unnamed = g_strdup_printf("LABEL_%zu", i);
-        labels[i] = g_strdup(lt_json_get_string(names, key, unnamed));
+        labels[i] = g_utf8_make_valid(lt_json_get_string(names, key, unnamed), -1);
     }
     lt_head_kind kind = count == 1 ? LT_REGRESSION : LT_ONE_LABEL;
     for (size_t i = 0; i < G_N_ELEMENTS(problem_types); i++)

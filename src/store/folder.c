@@ -9,9 +9,11 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #define CONFIG "lowtide.json"
 #define WEIGHTS "weights.safetensors"
+#define CHECKSUMS "further_checksums"
 #define STAGING ".lowtide-saving"
 #define STAGED ".lowtide-saved"
 
@@ -90,6 +92,13 @@ lt_json *lt_folder_read_config(const char *path, GError **error)
     return NULL;
 }
 
+static bool fail_checksum(const char *path, const char *subject, GError **error)
+{
+    return lt_fail(error, LT_ERROR_MODEL,
+                   "%s: %s checksum is not the one in " CONFIG "; copy or train the model again", path,
+                   subject);
+}
+
 static bool open_weights(lt_folder *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder->path, WEIGHTS, NULL);
@@ -98,10 +107,48 @@ static bool open_weights(lt_folder *folder, GError **error)
     if (!checksum)
         return false;
     return g_str_equal(checksum, lt_json_get_string(folder->config, "weights_checksum", "")) ||
-           lt_fail(error, LT_ERROR_MODEL,
-                   "%s: the weights are damaged: their checksum is not the one in " CONFIG
-                   "; copy or train the model again",
-                   path);
+           fail_checksum(path, "the weights are damaged: their", error);
+}
+
+/* They are text, whose line ends Git may change on its way to Windows. */
+static char *checksum_of_text(GBytes *bytes)
+{
+    size_t size;
+    const char *text = g_bytes_get_data(bytes, &size);
+    g_autofree char *plain = g_malloc(size + 1);
+    size_t n_kept = 0;
+    for (size_t i = 0; i < size; i++) {
+        plain[n_kept] = text[i];
+        n_kept += text[i] != '\r';
+    }
+    return g_strdup_printf("%016jx", (uintmax_t)XXH3_64bits(plain, n_kept));
+}
+
+/* Half a vocabulary, or a tokenizer without its settings, would load and give other scores. JSON that is cut
+ * off fails by itself, and may be edited, so it has no checksum. */
+static bool check_further_file(const lt_folder *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    if (!lt_file_exists(folder->path, name))
+        return lt_fail(error, LT_ERROR_MODEL, "%s: the model needs this file; copy the whole folder again",
+                       path);
+    const char *wanted = lt_json_get_string(json_object_object_get(folder->config, CHECKSUMS), name, NULL);
+    if (!wanted)
+        return true;
+    g_autoptr(GBytes) bytes = lt_file_map(path, error);
+    g_autofree char *found = bytes ? checksum_of_text(bytes) : NULL;
+    return found && (g_str_equal(found, wanted) || fail_checksum(path, "the file is damaged: its", error));
+}
+
+static bool check_further_files(const lt_folder *folder, GError **error)
+{
+    lt_json *names = lt_json_get(folder->config, "further_files", json_type_array);
+    for (size_t i = 0; i < lt_json_length(names); i++) {
+        const char *name = json_object_get_string(json_object_array_get_idx(names, i));
+        if (name && !check_further_file(folder, name, error))
+            return false;
+    }
+    return true;
 }
 
 lt_folder *lt_folder_open(const char *path, const char *kind, GError **error)
@@ -120,7 +167,8 @@ lt_folder *lt_folder_open(const char *path, const char *kind, GError **error)
                 folder->kind, kind);
         return NULL;
     }
-    return open_weights(folder, error) ? g_steal_pointer(&folder) : NULL;
+    return open_weights(folder, error) && check_further_files(folder, error) ? g_steal_pointer(&folder)
+                                                                             : NULL;
 }
 
 void lt_folder_free(lt_folder *folder)
@@ -163,9 +211,11 @@ bool lt_folder_check_target(const char *path, GError **error)
 static bool stage_files(const char *staging, lt_json *config, GHashTable *files, GError **error)
 {
     json_object_object_del(config, "further_files");
+    json_object_object_del(config, CHECKSUMS);
     if (!files || g_hash_table_size(files) == 0)
         return true;
-    lt_json *listed = lt_json_set_array(config, "further_files");
+    lt_json *listed = lt_json_set_array(config, "further_files"),
+            *checksums = lt_json_set_object(config, CHECKSUMS);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
         g_assert(!strchr(name->data, '/'));
@@ -174,6 +224,10 @@ static bool stage_files(const char *staging, lt_json *config, GHashTable *files,
         if (!lt_file_save(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error))
             return false;
         json_object_array_add(listed, json_object_new_string(name->data));
+        if (g_str_has_suffix(name->data, ".json"))
+            continue;
+        g_autofree char *checksum = checksum_of_text(bytes);
+        lt_json_set_string(checksums, name->data, checksum);
     }
     return true;
 }

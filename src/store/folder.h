@@ -23,7 +23,7 @@ bool lt_folder_exists(const char *path);
 /* The config alone, with its version checked. */
 lt_json *lt_folder_read_config(const char *path, GError **error);
 
-/* Refuses a newer format, damaged weights and, unless `kind` is NULL, another kind. */
+/* Refuses a newer format, damaged or missing files and, unless `kind` is NULL, another kind. */
 lt_folder *lt_folder_open(const char *path, const char *kind, GError **error);
 void lt_folder_free(lt_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_folder, lt_folder_free)

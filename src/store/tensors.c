@@ -63,9 +63,14 @@ static uint16_t to_bf16(float value)
     return isnan(value) ? 0x7FC0 : round_off((float_bits){value}.bits, 16);
 }
 
+size_t lt_dtype_size(lt_dtype dtype)
+{
+    return dtypes[dtype].size;
+}
+
 static size_t size_of(const lt_tensor *tensor)
 {
-    return tensor->count * dtypes[tensor->dtype].size;
+    return tensor->count * lt_dtype_size(tensor->dtype);
 }
 
 lt_tensors *lt_tensors_new(void)

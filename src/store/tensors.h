@@ -6,6 +6,9 @@
 typedef enum { LT_F32, LT_F16, LT_BF16, LT_F64, LT_I64, LT_I32, LT_I8, LT_U8 } lt_dtype;
 enum { LT_MAX_RANK = 4 };
 
+/* In bytes. */
+size_t lt_dtype_size(lt_dtype dtype);
+
 typedef struct {
     const char *name;
     lt_dtype dtype;

@@ -144,7 +144,8 @@ static bool configure_wordpiece(lt_tokenizer *tokenizer, const sources *files, G
 
 static void add_word(lt_tokenizer *tokenizer, const char *text, int64_t id, const lt_json *description)
 {
-    if (!*text || id < 0 || id >= INT32_MAX)
+    /* Part of a character would cut the text inside one. */
+    if (!*text || id < 0 || id >= INT32_MAX || !g_utf8_validate(text, -1, NULL))
         return;
     tokenizer->size = MAX(tokenizer->size, (size_t)id + 1);
     if (!lt_json_get_bool(description, "special", false))

@@ -209,6 +209,8 @@ static bool load(classical *model, const lt_tensors *weights, GError **error)
 {
     if (!lt_heads_from_json(&model->heads, lt_json_get(model->config, "heads", json_type_array), error))
         return false;
+    if (model->heads.count == 0)
+        return lt_fail(error, LT_ERROR_MODEL, "it has no heads");
     model->vectorizer = lt_vectorizer_load(lt_json_get(model->config, "vectorizer", json_type_object),
                                            weights, "vectorizer", error);
     if (!model->vectorizer)

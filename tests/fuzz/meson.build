@@ -7,6 +7,10 @@ fuzz_sources = files(
   'scales.c',
   'tables.c',
   'xlsx.c',
+  'edits.c',
+  'fuzz.c',
+  'models.c',
+  'text.c',
   'tensors.c',
 )
 test_sources += [fuzz_sources, files('replay.c')]

@@ -149,6 +149,7 @@ TEST(encoder, a_damaged_model_is_refused_with_its_file)
         {"sed -i 's/\"hidden_size\": 20/\"hidden_size\": 24/' m/config.json", "model.safetensors"},
         {"sed -i 's/\"num_attention_heads\": 2/\"num_attention_heads\": 0/' m/config.json", "head size"},
         {"sed -i 's/\"bert\"/\"gpt2\"/' m/config.json", "model_type is gpt2"},
+        {"sed -i 's/1e-12/-1/' m/config.json", "layer_norm_eps"},
         {"seq 50 >> m/vocab.txt", "more tokens than vocab_size"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(harms); i++)

@@ -15,7 +15,7 @@ static bool save(const char *path, int number, GError **error)
     g_autoptr(lt_tensors) weights = lt_tensors_new();
     lt_tensors_add(weights, "number", LT_I32, 0, 1, &number);
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GBytes) bytes = g_bytes_new_static("x", 1);
+    g_autoptr(GBytes) bytes = g_bytes_new_static("x\n", 2);
     g_hash_table_insert(files, g_strdup_printf("%d.txt", number), bytes);
     return lt_folder_save(path, "toy", config, weights, files, error);
 }
@@ -78,6 +78,13 @@ TEST(folder, a_save_that_stopped_while_moving_is_finished)
     g_assert_cmpint(open_number("model"), ==, 2);
 }
 
+TEST(folder, windows_line_ends_in_a_further_file_are_no_damage)
+{
+    g_assert_true(save("model", 1, NULL));
+    test_write("model/1.txt", "x\r\n");
+    g_assert_cmpint(open_number("model"), ==, 1);
+}
+
 static void assert_refused(const char *damage, const char *cause)
 {
     lt_file_remove_tree("model");
@@ -89,6 +96,8 @@ TEST(folder, damage_and_newer_formats_are_named)
 {
     assert_refused("truncate -s -1 weights.safetensors; printf z >> weights.safetensors", "their checksum");
     assert_refused("rm weights.safetensors", "weights.safetensors: No such file");
+    assert_refused("printf y > 1.txt", "1.txt: the file is damaged");
+    assert_refused("rm 1.txt", "1.txt: the model needs this file");
     assert_refused("truncate -s 20 lowtide.json", "lowtide.json: not valid JSON");
     assert_refused("sed -i 's/version\": 1/version\": 2/' lowtide.json", "upgrade Lowtide");
     g_assert_true(save("other", 1, NULL));
