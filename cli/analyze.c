@@ -152,7 +152,7 @@ static void print_summaries(const lt_digest *digest)
 
 static bool sum_up(const job *j, GError **error)
 {
-    const char *help = g_getenv("LOWTIDE_HELP");
+    const char *help = j->call->help;
     if (shows_table(j))
         print_summaries(j->digest);
     if (shows_table(j) && help && j->digest->n_suicidal > 0)

@@ -87,10 +87,21 @@ static bool check_path(const cli_call *call, const cli_option *option, GError **
     return cli_claim_target(call, path, error) && lt_draft_check(path, error);
 }
 
+static const char *read_help(cli_call *call)
+{
+    const char *given = g_getenv("LOWTIDE_HELP");
+    if (!given || !*given)
+        return NULL;
+    char **kept = g_new0(char *, 2);
+    g_ptr_array_add(call->kept, kept);
+    return *kept = g_utf8_make_valid(given, -1);
+}
+
 static bool settle(cli_call *call, cli_groups groups, const raw_values *raw, GError **error)
 {
     call->n_arguments = g_strv_length(call->arguments);
     call->model = call->models ? call->models[0] : NULL;
+    call->help = read_help(call);
     call->pool = lt_pool_new(raw->n_threads);
     call->observer = call->read.observer = raw->quiet ? NULL : cli_observer();
     if (call->models && call->models[1] && !(groups & CLI_MODELS))

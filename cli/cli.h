@@ -38,6 +38,7 @@ typedef struct {
     gint64 seed;
     lt_read_options read;
     lt_shard shard;
+    const char *help; /* the resources in LOWTIDE_HELP, as valid UTF-8; NULL without any */
     lt_pool *pool;
     const lt_observer *observer;
     GPtrArray *kept;              /* owns the options' strings */

@@ -1,9 +1,9 @@
 #include "cli/chunks.h"
 #include "cli/commands.h"
 #include "cli/resume.h"
+#include "input/row.h"
 #include "report/cells.h"
 #include "report/npy.h"
-#include "utterance/analyzer.h"
 #include "utterance/embedder.h"
 
 enum { DECIMALS = 6 };
@@ -100,13 +100,15 @@ static bool embed_chunk(void *data, lt_record *const *records, size_t count, GEr
     return true;
 }
 
-/* NULL for a matrix. A terminal too gets JSON Lines, since hundreds of numbers make no table. */
-static const char *format_of(const cli_call *call)
+/* A terminal too gets JSON Lines, since hundreds of numbers make no table. */
+static bool choose_format(job *j, GError **error)
 {
-    const char *path = call->output ? call->output : "";
-    if (call->format)
-        return call->format;
-    return g_str_has_suffix(path, ".npy") ? NULL : g_str_has_suffix(path, ".csv") ? "csv" : "jsonl";
+    const cli_call *call = j->call;
+    if (!call->format && call->output && g_str_has_suffix(call->output, ".npy"))
+        return true;
+    const char *format = lt_write_format(&(lt_write_options){call->output, call->format}, error);
+    j->format = g_strcmp0(format, "table") == 0 ? "jsonl" : format;
+    return format != NULL;
 }
 
 static bool write_matrix(job *j, char **texts, GError **error)
@@ -146,15 +148,16 @@ static bool run(cli_call *call, GError **error)
                    "--output FILE.npy writes a float32 matrix with a row for each text.", error) ||
         !cli_check_input(call, texts, error))
         return false;
-    const char *format = format_of(call);
-    cli_resume_setup setup = {resume, format};
-    g_auto(job) j = {call, format};
+    g_auto(job) j = {call};
+    if (!choose_format(&j, error))
+        return false;
+    cli_resume_setup setup = {resume, j.format};
     if (!cli_resume_check(call, &setup, error) ||
         !(j.model = lt_model_open(call->model, call->precision, call->observer, error)))
         return false;
     j.size = j.model->network->encoder.shape.hidden;
     j.runner = lt_runner_new(j.model, call->pool);
-    return format ? write_rows(&j, texts, setup, error) : write_matrix(&j, texts, error);
+    return j.format ? write_rows(&j, texts, setup, error) : write_matrix(&j, texts, error);
 }
 
 const cli_command cli_embed = {"embed", "FILE...", "Compute a sentence embedding for each text", run};

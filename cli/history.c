@@ -150,7 +150,7 @@ static bool write_run_file(const job *j, GError **error)
 
 static bool finish(const job *j, const GPtrArray *faults, GError **error)
 {
-    const char *help = g_getenv("LOWTIDE_HELP");
+    const char *help = j->call->help;
     if (help && j->any_suicidal && writes(j, "table") && !j->call->output)
         printf("\n%s\n", help);
     g_autoptr(lt_page) page = j->report ? lt_history_page(j->report, help) : NULL;

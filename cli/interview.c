@@ -7,7 +7,7 @@
 
 typedef struct {
     lt_interview_options options;
-    const char *channel, *sound, *scale;
+    const char *channel, *sound, *scale, *help;
     bool by_response;
     lt_writer *writer;
     const lt_assessor *assessor;
@@ -38,8 +38,8 @@ static bool put_row(void *data, lt_json *row, GError **error)
     if (!lt_writer_put(j->writer, brief, error) || !lt_writer_flush(j->writer, error))
         return false;
     bool in_full = j->is_alone && g_str_equal(lt_writer_format(j->writer), "table");
-    return !in_full || lt_interview_write_details(j->writer, row, lt_assessor_scale(j->assessor),
-                                                  g_getenv("LOWTIDE_HELP"), error);
+    return !in_full ||
+           lt_interview_write_details(j->writer, row, lt_assessor_scale(j->assessor), j->help, error);
 }
 
 static bool sort_models(const cli_call *call, lt_assessor_setup *setup, GError **error)
@@ -102,6 +102,7 @@ static bool assess(const cli_call *call, job *j, GError **error)
     g_autoptr(GArray) table = lt_interview_columns(true, j->by_response, setup.trained_model),
                       csv = lt_interview_columns(false, j->by_response, setup.trained_model);
     j->writer = cli_open_writer(call, (lt_column *)table->data, (lt_column *)csv->data, error);
+    j->help = call->help;
     j->is_alone = collection->sittings->len == 1;
     j->kept = call->report ? json_object_new_array() : NULL;
     size_t n_skipped = 0;
@@ -110,8 +111,7 @@ static bool assess(const cli_call *call, job *j, GError **error)
                 lt_writer_flush(j->writer, error);
     g_clear_pointer(&j->writer, lt_writer_free);
     g_autoptr(lt_page) page =
-        done && j->kept ? lt_interview_page(j->kept, lt_assessor_scale(assessor), g_getenv("LOWTIDE_HELP"))
-                        : NULL;
+        done && j->kept ? lt_interview_page(j->kept, lt_assessor_scale(assessor), call->help) : NULL;
     return done && (!page || lt_page_save(page, call->report, error)) &&
            (n_skipped == 0 || lt_fail(error, LT_ERROR_INPUT, "%zu of the %u interviews could not be read",
                                       n_skipped, collection->sittings->len));

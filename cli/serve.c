@@ -74,8 +74,7 @@ static bool run(cli_call *call, GError **error)
         return false;
     cli_progress_clear();
     g_autoptr(lt_metrics) metrics = lt_metrics_new();
-    g_autofree char *help = g_getenv("LOWTIDE_HELP") ? g_utf8_make_valid(g_getenv("LOWTIDE_HELP"), -1) : NULL;
-    lt_api api = {engine, {(size_t)a.max_rows, http.max_body_size}, (size_t)a.queue, help, metrics};
+    lt_api api = {engine, {(size_t)a.max_rows, http.max_body_size}, (size_t)a.queue, call->help, metrics};
     http.data = &api;
     http.token = token;
     g_autoptr(lt_http_server) server = lt_http_start(&http, error);

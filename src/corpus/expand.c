@@ -1,13 +1,14 @@
 #include "corpus/expand.h"
 
-#include "utterance/finder.h"
+#include "text/clean.h"
 
 /* Five passes over less than a few million words leave all vectors pointing much the same way. */
 enum { WORDS_TO_SEE = 10000000, FEWEST_EPOCHS = 5, MOST_EPOCHS = 40, SIMILARITY_DECIMALS = 3 };
 
 static bool add_record(void *documents, lt_record *record, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(lt_clean) clean = record->skipped || record->from_assistant ? NULL : lt_record_clean(record);
+    g_autoptr(lt_clean) clean =
+        record->skipped || record->from_assistant ? NULL : lt_clean_without(record->text, record->foreign);
     if (clean)
         lt_documents_add(documents, clean->text);
     return true;

@@ -1,6 +1,6 @@
 #include "corpus/label.h"
 
-#include "utterance/finder.h"
+#include "text/clean.h"
 
 typedef struct {
     const char *name;
@@ -43,7 +43,7 @@ static lt_json *labels_with(const job *j, lt_rule_verdict verdict)
 static bool label_record(void *data, lt_record *record, GError **error)
 {
     job *j = data;
-    g_autoptr(lt_clean) clean = lt_record_clean(record);
+    g_autoptr(lt_clean) clean = lt_clean_without(record->text, record->foreign);
     lt_rules_judge(j->options->rules, clean->text,
                    record->skipped || record->from_assistant ? 0 : clean->size, j->verdicts);
     const char *label = count_verdicts(j)->name;

@@ -1,7 +1,7 @@
 #include "corpus/rows.h"
 
 #include "corpus/keys.h"
-#include "utterance/analyzer.h"
+#include "input/row.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -14,6 +14,7 @@ sources += files(
   'reader.c',
   'record.c',
   'reddit.c',
+  'row.c',
   'shard.c',
   'source.c',
   'stream.c',

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "learn/lanes.h"
+#include "kernels/lanes.h"
 #include "learn/storage.h"
 
 enum { MAX_TOPICS = 1024, BATCH = 2000, MAX_STEPS = 100, ROWS_PER_TASK = 16 };
@@ -36,7 +36,7 @@ static float exp_digamma_of(float x)
     return lanes[0];
 }
 
-LT_VECTORIZED static void update_weights(lt_lda *lda)
+LT_VECTORISED_WIDE static void update_weights(lt_lda *lda)
 {
     g_autofree double *means = lt_matrix_means(lda->topics, NULL);
     g_autofree lt_lanes *scales = g_new0(lt_lanes, lda->n_vectors);
@@ -92,8 +92,8 @@ LT_INLINE void weigh_topics(const lt_lda *lda, const lt_lanes *mixture, lt_lanes
 }
 
 /* Finds a document's Dirichlet parameters (gamma), and their exp(digamma). */
-LT_VECTORIZED static void infer_document(const lt_lda *lda, lt_row document, lt_lanes *mixture,
-                                         lt_lanes *weights)
+LT_VECTORISED_WIDE static void infer_document(const lt_lda *lda, lt_row document, lt_lanes *mixture,
+                                              lt_lanes *weights)
 {
     size_t n = lda->n_vectors;
     lt_lanes sums[MAX_TOPICS / LT_LANES];
@@ -144,8 +144,8 @@ static lt_lanes *infer_all(const lt_lda *lda, const lt_matrix *counts, lt_pool *
 }
 
 /* Moves the topics by `rate` towards what they would be if the corpus were `scale` copies of the batch. */
-LT_VECTORIZED static void learn_batch(lt_lda *lda, const lt_matrix *batch, float scale, float rate,
-                                      lt_pool *pool)
+LT_VECTORISED_WIDE static void learn_batch(lt_lda *lda, const lt_matrix *batch, float scale, float rate,
+                                           lt_pool *pool)
 {
     size_t n = lda->n_vectors;
     g_autofree lt_lanes *results = infer_all(lda, batch, pool);

@@ -1,6 +1,6 @@
 #include "learn/matrix.h"
 
-#include "learn/lanes.h"
+#include "kernels/lanes.h"
 #include "learn/storage.h"
 
 #include <math.h>
@@ -142,7 +142,7 @@ double lt_row_squared_length(lt_row row)
 /* Dense rows go in runs of a fixed length, which the compiler vectorises without reordering a sum. */
 enum { RUN = 8 };
 
-LT_VECTORIZED static double dot_runs(const float *values, const double *vector, size_t count)
+LT_VECTORISED_WIDE static double dot_runs(const float *values, const double *vector, size_t count)
 {
     double sums[RUN] = {0}, sum = 0;
     for (size_t start = 0; start < count; start += RUN)
@@ -153,7 +153,7 @@ LT_VECTORIZED static double dot_runs(const float *values, const double *vector, 
     return sum;
 }
 
-LT_VECTORIZED static void add_runs(const float *values, double scale, double *vector, size_t count)
+LT_VECTORISED_WIDE static void add_runs(const float *values, double scale, double *vector, size_t count)
 {
     for (size_t start = 0; start < count; start += RUN)
         for (size_t lane = 0; lane < RUN; lane++)

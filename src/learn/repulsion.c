@@ -4,7 +4,7 @@
 #include "learn/repulsion.h"
 
 #include "base/memory.h"
-#include "learn/lanes.h"
+#include "kernels/lanes.h"
 #include "learn/order.h"
 
 #include <math.h>
@@ -136,7 +136,7 @@ LT_INLINE void push(leaf_lanes *leaf, lt_point from, float mass)
     leaf->force_y += strength * dy;
 }
 
-LT_VECTORIZED static void push_leaf(lt_repulsion *tree, size_t number)
+LT_VECTORISED_WIDE static void push_leaf(lt_repulsion *tree, size_t number)
 {
     const node *own = &tree->nodes[tree->leaves[number]];
     leaf_lanes leaf = {0};

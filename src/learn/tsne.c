@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "kernels/lanes.h"
 #include "learn/distances.h"
-#include "learn/lanes.h"
 #include "learn/pca.h"
 #include "learn/repulsion.h"
 
@@ -90,7 +90,7 @@ typedef struct {
     float exaggeration, rate, push_scale;
 } descent;
 
-LT_VECTORIZED static lt_point attraction(lt_row neighbours, const lt_point *places, lt_point own)
+LT_VECTORISED_WIDE static lt_point attraction(lt_row neighbours, const lt_point *places, lt_point own)
 {
     lt_lanes force_x = {0}, force_y = {0};
     lt_point gathered[GATHERED];

@@ -202,7 +202,7 @@ LT_INLINE void take_steps(const trainer *t, const plan *p, size_t n, lt_lanes *h
     }
 }
 
-LT_VECTORIZED static void carry_out(const trainer *t, const plan *p)
+LT_VECTORISED_WIDE static void carry_out(const trainer *t, const plan *p)
 {
     /* With the usual 100 dimensions known to the compiler, both rows stay in registers. */
     enum { USUAL = 7 };

@@ -3,7 +3,7 @@
  * words around the target, doc2vec adds the document's own vector, and skip-gram takes one word at a time. */
 #pragma once
 
-#include "learn/lanes.h"
+#include "kernels/lanes.h"
 #include "learn/word2vec.h"
 
 #include "base/random.h"

@@ -1,5 +1,6 @@
 #include "utterance/analyzer.h"
 
+#include "input/row.h"
 #include "utterance/attention.h"
 #include "utterance/predictions.h"
 
@@ -64,19 +65,6 @@ void lt_analyzer_forget(lt_analyzer *analyzer)
 {
     lt_conversations_free(analyzer->conversations);
     analyzer->conversations = lt_conversations_new();
-}
-
-void lt_row_add_record(lt_json *row, const lt_record *record)
-{
-    if (record->id)
-        lt_json_set(row, "id", json_object_get(record->id));
-    const char *const members[][2] = {{"person", record->person},
-                                      {"conversation", record->conversation},
-                                      {"speaker", record->speaker},
-                                      {"text", record->text}};
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
-        if (members[i][1])
-            lt_json_set_string(row, members[i][0], members[i][1]);
 }
 
 bool lt_record_is_by(const lt_record *record, const char *speaker)

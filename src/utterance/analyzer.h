@@ -52,6 +52,3 @@ void lt_analyzer_forget(lt_analyzer *analyzer);
 
 /* Whether a record is by this speaker, in any case; by any person, if `speaker` is NULL. */
 bool lt_record_is_by(const lt_record *record, const char *speaker);
-
-/* Adds what says whose text a row is about: id, person, conversation, speaker and text. */
-void lt_row_add_record(lt_json *row, const lt_record *record);

@@ -1,6 +1,7 @@
 #include "utterance/map.h"
 
 #include "input/columns.h"
+#include "input/row.h"
 #include "learn/pca.h"
 #include "learn/tsne.h"
 #include "train/targets.h"

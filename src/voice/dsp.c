@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <math.h>
 
-enum { LANES = 8, TILE = 4 * LANES };
-typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
+enum { LANES = LT_LANES / 2, TILE = 4 * LANES };
+typedef lt_half_lanes lanes;
 
 /* Anything quieter becomes zero: denormal numbers would slow every later step. */
 static const double INAUDIBLE = 1e-9;

@@ -4,13 +4,7 @@
 
 #include <stddef.h>
 
-/* Compiles a function once more for wider vectors; the loader picks. Clang 14 cannot link to such a function.
- */
-#if defined(__x86_64__) && !defined(__clang__)
-#define LT_VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define LT_VECTORISED
-#endif
+#include "kernels/lanes.h"
 
 enum { LT_LPC_MAX_ORDER = 24, LT_MAX_WINDOW = 2048 };
 

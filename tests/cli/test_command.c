@@ -53,4 +53,5 @@ TEST(command, embeddings_go_to_csv_and_name_their_file)
     assert_contains(csv, first);
     assert_contains(csv, ",empty,,");
     test_refused(2, "jsonl or csv", EMBED "a.txt -f table");
+    test_refused(2, "no such file", EMBED "a.txt -o e.parquet");
 }

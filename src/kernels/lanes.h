@@ -7,26 +7,32 @@
 
 enum { LT_LANES = 16 };
 
-/* Both may lie at any float's address. */
+/* Each may lie at any float's address. */
 typedef float lt_lanes __attribute__((vector_size(64), aligned(4), may_alias));
+typedef float lt_half_lanes __attribute__((vector_size(32), aligned(4), may_alias));
 typedef int32_t lt_lane_ints __attribute__((vector_size(64), aligned(4), may_alias));
 
 /* Compiles a function once for each vector width; the loader picks one. Helpers must be LT_INLINE to follow.
  */
 #if defined(__x86_64__)
-#define LT_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
+#define LT_VECTORISED_WIDE __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
-#define LT_VECTORIZED
+#define LT_VECTORISED_WIDE
+#endif
+/* Likewise for code in half lanes. Clang 14 cannot link to such a function from another file. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define LT_VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define LT_VECTORISED
 #endif
 #define LT_INLINE static inline __attribute__((always_inline))
 
 /* Vectors go by pointer, because passing them by value has a different ABI in each clone. */
 LT_INLINE float lt_lanes_sum(const lt_lanes *x)
 {
-    typedef float eight __attribute__((vector_size(32)));
     typedef float four __attribute__((vector_size(16)));
-    eight half = __builtin_shufflevector(*x, *x, 0, 1, 2, 3, 4, 5, 6, 7) +
-                 __builtin_shufflevector(*x, *x, 8, 9, 10, 11, 12, 13, 14, 15);
+    lt_half_lanes half = __builtin_shufflevector(*x, *x, 0, 1, 2, 3, 4, 5, 6, 7) +
+                         __builtin_shufflevector(*x, *x, 8, 9, 10, 11, 12, 13, 14, 15);
     four quarter =
         __builtin_shufflevector(half, half, 0, 1, 2, 3) + __builtin_shufflevector(half, half, 4, 5, 6, 7);
     return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
