@@ -3,9 +3,10 @@ BUILD ?= build
 MESON_OPTIONS ?=
 PREFIX ?= /usr/local
 DIST ?= dist
+PYTHON ?= python3
 INSTALL_LOG = $(BUILD)/meson-logs/install-log.txt
 
-.PHONY: all packages demo test fuzz install uninstall deb wheel clean
+.PHONY: all packages demo test fuzz bench install uninstall deb wheel clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -35,6 +36,10 @@ fuzz: build-fuzz/build.ninja
 build-fuzz/build.ninja: | packages
 	@scripts/install-packages tests/fuzz/packages.txt
 	CC="$(CCACHE) clang" CXX="$(CCACHE) clang++" meson setup build-fuzz --native-file tests/fuzz/clang.ini
+
+# `make bench DATA=folder` rewrites the table of docs/benchmarks.md; ONLY=row,... rewrites just those rows.
+bench: all
+	LOWTIDE_BUILD=$(abspath $(BUILD)) $(PYTHON) bench/table.py '$(DATA)' --only='$(ONLY)'
 
 install: all
 	meson configure $(BUILD) --prefix $(PREFIX)

@@ -1,6 +1,5 @@
 """Measures `lowtide corpus curate`.
 
-python bench/corpus.py speed COMMENTS.zst     comments a second, without the name model
 python bench/corpus.py memory [ROWS]          peak memory on made-up comments
 python bench/corpus.py names EWT.conllu.gz    names caught in the English Web Treebank's dev or test set
 python bench/corpus.py tags EWT.conllu.gz     the name model's tags, beside those of transformers
@@ -13,19 +12,14 @@ import re
 import resource
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-
-import zstandard
 
 HERE = Path(__file__).resolve().parent
 LOWTIDE = str(HERE.parent / "build" / "lowtide")
 CURATE = [LOWTIDE, "corpus", "curate", "--quiet"]
 MODEL = "dslim/bert-base-NER"
-N_COMMENTS = 150_000
 N_SENTENCES = 400
 
 
@@ -35,28 +29,6 @@ def run_on(texts: list[str], *command: str) -> list[dict[str, Any]]:
         json.loads(line)
         for line in subprocess.check_output([*command, "-"], input=rows, text=True).splitlines()
     ]
-
-
-def speed(dump: str) -> None:
-    """The comments are repeated with a new number in each sentence, so that they are no duplicates."""
-    with zstandard.open(dump, "rt", dctx=zstandard.ZstdDecompressor(max_window_size=2**31)) as stream:
-        lines = [line for line, _ in zip(stream, range(N_COMMENTS), strict=False)]
-    template = "".join(
-        json.dumps(row | {"body": re.sub(r"(?<=\w)([.?!]+ |\W*$)", r" NEW-WORD\1", row["body"])}) + "\n"
-        for row in map(json.loads, lines)
-    )
-    n_copies = N_COMMENTS // len(lines)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "comments.zst"
-        text = "".join(template.replace("NEW-WORD", str(i)) for i in range(n_copies))
-        path.write_bytes(zstandard.compress(text.encode(), 1))
-        for threads in ("1", "2", "2"):
-            start = time.perf_counter()
-            subprocess.run(
-                [*CURATE, path, "--keep", "names", "-t", threads, "-o", f"{folder}/{start}.jsonl"], check=True
-            )
-            rate = n_copies * len(lines) / (time.perf_counter() - start)
-            print(f"{threads} threads: {rate:,.0f} comments/s of {len(template) // len(lines)} bytes")
 
 
 def memory(n_rows: str = "10000000") -> None:
@@ -161,7 +133,7 @@ def tags(path: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs: dict[str, Callable[..., None]] = {"speed": speed, "memory": memory, "names": names, "tags": tags}
+    jobs: dict[str, Callable[..., None]] = {"memory": memory, "names": names, "tags": tags}
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
         sys.exit(__doc__)
     jobs[sys.argv[1]](*sys.argv[2:])

@@ -1,6 +1,5 @@
 """Measures `lowtide history`.
 
-python bench/history.py speed POSTS [PEOPLE] [EACH]   its time beside `analyze`'s, on the same rows
 python bench/history.py memory [ROWS]                 peak memory in grouping a made-up dump by author
 python bench/history.py steady POSTS                  totals alone, among 2,000 of the posts, and repeated
 python bench/history.py essays FOLDER                 rows of the docs' table, from dev.tsv and test.tsv
@@ -69,17 +68,6 @@ def usage_of(*arguments: str) -> tuple[float, float]:
     if status:
         raise SystemExit(f"lowtide {arguments[0]} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def speed(scratch: Path, path: str, people: str = "80", each: str = "2000") -> None:
-    posts, rng = sorted(set(read_posts(path))), random.Random(1)
-    rows = ({"person": p, "text": text} for p in range(int(people)) for text in rng.sample(posts, int(each)))
-    data = write_rows(scratch / "posts.jsonl", rows)
-    analyze_s, _ = usage_of("analyze", data, "--threads", "1")
-    print(f"analyze: {analyze_s:.1f} s of CPU")
-    for scale in ("phq9", "bdi2"):
-        history_s, _ = usage_of("history", data, "--scale", scale, "--threads", "1")
-        print(f"history, {scale}: {history_s:.1f} s, {analyze_s / history_s:.0%} of analyze's rate")
 
 
 def memory(scratch: Path, count: str = "1000000") -> None:
@@ -153,7 +141,7 @@ def cohort(scratch: Path) -> None:
         print_rows(name, rows_of(*evaluate), rows_of(*evaluate, "--model", model))
 
 
-JOBS: list[Callable[..., None]] = [speed, memory, steady, essays, thoughts, cohort]
+JOBS: list[Callable[..., None]] = [memory, steady, essays, thoughts, cohort]
 
 
 def main() -> None:

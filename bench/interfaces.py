@@ -1,7 +1,6 @@
 """Holds Python, HTTP and Spark against the command, on the same sentences.
 
-    python bench/interfaces.py same TABLE     every row from each, with a Spark executor killed on the way
-    python bench/interfaces.py speed TABLE    Python on a list, beside the command
+    python bench/interfaces.py TABLE     every row from each, with a Spark executor killed on the way
 
 The table is tab-separated, with a `text` column. It uses python/ and build/, not an installed Lowtide.
 """
@@ -12,13 +11,11 @@ import json
 import os
 import re
 import signal
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -34,9 +31,9 @@ def read_sentences(table: Path, count: int) -> list[str]:
     return [row[header.index("text")] for row in rows[:count]]
 
 
-def run_command(source: Path, *options: str) -> Path:
+def run_command(source: Path) -> Path:
     output = source.with_name("command.jsonl")
-    subprocess.run([COMMAND, "analyze", source, "--quiet", "--output", output, *options], check=True)
+    subprocess.run([COMMAND, "analyze", source, "--quiet", "--output", output], check=True)
     return output
 
 
@@ -125,31 +122,10 @@ def check_same(lowtide: Any, texts: list[str], source: Path) -> None:
     sys.exit(any(filled(rows) != expected for rows in results.values()))
 
 
-def time_both(lowtide: Any, texts: list[str], source: Path, model: str, repeats: int) -> None:
-    """Both load the model within their time, and they take turns."""
-    jobs: dict[str, Callable[[], object]] = {
-        "command": lambda: run_command(source, "--model", model),
-        "Python": lambda: lowtide.Model(model).analyze(texts),
-    }
-    lowtide.Model(model).analyze(texts[:1])
-    rates: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(repeats):
-        for name, job in jobs.items():
-            start = time.perf_counter()
-            job()
-            rates[name].append(len(texts) / (time.perf_counter() - start))
-    for name, own in rates.items():
-        print(f"{name:8}{statistics.median(own):7.0f} sentences/s ({min(own):.0f} to {max(own):.0f})")
-    print(f"Python has {statistics.median(rates['Python']) / statistics.median(rates['command']):.1%}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("check", choices=["same", "speed"])
     parser.add_argument("table", type=Path)
     parser.add_argument("--count", type=int, default=10_000)
-    parser.add_argument("--model", default="default", help="for `speed`")
-    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     os.environ.update(LOWTIDE_LIBRARY=str(ROOT / "build/api/liblowtide.so"), PYTHONPATH=str(ROOT / "python"))
     sys.path.insert(0, str(ROOT / "python"))
@@ -157,10 +133,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "texts.jsonl")
         source.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        if arguments.check == "same":
-            check_same(lowtide, texts, source)
-        else:
-            time_both(lowtide, texts, source, arguments.model, arguments.repeats)
+        check_same(lowtide, texts, source)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from serve_client import LOWTIDE, connect, post, receive, serving
+from speed.client import connect, post, receive, serving
+from speed.timing import LOWTIDE
 
 TIMEOUT_S = 10
 MALFORMED = [

@@ -4,8 +4,7 @@ python bench/voice.py pitch FDA_FOLDER          .flac with .f0ref, a line each 1
 python bench/voice.py closures ARCTIC_FOLDER    .flac with .pm, a closure a line
 python bench/voice.py praat FOLDER              any .flac of speech
 python bench/voice.py sadness RAVDESS_FOLDER    .flac with labels.tsv
-python bench/voice.py speed FOLDER              any .flac of speech, joined into one recording
-python bench/voice.py memory FOLDER             the same, repeated for three hours
+python bench/voice.py memory FOLDER             any .flac of speech, repeated for three hours
 """
 
 import argparse
@@ -13,9 +12,7 @@ import csv
 import io
 import subprocess
 import tempfile
-import timeit
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -193,36 +190,6 @@ def join(paths: list[Path], target: Path, duration_s: float) -> None:
             joined.write(speech[:left])
 
 
-def speed(paths: list[Path]) -> None:
-    duration_s = 60
-    with tempfile.TemporaryDirectory() as folder:
-        recording = Path(folder) / "joined.wav"
-        join(paths, recording, duration_s)
-
-        def run_praat() -> None:
-            sound = parselmouth.Sound(str(recording))
-            sound.to_pitch(0.01, 60, 500)
-            sound.to_formant_burg(0.01)
-
-        jobs: dict[str, Callable[[], object]] = {"Praat, pitch and formants": run_praat}
-        for threads in ("--threads=1", "--threads=0"):
-            for options in (["--frames", "--features=formants"], [], ["--frames"]):
-                command = [
-                    str(LOWTIDE),
-                    "voice",
-                    str(recording),
-                    "--quiet",
-                    "--format=csv",
-                    threads,
-                    *options,
-                ]
-                jobs[" ".join([threads, *options])] = partial(
-                    subprocess.check_call, command, stdout=subprocess.DEVNULL
-                )
-        for name, job in jobs.items():
-            print(f"{name:45}{duration_s / min(timeit.repeat(job, number=1, repeat=3)):6.0f}x real time")
-
-
 def memory(paths: list[Path]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder) / "joined.wav"
@@ -240,7 +207,7 @@ def memory(paths: list[Path]) -> None:
 
 
 def main() -> None:
-    checks = {check.__name__: check for check in (pitch, closures, praat, sadness, speed, memory)}
+    checks = {check.__name__: check for check in (pitch, closures, praat, sadness, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("check", choices=checks)
     parser.add_argument("folder", type=Path)

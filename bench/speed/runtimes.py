@@ -1,5 +1,6 @@
 """Other runtimes for a BERT-shaped encoder, each set up to run at its best. Converted models are cached."""
 
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ CACHE = Path.home() / ".cache/lowtide-bench"
 
 Ids = NDArray[np.int64]
 Run = Callable[[Ids, Ids], Any]  # token ids and mask, to the last layer's states
+Samples = Callable[[], list[tuple[Ids, Ids]]]  # to calibrate on
 
 DISTILBERT_TO_BERT = {
     "transformer.": "encoder.",
@@ -48,11 +50,11 @@ def cached(name: str, form: str) -> Path:
     return CACHE / f"{name.replace('/', '--')}.{form}"
 
 
-def pytorch_bf16(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Run:
+def pytorch_bf16(name: str, threads: int, samples: Samples) -> Run:
     return torch_run(States(name).bfloat16(), threads)
 
 
-def pytorch_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Run:
+def pytorch_int8(name: str, threads: int, samples: Samples) -> Run:
     quantize: Any = torch.ao.quantization.quantize_dynamic
     return torch_run(quantize(States(name), {torch.nn.Linear}), threads)
 
@@ -125,7 +127,7 @@ def fused_graph(name: str) -> onnx.ModelProto:
     return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
 
-def onnxruntime_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Run:
+def onnxruntime_int8(name: str, threads: int, samples: Samples) -> Run:
     path = cached(name, "onnx")
     if not path.exists():
         extra = {"DefaultTensorType": onnx.TensorProto.FLOAT}
@@ -145,16 +147,16 @@ def onnxruntime_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) ->
     ]
 
 
-def openvino_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Run:
+def openvino_int8(name: str, threads: int, samples: Samples) -> Run:
     path = cached(name, "xml")
     if not path.exists():
         axes = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
-        example = tuple(map(torch.from_numpy, samples[0]))
+        example = tuple(map(torch.from_numpy, samples()[0]))
         model = openvino.convert_model(
             torch.export.export(States(name), example, dynamic_shapes=(axes, axes))
         )
         quantized = nncf.quantize(
-            model, nncf.Dataset(samples), subset_size=len(samples), model_type=nncf.ModelType.TRANSFORMER
+            model, nncf.Dataset(samples()), subset_size=len(samples()), model_type=nncf.ModelType.TRANSFORMER
         )
         openvino.save_model(quantized, path)
     settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
@@ -162,10 +164,13 @@ def openvino_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Ru
     return lambda ids, mask: request.infer([ids, mask], share_inputs=True, share_outputs=True)[0]
 
 
-def ctranslate2_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) -> Run:
+def ctranslate2_int8(name: str, threads: int, samples: Samples) -> Run:
     path = cached(name, "ct2")
     if not path.exists():
-        ctranslate2.converters.TransformersConverter(name).convert(str(path), quantization="int8")
+        with tempfile.TemporaryDirectory() as bare:  # the converter takes no model with a head
+            States(name).model.save_pretrained(bare)
+            transformers.AutoTokenizer.from_pretrained(name).save_pretrained(bare)
+            ctranslate2.converters.TransformersConverter(bare).convert(str(path), quantization="int8")
     encoder = ctranslate2.Encoder(str(path), compute_type="int8", intra_threads=threads)
 
     def run(ids: Ids, mask: Ids) -> Any:
@@ -175,7 +180,7 @@ def ctranslate2_int8(name: str, threads: int, samples: list[tuple[Ids, Ids]]) ->
     return run
 
 
-PEERS = {
+RUNTIMES = {
     "PyTorch bf16": pytorch_bf16,
     "PyTorch int8": pytorch_int8,
     "ONNX Runtime int8": onnxruntime_int8,

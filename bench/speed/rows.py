@@ -1,0 +1,73 @@
+"""What a row of the table is, and how it is measured."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from .timing import Cost, best_seconds, command, seconds
+
+# A peer that needs longer than this for the usual input is not given ten times as much.
+SLOW_PEER_S = 0.3
+# Runtimes compile for each new shape, so a peer's first run is its only one just where it is this long.
+LONG_RUN_S = 3
+
+
+class Peer(NamedTuple):
+    """Loaded and ready. `work` does the job, or that `share` of it."""
+
+    name: str
+    work: Callable[[], object]
+    share: float = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    """Both sides are functions of the input's size, and work in a scratch folder."""
+
+    name: str
+    job: str
+    ours: Callable[[int], Cost]
+    peer: Callable[[int], Peer]
+    unit: str = ""  # without one, the job has a single size
+    usual: int = 1
+    small: int = 1
+    warm: bool = False  # Lowtide is loaded already, like the peer, so the small input compares too
+
+    def sizes(self, trial: bool) -> list[int]:
+        return [self.small, self.usual, 10 * self.usual][: 3 - trial] if self.unit else [1]
+
+
+class Result(NamedTuple):
+    sizes: list[int]
+    costs: list[Cost]
+    peer: str
+    peer_s: list[float | None]
+
+
+def on(
+    make: Callable[[int], Path], name: str, *options: str, output: str = "result.jsonl"
+) -> Callable[[int], Cost]:
+    """A command on the input that `make` gives."""
+    return lambda size: command(*name.split(), make(size), *options, output=output)
+
+
+def measure(row: Row, trial: bool) -> Result:
+    """Lowtide goes first, since a peer's idle threads may spin."""
+    sizes = row.sizes(trial)
+    costs = [row.ours(size) for size in sizes]
+    names: list[str] = []
+    peer_s: list[float | None] = [None] * len(sizes)
+    for index, size in enumerate(sizes):
+        if index == 2 and (peer_s[1] or 0) > SLOW_PEER_S:
+            break
+        peer = row.peer(size)
+        if index == 0 and row.unit and not row.warm:
+            peer.work()
+            continue
+        first_s = seconds(peer.work)
+        peer_s[index] = (
+            min(first_s, best_seconds(peer.work) if first_s < LONG_RUN_S else first_s) / peer.share
+        )
+        names.append(peer.name)
+    return Result(sizes, costs, "; ".join(dict.fromkeys(names)), peer_s)
