@@ -1,270 +1,279 @@
-/* Chats saved as text: `Name: text` lines, and WhatsApp's export. A line that starts no turn continues the
- * last one, so a turn is held until the next begins or the input pauses. */
+/* Chats saved as text. Answers and diaries have colons of their own, so the start of the file is read twice:
+ * to learn its style and who speaks in it, and then in earnest. */
 #include "input/format.h"
+#include "input/labels.h"
+#include "input/turns.h"
 
-enum { LINES_TO_JUDGE = 200, FEW_SPEAKERS = 3 };
+enum { FEW_SPEAKERS = 3, MAX_TITLE_LINES = 5, MAX_TITLE_BYTES = 80, MAX_SPEAKERS_KEPT = 10000 };
 
-#define LEFT_TO_RIGHT_MARK "\u200E"
-
-static const char label_pattern[] =
-    "^\\s*\\**(\\pL[\\pL\\pM\\pN._'’-]{0,23}(?: [\\p{Lu}\\pN][\\pL\\pM\\pN._'’-]{0,23}){0,2}|(?i:ai "
-    "assistant))\\**:\\**(?:\\s+|$)";
-/* What diaries and notes put before a colon. */
-static const char heading_pattern[] =
-    "^(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)?day|mon|tue|wed|thu|fri|sat|week|tomorrow|tonight|"
-    "morning|"
-    "afternoon|evening|night|date|time|notes?|edit|update|p\\.?s\\.?|tl;?dr|to-?do|reminder|entry|title|"
-    "subject|"
-    "mood|sleep|energy|appetite|meds|weather|goals?|plan|summary|thoughts?|feelings?|tip|step|example|"
-    "warning|"
-    "(?:january|february|march|april|may|june|july|august|september|october|november|december|"
-    "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec) \\pN.*)(?: |$)";
-static const char whatsapp_pattern[] =
-    "^" LEFT_TO_RIGHT_MARK
-    "?\\[?([0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{1,4}),?\\h([0-9]{1,2}[:.][0-9]{2}(?:[:.][0-9]{2})?"
-    "(?:\\h?[AaPp]\\.?\\h?[Mm]\\.?)?)(?:\\]|\\h[-–])\\h(?:([^:\"“]{1,60}):(?:\\h|$))?";
-static const char media_pattern[] =
-    "^" LEFT_TO_RIGHT_MARK "?(?:<Media omitted>|<attached: [^>]*>|.{1,120} \\(file attached\\)|null|"
-    "(?:image|video|audio|sticker|GIF|document|Contact card) omitted)\\s*$";
+/* People have some of these names too, so they are chatbots only across from a "user" or a "you". */
+static const char chatbot_pattern[] =
+    "^(?:(?:chat ?)?gpt.*|claude|gemini|bard|(?:github )?copilot|bing|grok|deepseek|llama|perplexity|.* "
+    "(?:ai|bot|assistant))$";
 
 typedef struct {
-    lt_intake *intake;
-    GRegex *opening, *exception; /* of a turn; and a heading, or a media placeholder */
-    bool roles_only; /* between a user and a chatbot, whose long answers have labels of their own */
-    char *conversation, *speaker, *date;
-    GString *text;
-    const char *skipped;
-    size_t line; /* of the turn in hand; 0 without one */
+    lt_turns turns;
+    lt_labels *labels;
+    GRegex *chatbot;
+    /* From the start of the file. */
+    GHashTable *label_counts; /* by name */
+    lt_label_style style;
+    bool is_bold, has_user, has_assistant;
+    GHashTable *speakers; /* those who have had a turn, and how many */
+    /* The turn in hand. */
+    bool awaits_words;   /* its name stood alone on the line before */
+    bool in_answer;      /* of a chatbot */
+    bool answer_is_long; /* so that a new name is more likely one of its points */
 } chat;
 
-static chat *new_chat(const char *opening, const char *exception, GRegexCompileFlags exception_flags)
+static size_t count_of(GHashTable *counts, const char *name)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(counts, name));
+}
+
+static void count_name(GHashTable *counts, const char *name)
+{
+    if (g_hash_table_size(counts) < MAX_SPEAKERS_KEPT)
+        g_hash_table_insert(counts, g_strdup(name), GSIZE_TO_POINTER(count_of(counts, name) + 1));
+}
+
+static bool is_assistant(const chat *self, const char *name)
+{
+    lt_role role = lt_speaker_role(name);
+    return role >= LT_ROLE_ASSISTANT || (self->has_user && g_regex_match(self->chatbot, name, 0, NULL));
+}
+
+/* "Ana (laughing)" is Ana, but "Speaker (male)" is not "Speaker (female)". */
+static const char *speaker_of(const chat *self, const lt_label *label)
+{
+    bool known = count_of(self->label_counts, label->core) || count_of(self->speakers, label->core);
+    return known || lt_speaker_role(label->core) != LT_ROLE_NONE ? label->core : label->name;
+}
+
+static bool has_human(const chat *self)
+{
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, self->speakers);
+    for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
+        if (!is_assistant(self, name))
+            return true;
+    return false;
+}
+
+static bool is_stamped(lt_label_style style)
+{
+    return style == LT_LABEL_AFTER_STAMP || style == LT_LABEL_BEFORE_STAMP;
+}
+
+static bool opens_turn(const chat *self, const lt_label *label)
+{
+    if (!label->name || label->look == LT_NAME_HEADING)
+        return false;
+    const char *name = speaker_of(self, label);
+    bool in_style = label->style == self->style, recurs = count_of(self->label_counts, name) > 1;
+    /* A list or a quotation within a turn. */
+    if (!in_style && (label->style == LT_LABEL_LISTED || label->style == LT_LABEL_ALONE))
+        return false;
+    if (lt_speaker_role(name) != LT_ROLE_NONE || count_of(self->speakers, name))
+        return true;
+    if (in_style && is_stamped(self->style))
+        return label->look == LT_NAME_LIKELY || (recurs && *label->text);
+    bool is_new_name = in_style && label->look == LT_NAME_LIKELY && !label->is_tight && !self->awaits_words;
+    if (!self->in_answer)
+        return recurs ||
+               (is_new_name && (!self->has_user || !self->has_assistant || is_assistant(self, name)));
+    if ((self->has_user && self->has_assistant) || label->is_bold != self->is_bold)
+        return false;
+    return (is_new_name || recurs) && (!self->answer_is_long || !has_human(self));
+}
+
+/* The speaker whose turn the line opens, borrowed from its label; or NULL. */
+static const char *follow(chat *self, const lt_label *label, const char *line)
+{
+    if (!opens_turn(self, label)) {
+        self->answer_is_long |= (*line && !self->awaits_words) || g_str_has_suffix(line, ":");
+        self->awaits_words &= !*line;
+        return NULL;
+    }
+    const char *name = speaker_of(self, label);
+    count_name(self->speakers, name);
+    self->awaits_words = !*label->text;
+    self->in_answer = is_assistant(self, name);
+    self->answer_is_long = g_str_has_suffix(label->text, ":");
+    return name;
+}
+
+typedef struct {
+    size_t n_lines, n_turns, n_changes, n_headings;
+    size_t n_before; /* lines before the first turn, or too many where they are no title */
+    bool has_likely_name;
+} survey;
+
+static void learn_style(chat *self, const lt_label *labels, size_t count)
+{
+    size_t n_by_style[LT_N_LABEL_STYLES] = {0};
+    const lt_label *first_role = NULL, *first = NULL;
+    for (const lt_label *label = labels; label < labels + count; label++) {
+        if (!label->name || label->look == LT_NAME_HEADING)
+            continue;
+        count_name(self->label_counts, label->name);
+        n_by_style[label->style]++;
+        first = first ? first : label;
+        lt_role role = lt_speaker_role(label->core);
+        first_role = first_role || role == LT_ROLE_NONE ? first_role : label;
+        self->has_user |= role == LT_ROLE_USER || g_ascii_strcasecmp(label->core, "you") == 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        self->has_assistant |= labels[i].name && lt_speaker_role(labels[i].core) < LT_ROLE_MACHINERY &&
+                               is_assistant(self, labels[i].core);
+    self->style = LT_LABEL_PLAIN;
+    for (lt_label_style style = 0; style < LT_N_LABEL_STYLES; style++)
+        self->style = n_by_style[style] > n_by_style[self->style] ? style : self->style;
+    /* A chatbot's lists and headings can outnumber the turns. */
+    if (first_role && first_role - labels <= MAX_TITLE_LINES)
+        first = first_role;
+    if (first && (first == first_role || is_stamped(first->style)) &&
+        (first == first_role || n_by_style[first->style] > 1))
+        self->style = first->style;
+    self->is_bold = first && first->is_bold;
+}
+
+static bool could_be_title(const char *line)
+{
+    size_t size = strlen(line);
+    return size <= MAX_TITLE_BYTES && (size == 0 || !strchr(".:?!", line[size - 1]));
+}
+
+static survey rehearse(chat *self, const lt_label *labels, char *const *lines)
+{
+    survey found = {0};
+    const char *last = NULL;
+    for (; lines[found.n_lines]; found.n_lines++) {
+        const lt_label *label = &labels[found.n_lines];
+        const char *name = follow(self, label, lines[found.n_lines]);
+        found.n_headings += label->name && label->look == LT_NAME_HEADING;
+        if (!name && !last)
+            found.n_before += could_be_title(lines[found.n_lines]) ? 1 : MAX_TITLE_LINES + 1;
+        if (!name)
+            continue;
+        found.n_turns++;
+        found.n_changes += last && !g_str_equal(last, name);
+        found.has_likely_name |= label->look == LT_NAME_LIKELY;
+        last = name;
+    }
+    self->in_answer = self->awaits_words = false;
+    return found;
+}
+
+static chat *new_chat(const char *head, survey *found)
 {
     chat *self = g_new(chat, 1);
-    *self = (chat){.opening = g_regex_new(opening, 0, 0, NULL),
-                   .exception = g_regex_new(exception, exception_flags, 0, NULL),
-                   .text = g_string_new(NULL)};
+    *self = (chat){.labels = lt_labels_new(),
+                   .chatbot = g_regex_new(chatbot_pattern, G_REGEX_CASELESS, 0, NULL),
+                   .label_counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .speakers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_autofree char *plain = lt_chat_line(head);
+    g_auto(GStrv) lines = lt_head_lines(plain, LT_CHAT_LINES_TO_JUDGE);
+    lt_label labels[LT_CHAT_LINES_TO_JUDGE];
+    size_t count = 0;
+    for (; lines[count]; count++)
+        labels[count] = lt_label_read(self->labels, g_strchomp(lines[count]));
+    learn_style(self, labels, count);
+    *found = rehearse(self, labels, lines);
+    for (size_t i = 0; i < count; i++)
+        lt_label_clear(&labels[i]);
     return self;
 }
 
 static void free_chat(void *state)
 {
     chat *self = state;
-    g_regex_unref(self->opening);
-    g_regex_unref(self->exception);
-    g_string_free(self->text, TRUE);
-    g_free(self->conversation);
-    g_free(self->speaker);
-    g_free(self->date);
+    if (self->turns.intake)
+        lt_turns_clear(&self->turns);
+    lt_labels_free(self->labels);
+    g_regex_unref(self->chatbot);
+    g_hash_table_unref(self->label_counts);
+    g_hash_table_unref(self->speakers);
     g_free(self);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(chat, free_chat)
 
-static bool end_turn(void *state, GError **error)
-{
-    chat *self = state;
-    if (self->line == 0)
-        return true;
-    lt_record *record = lt_record_new(lt_text_trim(self->text->str), self->line);
-    record->conversation = g_strdup(self->conversation);
-    record->speaker = g_strdup(self->speaker);
-    record->person = lt_speaker_role(self->speaker) == LT_ROLE_NONE ? g_strdup(self->speaker) : NULL;
-    record->skipped = self->skipped;
-    g_string_truncate(self->text, 0);
-    self->line = 0;
-    return lt_intake_put(self->intake, record, self->date, error);
-}
-
-static bool continue_turn(chat *self, const char *text, size_t line, GError **error)
-{
-    if (self->line == 0 && lt_text_is_blank(text))
-        return true;
-    self->line = self->line ? self->line : line;
-    g_string_append_c(self->text, '\n');
-    g_string_append(self->text, text);
-    return self->text->len <= LT_RECORD_MAX_BYTES || lt_fail_too_long(error, self->intake->file, self->line);
-}
-
-/* Takes `speaker`. */
-static void start_turn(chat *self, char *speaker, const char *text, size_t line)
-{
-    g_free(self->speaker);
-    self->speaker = speaker;
-    self->line = line;
-    g_string_assign(self->text, text);
-}
-
-/* A chat copied from a terminal has colour codes, which would hide who speaks. */
-static GString *without_colours(const char *line)
-{
-    GString *plain = g_string_new(NULL);
-    for (const char *code; (code = strstr(line, "\033["));) {
-        const char *end = code + 2 + strspn(code + 2, "0123456789;");
-        g_string_append_len(plain, line, (*end == 'm' ? code : end) - line);
-        line = end + (*end == 'm');
-    }
-    return g_string_append(plain, line);
-}
-
-static GStrv head_lines(const char *head)
-{
-    g_autoptr(GString) plain = without_colours(head);
-    return lt_head_lines(plain->str, LINES_TO_JUDGE);
-}
-
-static const char *after_match(const GMatchInfo *match)
-{
-    int end;
-    g_match_info_fetch_pos(match, 0, NULL, &end);
-    return g_match_info_get_string(match) + end;
-}
-
-/* The speaker that a line names, or NULL; moves `text` past the label. */
-static char *take_label(const chat *self, const char **text)
-{
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(self->opening, *text, 0, &match))
-        return NULL;
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    if (self->roles_only ? lt_speaker_role(name) == LT_ROLE_NONE
-                         : g_regex_match(self->exception, name, 0, NULL))
-        return NULL;
-    *text = after_match(match);
-    return g_steal_pointer(&name);
-}
-
 typedef struct {
-    size_t n_lines, n_labelled, n_speakers;
-    size_t n_by_role[LT_ROLE_MACHINERY_OR_JOB + 1];
-    bool opens_with_label;
-} label_counts;
+    size_t n_speakers, n_roles, n_assistants, n_users;
+    size_t n_regulars, n_turns_by_regulars; /* of those who speak more than once */
+} cast;
 
-static label_counts count_labels(const chat *self, const char *head)
+static cast count_cast(const chat *self)
 {
-    g_auto(GStrv) lines = head_lines(head);
-    g_autoptr(GHashTable) speakers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    label_counts counts = {0};
-    for (; lines[counts.n_lines]; counts.n_lines++) {
-        char *name = take_label(self, &(const char *){lines[counts.n_lines]});
-        if (!name)
-            continue;
-        counts.opens_with_label |= counts.n_lines == 0;
-        counts.n_labelled++;
-        counts.n_by_role[lt_speaker_role(name)]++;
-        counts.n_speakers += g_hash_table_add(speakers, name);
+    cast c = {g_hash_table_size(self->speakers)};
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, self->speakers);
+    for (void *name, *turns; g_hash_table_iter_next(&names, &name, &turns);) {
+        lt_role role = lt_speaker_role(name);
+        c.n_roles += role != LT_ROLE_NONE && role < LT_ROLE_MACHINERY;
+        c.n_assistants += role < LT_ROLE_MACHINERY && is_assistant(self, name);
+        c.n_users += role == LT_ROLE_USER;
+        c.n_regulars += GPOINTER_TO_SIZE(turns) > 1;
+        c.n_turns_by_regulars += GPOINTER_TO_SIZE(turns) > 1 ? GPOINTER_TO_SIZE(turns) : 0;
     }
-    return counts;
+    return c;
 }
 
-static bool recognise_labels(G_GNUC_UNUSED const lt_intake *intake, const char *head)
+static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
 {
-    if (!strchr(head, ':'))
-        return false;
-    g_autoptr(chat) self = new_chat(label_pattern, heading_pattern, G_REGEX_CASELESS);
-    label_counts counts = count_labels(self, head);
-    size_t n_user = counts.n_by_role[LT_ROLE_USER], n_assistant = counts.n_by_role[LT_ROLE_ASSISTANT];
-    if (counts.opens_with_label && n_assistant > 0 && n_user + counts.n_by_role[LT_ROLE_PERSON] > 0)
+    survey s;
+    g_autoptr(chat) self = new_chat(head, &s);
+    cast c = count_cast(self);
+    bool opens = s.n_before <= MAX_TITLE_LINES, few_headings = s.n_headings * 4 < s.n_turns;
+    if (opens && ((c.n_assistants > 0 && c.n_speakers > c.n_assistants) || c.n_roles > 1))
         return true;
-    if (counts.n_labelled * 2 <= counts.n_lines)
+    if (self->style == LT_LABEL_ALONE || !(s.has_likely_name || c.n_roles > 0))
         return false;
-    bool take_turns = counts.n_labelled * 2 >= counts.n_speakers * 3 ||
-                      (counts.n_speakers <= FEW_SPEAKERS && counts.n_labelled == counts.n_lines);
-    return n_user + n_assistant > 0 || (counts.n_speakers > 1 && take_turns);
+    bool alternate = c.n_regulars > 1 && s.n_changes > 2 && c.n_turns_by_regulars * 3 >= s.n_turns * 2;
+    if (opens && few_headings &&
+        (alternate ||
+         (is_stamped(self->style) && s.n_changes > 0 && (c.n_regulars > 0 || c.n_speakers == 2))))
+        return true;
+    if (self->style == LT_LABEL_LISTED || s.n_turns * 2 <= s.n_lines)
+        return false;
+    bool take_turns =
+        s.n_turns * 2 >= c.n_speakers * 3 || (c.n_speakers <= FEW_SPEAKERS && s.n_turns == s.n_lines);
+    return c.n_users + c.n_assistants > 0 || (c.n_speakers > 1 && take_turns);
 }
 
-static chat *attach(chat *self, lt_intake *intake)
+static void *open_chat(lt_intake *intake, const char *head)
 {
-    self->intake = intake;
-    self->conversation = lt_intake_name_conversation(intake);
+    chat *self = new_chat(head, &(survey){0});
+    lt_turns_init(&self->turns, intake);
     return self;
 }
 
-static void *open_labels(lt_intake *intake, const char *head)
+/* Zoom opens a reply or a reaction with the words that it is to. */
+static const char *without_zoom_quotation(chat *self, const char *text)
 {
-    chat *self = new_chat(label_pattern, heading_pattern, G_REGEX_CASELESS);
-    label_counts counts = count_labels(self, head);
-    self->roles_only = counts.n_by_role[LT_ROLE_USER] > 0 && counts.n_by_role[LT_ROLE_ASSISTANT] > 0;
-    return attach(self, intake);
+    const char *start = text + strspn(text, " \t");
+    if (self->style != LT_LABEL_AFTER_STAMP)
+        return text;
+    if (g_str_has_prefix(start, "Reacted to \"") || g_str_has_prefix(start, "Removed a "))
+        self->turns.skipped =
+            strstr(start, " to \"") || strstr(start, " reaction from \"") ? "reaction" : NULL;
+    return g_str_has_prefix(start, "Replying to \"") && g_str_has_suffix(start, "\"") ? "" : text;
 }
 
-static bool feed_labels(void *state, const char *given, G_GNUC_UNUSED size_t size, size_t line,
-                        GError **error)
+static bool feed(void *state, const char *given, G_GNUC_UNUSED size_t size, size_t line, GError **error)
 {
     chat *self = state;
-    g_autoptr(GString) plain = without_colours(given);
-    const char *text = plain->str;
-    g_autofree char *speaker = take_label(self, &text);
+    g_autofree char *text = lt_chat_line(given);
+    g_auto(lt_label) label = lt_label_read(self->labels, text);
+    const char *speaker = follow(self, &label, text);
     if (!speaker)
-        return continue_turn(self, text, line, error);
-    if (!end_turn(self, error))
+        return lt_turns_continue(&self->turns, without_zoom_quotation(self, text), line, error);
+    if (!lt_turns_start(&self->turns, speaker, label.stamp, "", line, error))
         return false;
-    start_turn(self, g_steal_pointer(&speaker), text, line);
+    self->turns.from_assistant = self->in_answer;
+    g_string_assign(self->turns.text, without_zoom_quotation(self, label.text));
     return true;
 }
 
-const lt_format lt_format_chat = {recognise_labels, open_labels, free_chat, feed_labels, end_turn};
-
-/* A diary may have the same dates before its lines, but then no names after them. */
-static bool recognise_whatsapp(G_GNUC_UNUSED const lt_intake *intake, const char *head)
-{
-    if (!strchr(head, ':'))
-        return false;
-    g_autoptr(GRegex) opening = g_regex_new(whatsapp_pattern, 0, 0, NULL);
-    g_auto(GStrv) lines = head_lines(head);
-    size_t n_named = 0, n_unnamed = 0;
-    for (char **line = lines; *line; line++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(opening, *line, 0, &match) && line == lines)
-            return false;
-        n_named += g_match_info_get_match_count(match) == 4;
-        n_unnamed += g_match_info_get_match_count(match) == 3;
-    }
-    return n_named > n_unnamed || (n_named + n_unnamed > 0 && strstr(lines[0], "end-to-end encrypted"));
-}
-
-static void *open_whatsapp(lt_intake *intake, G_GNUC_UNUSED const char *head)
-{
-    return attach(new_chat(whatsapp_pattern, media_pattern, 0), intake);
-}
-
-static const char *why_not_a_message(const chat *self, const char *text)
-{
-    if (self->speaker && g_regex_match(self->exception, text, 0, NULL))
-        return "media";
-    if (g_str_equal(text, "This message was deleted") || g_str_equal(text, "You deleted this message"))
-        return "deleted";
-    /* An iPhone files its notices under a name, and marks them. */
-    return !self->speaker || g_str_has_prefix(text, LEFT_TO_RIGHT_MARK) ? "system message" : NULL;
-}
-
-static bool feed_whatsapp(void *state, const char *given, G_GNUC_UNUSED size_t size, size_t line,
-                          GError **error)
-{
-    chat *self = state;
-    g_autoptr(GString) text = without_colours(given);
-    g_string_replace(text, LEFT_TO_RIGHT_MARK "<This message was edited>", "", 1);
-    g_string_replace(text, "<This message was edited>", "", 1);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(self->opening, g_strchomp(text->str), 0, &match)) {
-        bool caption = g_strcmp0(self->skipped, "media") == 0 && !lt_text_is_blank(text->str);
-        if (caption) {
-            self->skipped = NULL;
-            g_string_truncate(self->text, 0);
-        }
-        return continue_turn(self, text->str, line, error);
-    }
-    if (!end_turn(self, error))
-        return false;
-    g_autofree char *day = g_match_info_fetch(match, 1), *clock = g_match_info_fetch(match, 2);
-    for (char *p = clock; *p; p++)
-        if (*p == '.' && g_ascii_isdigit(p[1]))
-            *p = ':';
-    g_free(self->date);
-    self->date = g_strconcat(day, " ", clock, NULL);
-    start_turn(self, g_match_info_get_match_count(match) == 4 ? g_match_info_fetch(match, 3) : NULL,
-               after_match(match), line);
-    self->skipped = why_not_a_message(self, self->text->str);
-    return true;
-}
-
-const lt_format lt_format_whatsapp = {recognise_whatsapp, open_whatsapp, free_chat, feed_whatsapp, end_turn};
+const lt_format lt_format_chat = {recognise, open_chat, free_chat, feed, lt_turns_pause, lt_turns_finish};

@@ -3,24 +3,43 @@
 
 #include <math.h>
 
-/* Nobody speaks so slowly. Whisper's TSV has whole milliseconds under the names that others give seconds. */
-static const double SECONDS_PER_BYTE_OF_MILLISECONDS = 10;
-
 typedef struct {
     const char *key;
     double unit_s;
 } time_column;
 
-static time_column find_column(const lt_record *record, const char *words)
+typedef struct {
+    time_column start, end, duration;
+    const char *speaker; /* a column that the general reader does not know, or NULL */
+} cue_columns;
+
+static const char *find_key(const lt_record *record, const char *pattern)
 {
-    g_autofree char *pattern =
-        g_strdup_printf("^(%s)[ _.-]*(time)?[ _.(\\[-]*(s|secs?|seconds|ms|msec)?[)\\]]?$", words);
     json_object_object_foreach (record->fields, key, value) {
         (void)value;
         if (g_regex_match_simple(pattern, key, 0, 0))
-            return (time_column){key, strstr(key, "ms") ? 1e-3 : 1};
+            return key;
     }
-    return (time_column){0};
+    return NULL;
+}
+
+static time_column find_time(const lt_record *record, const char *words)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "^(time[ _.-]*)?(%s)[ _.-]*(time(stamp|code)?)?[ "
+        "_.(\\[-]*(s|secs?|seconds|ms|msec|milliseconds|(h+:)?m+:s+(\\.m?s+)?|ss\\.msec)?[)\\]]?$",
+        words);
+    const char *key = find_key(record, pattern);
+    return (time_column){
+        key, key && g_regex_match_simple("(?<!ss\\.)(ms|msec|milliseconds)\\W?$", key, 0, 0) ? 1e-3 : 1};
+}
+
+static cue_columns find_columns(const lt_record *first)
+{
+    return (cue_columns){
+        find_time(first, "start|begin|onset|tmin|xmin"), find_time(first, "end|stop|offset|tmax|xmax"),
+        find_time(first, "duration|dur"),
+        find_key(first, "^(speaker[ _.-]*(name|label|role|tag)|spkr?|talker|who|tier|name)$")};
 }
 
 static bool read_time(const lt_record *record, time_column column, double *time_s, GError **error)
@@ -36,21 +55,53 @@ static bool read_time(const lt_record *record, time_column column, double *time_
                                          "column `%s` needs a time, such as 62.5 or 1:02.5", column.key);
 }
 
-static bool is_milliseconds(const GPtrArray *records, time_column start, time_column end)
+static bool read_times(const lt_record *record, const cue_columns *columns, lt_speech_cue *cue,
+                       GError **error)
 {
-    double duration = 0, n_bytes = 0;
+    cue->start_s = cue->end_s = NAN;
+    if (!columns->start.key)
+        return true;
+    if (!read_time(record, columns->start, &cue->start_s, error) ||
+        !read_time(record, columns->end.key ? columns->end : columns->duration, &cue->end_s, error))
+        return false;
+    cue->end_s += columns->end.key ? 0 : cue->start_s;
+    return true;
+}
+
+static bool is_milliseconds(const GPtrArray *records, const cue_columns *columns)
+{
+    lt_pace pace = {0};
     for (guint i = 0; i < records->len; i++) {
         const lt_record *record = records->pdata[i];
-        double from = NAN, to = NAN;
-        if (record->skipped)
-            continue;
-        if (!read_time(record, start, &from, NULL) || !read_time(record, end, &to, NULL) ||
-            from != floor(from) || to != floor(to))
-            return false;
-        duration += to - from;
-        n_bytes += (double)strlen(record->text);
+        lt_speech_cue cue;
+        if (!record->skipped && read_times(record, columns, &cue, NULL))
+            lt_pace_add(&pace, cue.start_s, cue.end_s, record->text);
     }
-    return duration > SECONDS_PER_BYTE_OF_MILLISECONDS * n_bytes;
+    return lt_pace_is_milliseconds(&pace);
+}
+
+static const char *speaker_of(const lt_record *record, const cue_columns *columns)
+{
+    const char *other = columns->speaker ? lt_record_field(record, columns->speaker) : NULL;
+    return record->speaker ? record->speaker : other ? other : record->person;
+}
+
+/* People who type a table name a speaker only where it changes. Where a name follows itself, a blank is
+ * rather a line that the recogniser could not place. */
+static void carry_speakers(GArray *cues)
+{
+    lt_speech_cue *cue = (lt_speech_cue *)cues->data;
+    const char *last = NULL;
+    size_t n_named = 0;
+    for (guint i = 0; i < cues->len; i++) {
+        if (cue[i].speaker && g_strcmp0(cue[i].speaker, last) == 0)
+            return;
+        last = cue[i].speaker ? cue[i].speaker : last;
+        n_named += cue[i].speaker != NULL;
+    }
+    for (guint i = 1; n_named > 1 && i < cues->len; i++)
+        if (!cue[i].speaker)
+            cue[i].speaker = g_strdup(cue[i - 1].speaker);
 }
 
 /* A column of people that only repeats the speaker says nothing more. */
@@ -65,17 +116,13 @@ static bool is_same_interview(const lt_record *first, const lt_record *record)
 static bool add_records(GArray *cues, const GPtrArray *records, GError **error)
 {
     const lt_record *first = records->pdata[0];
-    time_column start = {0}, end = {0};
-    if (first->fields) {
-        start = find_column(first, "start|begin|onset|tmin|xmin");
-        end = find_column(first, "end|stop|offset|tmax|xmax");
-    }
-    if (!start.key != !end.key)
+    cue_columns columns = find_columns(first);
+    if (columns.start.key ? !columns.end.key && !columns.duration.key : columns.end.key != NULL)
         return lt_fail_at(error, first->file, 0,
                           "has `%s` but no column for the other end; name them `start` and `end`",
-                          start.key ? start.key : end.key);
-    if (start.key && is_milliseconds(records, start, end))
-        start.unit_s = end.unit_s = 1e-3;
+                          columns.start.key ? columns.start.key : columns.end.key);
+    if (is_milliseconds(records, &columns))
+        columns.start.unit_s = columns.end.unit_s = columns.duration.unit_s = 1e-3;
     for (guint i = 0; i < records->len; i++) {
         const lt_record *record = records->pdata[i];
         if (record->skipped)
@@ -83,13 +130,12 @@ static bool add_records(GArray *cues, const GPtrArray *records, GError **error)
         if (!is_same_interview(first, record))
             return lt_fail_at(error, record->file, record->line,
                               "a second interview starts here; give each its own file");
-        lt_speech_cue cue = {NAN, NAN, record->speaker ? record->speaker : record->person, record->text};
-        if (start.key &&
-            !(read_time(record, start, &cue.start_s, error) && read_time(record, end, &cue.end_s, error)))
-            return false;
-        if (!lt_speech_cues_add(cues, cue, record->file, record->line, error))
+        lt_speech_cue cue = {.speaker = (char *)speaker_of(record, &columns), record->text};
+        if (!read_times(record, &columns, &cue, error) ||
+            !lt_speech_cues_add(cues, cue, record->file, record->line, error))
             return false;
     }
+    carry_speakers(cues);
     return true;
 }
 

@@ -6,11 +6,11 @@
 
 #include <sys/stat.h>
 
-enum { FIRST_TABLE = 3, MAX_IN_TAR = 200 };
+enum { FIRST_TABLE = 4, MAX_IN_TAR = 200 };
 
 /* In order of preference. Whisper writes several side by side. */
-static const char *const transcript_endings[] = {"textgrid", "vtt",  "srt",   "json", "tsv",
-                                                 "csv",      "xlsx", "jsonl", "txt",  NULL};
+static const char *const transcript_endings[] = {"textgrid", "vtt",  "srt",   "sbv", "json", "tsv",
+                                                 "csv",      "xlsx", "jsonl", "txt", NULL};
 static const char *const audio_endings[] = {"wav", "flac", "aiff", "aif", "sph", "ogg", "opus", "mp3",
                                             "m4a", "aac",  "wma",  "mp4", "mov", "mkv", "webm", NULL};
 static const char *const part_words[][5] = {

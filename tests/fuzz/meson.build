@@ -6,6 +6,7 @@ fuzz_sources = files(
   'rules.c',
   'scales.c',
   'tables.c',
+  'transcripts.c',
   'xlsx.c',
   'edits.c',
   'fuzz.c',

@@ -20,6 +20,13 @@ TEST(input_chats, a_diary_is_not_a_chat_or_a_table)
         "[\"fine\" he says]\n",
         "[] buy milk\n",
         "1/4/23, 7:02 PM - could not sleep\n",
+        "1/4/23, 7:02 PM - Mood: low\n1/5/23, 7:02 PM - Mood: fine\n",
+        "08:00 Breakfast: toast\n12:00 Lunch: soup\n",
+        "Woke up 7:00\nbad\nWoke up 8:00\nworse\n",
+        "## Work\nbad\n## Family\nfine\n## Work\nbad\n## Family\nfine\n",
+        "- Work: bad\n- Family: fine\n",
+        "I said: no\nShe said: why\nI said: because\nShe said: fine\n",
+        "I asked it this.\nMe: help\nChatGPT: rest\nThen I cried\nall night\nand all day\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(diaries); i++)
         assert_reads("a.txt", diaries[i], diaries[i]);
@@ -32,6 +39,139 @@ TEST(input_chats, labelled_lines_are_turns)
     assert_reads("a.txt",
                  "**User:** help\nAssistant: Try these.\nWalking: it helps\n\033[32mUser: no\033[0m\n",
                  "(1) User: help\n(1) Assistant: [assistant] Try these.↵Walking: it helps\n(1) User: no\n");
+}
+
+/* `layout` has NAME and TEXT, and `turns` a name, a text and so on, then NULL. */
+static char *lay_out(const char *layout, const char *const *turns)
+{
+    GString *chat = g_string_new(NULL);
+    for (; *turns; turns += 2) {
+        g_autoptr(GString) turn = g_string_new(layout);
+        g_string_replace(turn, "NAME", turns[0], 0);
+        g_string_replace(turn, "TEXT", turns[1], 0);
+        g_string_append_printf(chat, "%s\n", turn->str);
+    }
+    return g_string_free(chat, FALSE);
+}
+
+TEST(input_chats, every_layout_of_a_log_gives_the_same_turns)
+{
+    static const char *const layouts[] = {
+        "**NAME**: TEXT",
+        "NAME\u00A0: TEXT",
+        "NAME:TEXT",
+        "NAME：TEXT",
+        "[NAME]: TEXT",
+        "<NAME> TEXT",
+        "1. NAME: TEXT",
+        "NAME:\nTEXT",
+        "[10:02] NAME: TEXT",
+        "(10:02:11) <NAME> TEXT",
+        "2024-01-14T10:02:11Z NAME: TEXT",
+        "[2024-01-14 10:02:11] **NAME:** TEXT",
+        "10:02:11\t From  NAME : TEXT",
+        "10:02:11 From NAME to Everyone:\n\tTEXT",
+        "NAME (10:02 AM): TEXT",
+        "NAME: [00:00:03] TEXT",
+        "NAME  0:03\nTEXT\n",
+        "NAME — Today at 10:02 AM\nTEXT",
+        "NAME, [14.01.2024 10:02]\nTEXT",
+    };
+    const char *turns[] = {"Ana", "I can't sleep",     "Ben", "Since\nwhen\nis that?",
+                           "Ana", "May: it got worse", "Ben", "Oh",
+                           NULL};
+    g_autofree char *expected = lay_out("@NAME (1) NAME: TEXT", turns);
+    g_autoptr(GString) joined = g_string_new(expected);
+    g_string_replace(joined, "\nwhen\n", "↵when↵", 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
+        g_autofree char *chat = lay_out(layouts[i], turns);
+        assert_reads("a.txt", chat, joined->str);
+    }
+    assert_gives("a.txt", "Ana (14 Jan 2024 7:02 PM): a\nBen (14 Jan 2024 7:03 PM): b\n",
+                 "Ben: 2024-01-14 19:03 b", .read_dates = true);
+}
+
+TEST(input_chats, an_unusual_name_keeps_its_own_words)
+{
+    static const char *const names[] = {"Ana de la Cruz", "ben lee",  "Ben 💜",  "+44 7700 900123",
+                                        "Ben (he/him)",   "Lee, Ben", "Sun Li", "@ben"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *turns[] = {"Cy", "a", names[i], "b", "Cy", "c", names[i], "d", NULL};
+        g_autofree char *chat = lay_out("NAME: TEXT", turns),
+                        *expected = lay_out("@NAME (1) NAME: TEXT", turns);
+        assert_reads("a.txt", chat, expected);
+    }
+    assert_gives("a.txt", "Ana: a\nBen: b\nAna (laughing): c\n", "@Ana (1) Ana: c\n");
+    assert_gives("a.txt", "User: a\nBot: b\nUser: c\nDr Lee: d\nUser: e\nDr Lee: f\n",
+                 "User: c\n@Dr Lee (1) Dr Lee: d\n");
+}
+
+TEST(input_chats, a_chatbots_long_answer_is_nobody_elses)
+{
+    static const char *const cases[][3] = {
+        {"## NAME\n\nTEXT\n", "User", "Assistant"}, {"NAME said:\nTEXT", "You", "ChatGPT"},
+        {"**NAME**\nTEXT", "User", "Gemini"},       {"NAME: TEXT", "Human", "Claude"},
+        {"NAME: TEXT", "Sam", "Assistant"},         {"[10:02] NAME: TEXT", "User", "GPT-4o"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *turns[] = {
+            cases[i][1], "help",
+            cases[i][2], "Try:\nWalking: it helps\n**Light:** early\n## Tips\n- User: rest",
+            cases[i][1], "thanks",
+            NULL};
+        g_autofree char *chat = lay_out(cases[i][0], turns),
+                        *titled = g_strconcat("# Sleep advice\n", chat, NULL);
+        assert_gives("a.txt", titled,
+                     ": [assistant] Try:↵Walking: it helps↵**Light:** early↵## Tips↵- User: rest\n");
+        assert_file_gives("a.txt", ": thanks\n");
+    }
+}
+
+TEST(input_chats, what_a_zoom_reply_quotes_is_left_out)
+{
+    assert_reads("a.txt",
+                 "10:02:11 From Ana to Everyone:\n\tI feel hopeless\n"
+                 "10:02:12 From Ben to Ana(Direct Message):\n\tReplying to \"I feel hopeless\"\n\t\n\tWhy?\n"
+                 "10:02:13 From Ben to Everyone:\n\tReacted to \"I feel hopeless\" with ❤\n",
+                 "@Ana (1) Ana: I feel hopeless\n@Ben (1) Ben: Why?\n"
+                 "@Ben (1) Ben: [reaction] Reacted to \"I feel hopeless\" with ❤\n");
+}
+
+TEST(input_chats, whatsapp_in_every_locale)
+{
+    static const char *const stamps[] = {
+        "14.01.23, 19:02 - ",          "14.01.23, 7:02 abends - ", "14/1/23, 7:02\u00A0p.\u00A0m. - ",
+        "14/01/2023 7:02 da noite - ", "14/01/2023 à 19:02 - ",    "14.1.2023 klo 19.02 - ",
+        "2023. 1. 14. 오후 7:02 - ",   "2023-01-14 19:02 - ",      "١٤\u200F/١\u200F/٢٠٢٣، ٧:٠٢ م - ",
+        "[2023/1/14 下午7:02:11] ",    "[14.1.2023, 19.02.11] ",   "[7:02 PM, 1/14/2023] ",
+        "1/14/23, 7:02:11 PM: ",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(stamps); i++) {
+        g_autofree char *chat = g_strconcat(stamps[i], "Ana: a\nb\n", stamps[i], "Ben\u00A0: c\n", NULL);
+        assert_reads("a.txt", chat, "@Ana (1) Ana: 2023-01-14 19:02 a↵b\n@Ben (1) Ben: 2023-01-14 19:02 c\n",
+                     .read_dates = true);
+    }
+}
+
+TEST(input_chats, whatsapps_own_words_are_told_from_a_persons)
+{
+    static const char *const cases[][2] = {
+        {"Ben \"B\" Li: c", "Ben \"B\" Li: c\n"},
+        {"~\u202FBen: c", "@Ben (1) Ben: c\n"},
+        {"Ana changed the subject from \"a\" to \"b: c\"", "(1) [system message] Ana changed"},
+        {"Ben: <Medien ausgeschlossen>", "Ben: [media]"},
+        {"Ben: <So very tired>", "Ben: <So very tired>\n"},
+        {"Ben: so tired \u200Eimage omitted", "Ben: so tired\n"},
+        {"Ben: plan\n15/01/23 10:00 - dentist\nI dread it",
+         "Ben: plan↵15/01/23 10:00 - dentist↵I dread it\n"},
+        {"Ana: look\n[14/1, 7:02 pm] Ben: c", "Ana: look\n@Ben (1) Ben: c\n"},
+        {"Meta AI: c", "(1) Meta AI: [assistant] c\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *chat = lay_out("14/01/2023, 19:02 - NAMETEXT",
+                                        (const char *[]){"Ana", ": a", "Ana", ": b", "", cases[i][0], NULL});
+        assert_gives("a.txt", chat, cases[i][1]);
+    }
 }
 
 TEST(input_chats, whatsapp_from_android)

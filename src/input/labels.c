@@ -1,0 +1,151 @@
+#include "input/labels.h"
+
+#include "input/turns.h"
+
+enum { MAX_NAME_WORDS = 6 };
+
+#define START "^[\\h\\p{Cf}]*+"
+#define BOLD "(?<bold>\\*\\*?|__)?"
+#define COLON "(?:\\*\\*?|__)?\\h?[:：](?:\\*\\*?|__)?"
+/* Word-processed transcripts may have the time after the colon. */
+#define NAME_AND_COLON                                                                                     \
+    BOLD "(?:\\[(?<name>[^]:]{1,60})\\]|(?<name>[^][:：<>]{1,60}?))" COLON "(?:\\h*[[(](?<stamp>" LT_STAMP \
+         ")[])])?(?:\\h+|$|(?<=：)|(?<tight>)(?=[\\pL\"“]))"
+#define SYMBOLS "[\\p{So}\\p{Sk}\\x{FE0F}\\x{200D}]"
+#define WORD_END "[\\pL\\pM\\pN._'’#-]{0,23}"
+
+/* The first that fits a line wins. */
+static const struct {
+    lt_label_style style;
+    const char *pattern;
+} forms[] = {
+    {LT_LABEL_AFTER_STAMP,
+     START "[[(]?(?<stamp>" LT_STAMP ")(?:\\h?(?:-|–|-->)\\h?" LT_STAMP_DIGITS
+           ")?[])]?(?:\\h*[-–|:])?\\h*(?<![0-9])" BOLD
+           "(?:<[@+ ]?(?<name>[^<>:]{1,60})>:?|(?<name>[^:：]{1,120}?)" COLON ")(?:\\h+|$|(?<=：))"},
+    {LT_LABEL_BEFORE_STAMP, START BOLD "(?<name>[^][:：]{1,60}?)(?:\\*\\*|__)?,?\\h*[[(](?<stamp>" LT_STAMP
+                                       ")[])](?:" COLON "\\h*|\\h+|$)"},
+    {LT_LABEL_BEFORE_STAMP,
+     START BOLD "(?<name>[^:：]{1,60}?)(?:\\*\\*|__)?(?:\\h+[-–—|])?\\h+(?<stamp>" LT_STAMP "):?$"},
+    {LT_LABEL_ALONE, START "(?:#{1,6}\\h)?(?<name>You|\\p{Lu}[\\pL\\pN-]{1,15})\\hsaid:?$"},
+    {LT_LABEL_LISTED, START "(?:>\\h*|(?:[-–*•]|#{1,6}|[0-9]{1,4}[.)]?)\\h+)" NAME_AND_COLON},
+    {LT_LABEL_PLAIN, START NAME_AND_COLON},
+    {LT_LABEL_LISTED, START "<[@+ ]?(?<name>[^<>:\\h]{1,30})>\\h+"},
+    {LT_LABEL_ALONE,
+     START "(?:#{1,6}\\h+" BOLD "|(?<bold>\\*\\*|__)|\\[)(?<name>[^]:*_]{1,30})(?:\\*\\*|__|\\])?$"},
+    {LT_LABEL_ALONE, START "(?<name>User|You|Assistant|ChatGPT)$"},
+};
+
+static const char likely_pattern[] =
+    "^(?:@?\\pL" WORD_END
+    "(?: (?:(?:d[aeiou]s?|del|de[nr]|v[ao]n|l[ae]|al|el|bin|y) ){0,2}[\\p{Lu}\\p{Lo}\\pN]" WORD_END
+    "){0,3}|\\+[0-9][0-9 ()-]{6,20}|(?i:ai assistant))$";
+static const char aside_pattern[] = "^" SYMBOLS "+ ?| ?" SYMBOLS "+$|(?<=\\D) ?\\([^()]*\\)$";
+static const char heading_pattern[] =
+    "^(?:(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)?day|week|tomorrow|tonight|morning|afternoon|"
+    "evening|night|"
+    "breakfast|lunch|dinner|bed(?:time)?|date|time|notes?|edit|update|p\\.?s\\.?|tl;?dr|to-?do|reminder|"
+    "entry|title|subject|"
+    "mood|sleep|energy|appetite|meds|weather|goals?|plan|summary|thoughts?|feelings?|situation|emotions?|"
+    "trigger|"
+    "tip|step|example|warning|pros|cons|reason)(?: |$)|"
+    "(?:mon|tue|wed|thu|fri|sat|sun)(?:$|,? (?:\\pN|[ap]m$|morning|evening|night))|"
+    "(?:january|february|march|april|may|june|july|august|september|october|november|december|"
+    "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec) \\pN|"
+    "(?-i:(?i:i|he|she|it|we|you|they|my|the|this|that|here|what|and|but|so|then)(?:['’]\\pL+)? \\p{Ll}|.* "
+    "(?:said|says|asked|wrote)$))";
+
+struct lt_labels {
+    GRegex *forms[G_N_ELEMENTS(forms)], *likely, *aside, *heading;
+};
+
+lt_labels *lt_labels_new(void)
+{
+    lt_labels *labels = g_new(lt_labels, 1);
+    *labels = (lt_labels){.likely = g_regex_new(likely_pattern, 0, 0, NULL),
+                          .aside = g_regex_new(aside_pattern, 0, 0, NULL),
+                          .heading = g_regex_new(heading_pattern, G_REGEX_CASELESS, 0, NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        labels->forms[i] = g_regex_new(forms[i].pattern, G_REGEX_DUPNAMES, 0, NULL);
+    return labels;
+}
+
+void lt_labels_free(lt_labels *labels)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        g_regex_unref(labels->forms[i]);
+    g_regex_unref(labels->likely);
+    g_regex_unref(labels->aside);
+    g_regex_unref(labels->heading);
+    g_free(labels);
+}
+
+void lt_label_clear(lt_label *label)
+{
+    g_free(label->name);
+    g_free(label->core);
+    g_free(label->stamp);
+}
+
+bool lt_name_is_heading(const lt_labels *labels, const char *name)
+{
+    return g_regex_match(labels->heading, name, 0, NULL);
+}
+
+static bool has_group(const GMatchInfo *match, const char *name)
+{
+    int start = -1;
+    return g_match_info_fetch_named_pos(match, name, &start, NULL) && start >= 0;
+}
+
+static bool could_be_name(const char *name)
+{
+    size_t n_words = 1;
+    bool has_letter = false;
+    for (const char *p = name; *p; p = g_utf8_next_char(p)) {
+        n_words += *p == ' ';
+        has_letter |= g_unichar_isalpha(g_utf8_get_char(p)) ||
+                      g_unichar_type(g_utf8_get_char(p)) == G_UNICODE_OTHER_SYMBOL;
+    }
+    return n_words <= MAX_NAME_WORDS && (has_letter || *name == '+') && !strpbrk(name, "?!{=") &&
+           *name != '"';
+}
+
+/* Zoom writes "From Ana to Everyone". */
+static char *name_in(const GMatchInfo *match, lt_label_style style)
+{
+    g_autofree char *given = g_match_info_fetch_named(match, "name"), *name = lt_chat_name(given);
+    if (style != LT_LABEL_AFTER_STAMP || !g_str_has_prefix(name, "From "))
+        return g_steal_pointer(&name);
+    const char *start = name + strlen("From "), *end = strcasestr(start, " to ");
+    return end ? g_strndup(start, end - start) : g_strdup(start);
+}
+
+static lt_label make_label(const lt_labels *labels, const GMatchInfo *match, lt_label_style style)
+{
+    g_autofree char *name = name_in(match, style);
+    if (!could_be_name(name))
+        return (lt_label){0};
+    char *core = g_regex_replace_literal(labels->aside, name, -1, 0, "", 0, NULL);
+    bool likely = style == LT_LABEL_AFTER_STAMP || g_regex_match(labels->likely, core, 0, NULL);
+    return (lt_label){g_steal_pointer(&name),
+                      core,
+                      has_group(match, "stamp") ? g_match_info_fetch_named(match, "stamp") : NULL,
+                      lt_match_rest(match),
+                      style,
+                      lt_name_is_heading(labels, core) ? LT_NAME_HEADING
+                      : likely                         ? LT_NAME_LIKELY
+                                                       : LT_NAME_POSSIBLE,
+                      has_group(match, "bold"),
+                      has_group(match, "tight")};
+}
+
+lt_label lt_label_read(const lt_labels *labels, const char *line)
+{
+    for (size_t i = 0; *line && i < G_N_ELEMENTS(forms); i++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (g_regex_match(labels->forms[i], line, 0, &match))
+            return make_label(labels, match, forms[i].style);
+    }
+    return (lt_label){0};
+}
