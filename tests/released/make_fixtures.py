@@ -1,4 +1,4 @@
-"""Has a released `lowtide` write a tiny model of each kind and an annotation database, and records their results.
+"""Has a released `lowtide` write a tiny model of each kind and a study, and records their results.
 
     make_fixtures.py PATH/TO/lowtide
 
@@ -44,8 +44,9 @@ ENCODER = "--base checkpoint --fp32 --epochs 80 --learning-rate 0.01 --dropout 0
 NETWORK = f"{TABLE} --label level --value intensity --dimensions 4 --dense-units 4 --min-count 1 --fp32"
 PEOPLE = "cohort.csv --truth truth.txt --scale short.json"
 UNIOR = f"{PEOPLE} --folds 2 --syntax syntax"
-CORPUS, DOC2VEC = "corpus --folds 0", "--dimensions 4 --doc2vec-epochs 3"
-LSTMS = "--audio-layers 1 --audio-units 2 --audio-window 3 --text-layers 1 --text-window 2 --text-stride 1 --epochs 2"
+CORPUS, DOC2VEC, READER = "corpus --folds 0", "--dimensions 4 --doc2vec-epochs 3", "--encoder text-symptoms"
+LSTMS = "--audio-layers 1 --audio-units 2 --audio-window 3"
+LSTMS += " --text-layers 1 --text-window 2 --text-stride 1 --epochs 2"
 RECIPES = {
     "text-symptoms": f"symptoms rows.tsv --validation rows.tsv --lora 0 {ENCODER}",
     "text-adapter": f"text {TABLE} --label level --labels water --tags tags --lora 2 {ENCODER}",
@@ -62,8 +63,8 @@ RECIPES = {
     "history-topics": f"unior-b {UNIOR} --topics 2",
     "history-clusters": f"unior-c {UNIOR} --clusters 2 --learners logistic --word-vectors vectors.txt",
     "history-means": f"unior-d {UNIOR} --learners logistic --symptom-model text-symptoms",
-    "interview-evidence": f"interview-evidence {CORPUS} --encoder text-symptoms",
-    "interview-weighted": f"interview-text-weighted {CORPUS} {DOC2VEC} --outcome score --encoder text-symptoms",
+    "interview-evidence": f"interview-evidence {CORPUS} {READER}",
+    "interview-weighted": f"interview-text-weighted {CORPUS} {DOC2VEC} --outcome score {READER}",
     "interview-fusion": f"interview-fusion {CORPUS} {DOC2VEC} {LSTMS}",
 }
 # By the first word of a model's name: how it is used, and the members that it alone decides (None for all).
@@ -93,7 +94,8 @@ def write_training_data():
     write("trees.conllu", (tree.format(verb, noun) for verb in VERBS[:2] for noun in NOUNS[:2]))
     write("vectors.txt", (f"{word} {i % 2} {i % 3} {i / 4}" for i, word in enumerate(["i", *NOUNS, *VERBS])))
     posts = [
-        f"p{i},I {VERBS[i % 2]} the {NOUNS[i % 2]}. I {VERBS[k]} the {NOUNS[(i + k) % 4]}. {ROWS[i % 2 * 3][0]}."
+        f"p{i},I {VERBS[i % 2]} the {NOUNS[i % 2]}. I {VERBS[k]} the {NOUNS[(i + k) % 4]}. "
+        f"{ROWS[i % 2 * 3][0]}."
         for i in range(24)
         for k in range(3)
     ]
@@ -147,7 +149,7 @@ def main():
         results = []
         for name, recipe in RECIPES.items():
             lowtide(f"train {recipe} -o {name}")
-            # A folder names those that it stands on by their whole paths, which must lead there in any checkout.
+            # A folder names those that it stands on by whole paths, which differ between checkouts.
             config = Path(name, "lowtide.json")
             config.write_text(config.read_text().replace(f"{Path.cwd()}/", ""))
         shutil.copy(sorted(Path("corpus").glob("*.zip"))[0], "interview.zip")
