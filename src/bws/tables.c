@@ -1,6 +1,7 @@
 #include "bws/tables.h"
 
 #include "input/intake.h"
+#include "input/spelling.h"
 #include "input/stream.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ typedef enum {
     N_COLUMNS,
 } column;
 
-/* Compared without spaces, hyphens and underscores. The earlier name wins. */
+/* The earlier name wins. */
 static const char *const column_names[N_COLUMNS][12] = {
     [ITEM1] = {"item1"},
     {"item2"},
@@ -46,6 +47,7 @@ typedef struct {
     const lt_record *record;
     char *keys[N_COLUMNS]; /* NULL for a column that the table lacks */
     GStringChunk *plain_ids;
+    lt_spellings *annotators;
     int n_fields_seen;
     size_t n_rows, n_left_out;
     size_t n_odd, first_odd_line; /* rows that are scored, with a warning */
@@ -60,20 +62,9 @@ static void table_clear(table *in)
     for (size_t i = 0; i < N_COLUMNS; i++)
         g_free(in->keys[i]);
     g_clear_pointer(&in->plain_ids, g_string_chunk_free);
+    g_clear_pointer(&in->annotators, lt_spellings_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(table, table_clear)
-
-static char *find_key(lt_json *fields, const char *name)
-{
-    json_object_object_foreach (fields, key, value) {
-        (void)value;
-        g_auto(GStrv) parts = g_strsplit_set(key, " _-", -1);
-        g_autofree char *bare = g_strjoinv("", parts);
-        if (g_str_equal(bare, name))
-            return g_strdup(key);
-    }
-    return NULL;
-}
 
 /* A later row of JSON Lines may have members that the first lacked. */
 static void find_columns(table *in)
@@ -83,30 +74,26 @@ static void find_columns(table *in)
         return;
     in->n_fields_seen = n_fields;
     for (size_t i = 0; i < N_COLUMNS; i++)
-        for (const char *const *name = column_names[i]; *name && !in->keys[i]; name++)
-            in->keys[i] = find_key(in->record->fields, *name);
+        if (!in->keys[i])
+            in->keys[i] = g_strdup(lt_record_find_key(in->record, column_names[i]));
 }
 
-/* Takes off the apostrophe that keeps a cell of our own CSV from being a formula. */
-static const char *unguard(const char *text)
-{
-    return text && text[0] == '\'' && text[1] && strchr("=+-@", text[1]) ? text + 1 : text;
-}
-
+/* Items are often words, and "null" is one. */
 static const char *cell(const table *in, column which)
 {
-    return in->keys[which] ? unguard(lt_record_field(in->record, in->keys[which])) : NULL;
+    const char *key = in->keys[which], *text = key ? lt_json_get_string(in->record->fields, key, "") : NULL;
+    return !key ? NULL : *text && !text[strspn(text, G_CSET_a_2_z)] ? text : lt_record_field(in->record, key);
 }
 
 /* A data frame writes 12 as 12.0 in a column that has blanks. The result lasts as long as the table. */
 static const char *plain_id(table *in, const char *id)
 {
-    size_t n_digits = id ? strspn(id, "0123456789") : 0;
-    if (n_digits == 0 || !g_str_equal(id + n_digits, ".0"))
+    size_t length = id ? lt_id_length(id) : 0;
+    if (!id || !id[length])
         return id;
     if (!in->plain_ids)
         in->plain_ids = g_string_chunk_new(ID_CHUNK_BYTES);
-    return g_string_chunk_insert_len(in->plain_ids, id, (gssize)n_digits);
+    return g_string_chunk_insert_len(in->plain_ids, id, (gssize)length);
 }
 
 static bool read_table(table *in, const char *path, lt_read_options options, row_reader read_row,
@@ -142,14 +129,14 @@ static lt_bws_item *add_row_item(table *in, const char *unnamed, GError **error)
     g_autofree char *given = in->record->id ? g_strdup(json_object_get_string(in->record->id)) : NULL;
     const char *id = in->keys[ITEM] ? cell(in, ITEM) : unnamed;
     if (given)
-        id = unguard(g_strstrip(given));
+        id = g_strstrip(given);
     if (!id || !*id) {
         fail_at_row(in, error, "the item's id is blank; give every row one, or remove the column");
         return NULL;
     }
     g_autofree char *text = lt_text_trim(in->record->text);
     lt_bws_item *item =
-        lt_bws_item_at(in->study, lt_bws_add_item(in->study, plain_id(in, id), *text ? unguard(text) : NULL));
+        lt_bws_item_at(in->study, lt_bws_add_item(in->study, plain_id(in, id), *text ? text : NULL));
     if (item->line) {
         fail_at_row(in, error, "the item has the id of line %zu; give each item its own", item->line);
         return NULL;
@@ -196,8 +183,8 @@ static bool read_tuple(table *in, uint32_t *items, GError **error)
 
 static bool read_question(table *in, GError **error)
 {
-    lt_bws_question question = {.set =
-                                    lt_numbering_add(&in->study->sets, cell(in, SET) ? cell(in, SET) : "1")};
+    lt_bws_question question = {
+        .set = lt_numbering_add(&in->study->sets, cell(in, SET) ? plain_id(in, cell(in, SET)) : "1")};
     if (!read_tuple(in, question.items, error))
         return false;
     for (int place = 0; place < LT_BWS_TUPLE; place++) {
@@ -223,6 +210,10 @@ static uint8_t find_place(const table *in, const uint32_t *items, const char *ch
 {
     for (uint8_t place = 0; choice && place < LT_BWS_TUPLE; place++)
         if (place != taken && g_str_equal(lt_bws_item_at(in->study, items[place])->id, choice))
+            return place;
+    /* A form records the text that was chosen. */
+    for (uint8_t place = 0; choice && place < LT_BWS_TUPLE; place++)
+        if (place != taken && g_strcmp0(cell(in, TEXT1 + place), choice) == 0)
             return place;
     return LT_BWS_TUPLE;
 }
@@ -259,7 +250,9 @@ static bool read_judgement(table *in, GError **error)
         return fail_at_row(in, error, "`best` and `worst` are the same item; mend them, or leave both blank");
     if (repeats_an_item(judgement.items))
         note_odd_row(in);
-    const char *name = cell(in, ANNOTATOR) ? cell(in, ANNOTATOR) : in->annotator;
+    const char *name = cell(in, ANNOTATOR)
+                           ? lt_spellings_first(in->annotators, plain_id(in, cell(in, ANNOTATOR)))
+                           : in->annotator;
     judgement.annotator = name ? lt_numbering_add(&in->study->annotators, name) : LT_BWS_NOBODY;
     lt_bws_add_judgement(in->study, &judgement);
     return true;
@@ -312,7 +305,7 @@ static bool read_answer(table *in, GError **error)
 bool lt_bws_read_answers(lt_bws_study *study, const char *path, const char *annotator,
                          const lt_read_options *options, GError **error)
 {
-    g_auto(table) in = {study, annotator};
+    g_auto(table) in = {study, annotator, .annotators = lt_spellings_new(lt_name_fold)};
     if (!read_table(&in, path, without_text(*options), read_answer, error))
         return false;
     if (in.n_left_out == in.n_rows)

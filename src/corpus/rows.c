@@ -59,8 +59,9 @@ void lt_inputs_clear(lt_inputs *inputs)
 
 uint64_t lt_record_author_key(const lt_record *record, size_t file_index)
 {
-    if (record->person)
-        return lt_name_key(record->person, 0);
+    g_autofree char *person = lt_record_person_key(record);
+    if (person)
+        return lt_name_key(person, 0);
     return record->conversation ? lt_name_key(record->conversation, 1 + file_index) : 0;
 }
 
@@ -96,7 +97,7 @@ static lt_json *as_number(const lt_record *record, lt_json *value)
 
 lt_json *lt_record_value(const lt_record *record, const char *name)
 {
-    static const char *const always_text[] = {"text", "id", "item", "person", "label", NULL};
+    static const char *const always_text[] = {"text", "id", "item", "person", "label", "labels", NULL};
     lt_json *value = json_object_object_get(record->fields, name);
     lt_json *number = g_strv_contains(always_text, name) ? NULL : as_number(record, value);
     return number ? number : json_object_get(value);

@@ -5,6 +5,7 @@
 #include "base/spool.h"
 #include "base/values.h"
 #include "corpus/keys.h"
+#include "input/spelling.h"
 #include "learn/vocabulary.h"
 #include "text/clean.h"
 
@@ -18,7 +19,8 @@ typedef struct {
     const lt_split_options *options;
     const lt_inputs *inputs;
     lt_spool *spool;
-    lt_vocabulary *labels; /* "" for a row without one */
+    lt_vocabulary *labels;   /* "" for a row without one */
+    lt_spellings *spellings; /* of the labels */
     lt_key_table *ties;
     GString *scratch;
     GArray *rows;   /* lt_split_row: all, and after sampling those taken */
@@ -56,7 +58,7 @@ static uint32_t tie_of(splitter *s, uint64_t key)
 static lt_split_row describe_record(splitter *s, const lt_record *record)
 {
     const char *column = s->options->label_column ? s->options->label_column : "label";
-    const char *label = lt_record_field(record, column);
+    const char *label = lt_spellings_first(s->spellings, lt_record_field(record, column));
     s->has_label_column |= json_object_object_get_ex(record->fields, column, NULL);
     g_autoptr(lt_clean) clean = lt_clean_new(record->text, NULL, 0);
     uint32_t wording =
@@ -96,7 +98,7 @@ static bool read_quota(const splitter *s, const char *text, size_t *quotas, GErr
         return lt_fail(error, LT_ERROR_USAGE,
                        "--take is one number of rows, or LABEL=N for each label to keep");
     g_autofree char *name = sign ? g_strndup(text, sign - text) : g_strdup("");
-    gssize label = sign ? lt_vocabulary_find(s->labels, name) : 0;
+    gssize label = sign ? lt_vocabulary_find(s->labels, lt_spellings_first(s->spellings, name)) : 0;
     if (label < 0)
         return lt_fail(error, LT_ERROR_INPUT, "--take names `%s`, but no row has that label", name);
     size_t available = sign ? lt_vocabulary_count(s->labels, label) : s->n_read;
@@ -237,6 +239,7 @@ static void clear_splitter(splitter *s)
 {
     lt_spool_free(s->spool);
     lt_vocabulary_free(s->labels);
+    lt_spellings_free(s->spellings);
     g_clear_pointer(&s->ties, lt_key_table_free);
     g_string_free(s->scratch, TRUE);
     g_array_unref(s->rows);
@@ -251,6 +254,7 @@ lt_json *lt_corpus_split(lt_inputs *inputs, const lt_split_options *options,
                           inputs,
                           lt_spool_new(SPOOL_MEMORY_BYTES),
                           lt_vocabulary_new(),
+                          lt_spellings_new(lt_class_fold),
                           lt_key_table_new(true),
                           g_string_new(NULL),
                           g_array_new(FALSE, FALSE, sizeof(lt_split_row))};

@@ -44,7 +44,7 @@ static bool load_truth(lt_cohort *cohort, const lt_train_request *request, char 
 
 static const lt_sheet *find_truth(const lt_cohort *cohort, const char *person)
 {
-    const lt_sheet *sheet = g_hash_table_lookup(cohort->sheets->by_person, person);
+    const lt_sheet *sheet = lt_sheets_find(cohort->sheets, person);
     return sheet && !isnan(sheet->total) ? sheet : NULL;
 }
 

@@ -71,8 +71,7 @@ static bool score(const lt_evaluation_request *request, const lt_sheets *truth, 
     g_autofree lt_sheet_pair *pairs = g_new(lt_sheet_pair, truth->list->len);
     size_t count = 0, n_known = 0;
     for (size_t i = 0; i < truth->list->len; i++) {
-        const lt_sheet *known = truth->list->pdata[i],
-                       *estimate = g_hash_table_lookup(run->by_person, known->person);
+        const lt_sheet *known = truth->list->pdata[i], *estimate = lt_sheets_find(run, known->person);
         n_known += !isnan(known->total);
         if (!isnan(known->total) && estimate && !isnan(estimate->total))
             pairs[count++] = (lt_sheet_pair){known, estimate};

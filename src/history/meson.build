@@ -15,6 +15,7 @@ sources += files(
   'scale.c',
   'scale_file.c',
   'self_reference.c',
+  'sheet_columns.c',
   'sheets.c',
   'timeline.c',
   'unior_fit.c',

@@ -3,6 +3,7 @@
 #include "base/spool.h"
 #include "input/intake.h"
 #include "input/reddit.h"
+#include "input/spelling.h"
 #include "utterance/analyzer.h"
 #include "utterance/conversations.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     size_t n_empty;
     size_t last_file; /* the number of the last file with a record of theirs */
     const char *fault;
+    char *name; /* as first spelt, where that is not its key */
 } tally;
 
 /* A writing in the spool: this, its foreign spans, then its text, id and previous turn, each with a NUL. */
@@ -30,7 +32,9 @@ struct lt_people {
     GHashTable *owners; /* a short name to the file or folder that has it */
     GPtrArray *broken_files;
     GString *entry;
-    size_t n_files, n_anonymous, text_bytes;
+    char *wanted; /* the key of the one person to keep, or NULL */
+    size_t n_files, text_bytes;
+    size_t n_anonymous, n_nameless_rows, n_respelt, first_respelt_line; /* of the file in hand */
 };
 
 lt_people *lt_people_new(const lt_people_options *options)
@@ -43,13 +47,17 @@ lt_people *lt_people_new(const lt_people_options *options)
                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                           g_ptr_array_new_with_free_func(g_free),
                           g_string_new(NULL)};
+    people->wanted = people->options.person ? lt_name_fold(people->options.person) : NULL;
     return people;
 }
 
 void lt_people_free(lt_people *people)
 {
     lt_spool_free(people->spool);
+    for (size_t i = 0; i < people->tallies->len; i++)
+        g_free(g_array_index(people->tallies, tally, i).name);
     g_array_unref(people->tallies);
+    g_free(people->wanted);
     lt_conversations_free(people->conversations);
     g_hash_table_unref(people->owners);
     g_ptr_array_unref(people->broken_files);
@@ -73,10 +81,11 @@ static char *name_after_file(lt_people *people, const char *file)
     char *ending = strrchr(name, '.');
     if (ending && ending > name)
         *ending = '\0';
-    const char *owner = g_hash_table_lookup(people->owners, name);
+    g_autofree char *key = lt_name_fold(name);
+    const char *owner = g_hash_table_lookup(people->owners, key);
     if (owner && !g_str_equal(owner, whole))
         return g_filename_display_name(path);
-    g_hash_table_replace(people->owners, g_strdup(name), g_steal_pointer(&whole));
+    g_hash_table_replace(people->owners, g_steal_pointer(&key), g_steal_pointer(&whole));
     return g_steal_pointer(&name);
 }
 
@@ -102,10 +111,22 @@ static char *name_writer(lt_people *people, const lt_record *record)
     return g_string_free(name, FALSE);
 }
 
-static bool is_wanted(const lt_people_options *options, const char *name)
+static bool is_wanted(const lt_people *people, const char *key)
 {
-    return (!options->person || g_str_equal(name, options->person)) &&
-           lt_shard_has_name(options->shard, name);
+    g_autofree char *folded = people->wanted ? lt_name_fold(key) : NULL;
+    return g_strcmp0(folded, people->wanted) == 0 && lt_shard_has_name(people->options.shard, key);
+}
+
+/* The person's number. */
+static size_t enter(lt_people *people, const char *key, const char *name, size_t line)
+{
+    size_t group = lt_spool_group(people->spool, key);
+    if (group == people->tallies->len)
+        g_array_append_vals(people->tallies, &(tally){.name = g_str_equal(key, name) ? NULL : g_strdup(name)},
+                            1);
+    else if (!g_str_equal(name, lt_people_name(people, group)) && people->n_respelt++ == 0)
+        people->first_respelt_line = line;
+    return group;
 }
 
 static bool store(lt_people *people, size_t group, const lt_record *record, const char *previous_turn,
@@ -149,14 +170,38 @@ bool lt_people_add(lt_people *people, const lt_record *record, GError **error)
     if (record->anonymous || (record->skipped && !record->person && !record->speaker))
         return true;
     g_autofree char *name = name_writer(people, record);
-    if (!is_wanted(&people->options, name))
+    if (lt_id_is_rounded(name))
+        return lt_fail_at(
+            error, record->file ? record->file : "the input", record->line,
+            "a spreadsheet has rounded the person's number, so that several people may share it; "
+            "export that column as text");
+    g_autofree char *key = record->person_is_exact ? g_strdup(name) : lt_name_fold(name);
+    people->n_nameless_rows += record->in_table && !record->person && !record->speaker &&
+                               !record->conversation && !lt_reddit_is_export_table(record->file);
+    if (!is_wanted(people, key))
         return true;
-    size_t group = lt_spool_group(people->spool, name);
-    g_array_set_size(people->tallies, lt_spool_n_groups(people->spool));
+    size_t group = enter(people, key, name, record->line);
     tally *own = &g_array_index(people->tallies, tally, group);
     own->last_file = people->n_files;
     own->n_empty += record->skipped != NULL;
     return record->skipped || store(people, group, record, previous_turn, error);
+}
+
+static void warn_of_names(const lt_people *people, const char *path, bool alone, const lt_observer *observer)
+{
+    if (people->n_anonymous > 0)
+        lt_observer_warn(observer, "%s: %zu writings have a blank or deleted author, and count for nobody",
+                         path, people->n_anonymous);
+    if (people->n_respelt > 0)
+        lt_observer_warn(
+            observer,
+            "%s: %zu writings count for a person whose name is spelt otherwise before, the first on line %zu",
+            path, people->n_respelt, people->first_respelt_line);
+    if (people->n_nameless_rows > 1 && alone && !people->options.name)
+        lt_observer_warn(
+            observer,
+            "%s: no column names the person, so all rows are one person's; give --person-column, or --name",
+            path);
 }
 
 /* A fault of the file is left in `fault`; false is for a failure that ends the whole job. */
@@ -165,7 +210,7 @@ static bool read_file(lt_people *people, const char *path, const lt_read_options
 {
     g_autoptr(lt_reader) reader = lt_reader_open(path, options, fault);
     people->n_files++;
-    people->n_anonymous = 0;
+    people->n_anonymous = people->n_nameless_rows = people->n_respelt = 0;
     for (size_t count = 0; reader; count++) {
         g_autoptr(lt_record) record = lt_reader_next(reader, fault);
         if (!record)
@@ -176,10 +221,7 @@ static bool read_file(lt_people *people, const char *path, const lt_read_options
             lt_observer_progress(options->observer, "reading",
                                  (double)among.start + lt_reader_progress(reader), (double)among.end, NULL);
     }
-    if (people->n_anonymous > 0)
-        lt_observer_warn(options->observer,
-                         "%s: %zu writings have a blank or deleted author, and count for nobody", path,
-                         people->n_anonymous);
+    warn_of_names(people, path, among.end == 1, options->observer);
     return true;
 }
 
@@ -224,7 +266,8 @@ size_t lt_people_count(const lt_people *people)
 
 const char *lt_people_name(const lt_people *people, size_t index)
 {
-    return lt_spool_key(people->spool, index);
+    const char *name = g_array_index(people->tallies, tally, index).name;
+    return name ? name : lt_spool_key(people->spool, index);
 }
 
 size_t lt_people_text_bytes(const lt_people *people)

@@ -1,6 +1,8 @@
 #include "history/sheets.h"
 
+#include "history/sheet_columns.h"
 #include "input/intake.h"
+#include "input/spelling.h"
 #include "input/stream.h"
 
 #include <math.h>
@@ -9,7 +11,7 @@ typedef struct {
     const lt_scale *scale;
     const char *total_column;
     lt_sheets *sheets;
-    size_t n_wrong_sums;
+    size_t n_wrong_sums, n_incomplete; /* rows of the file in hand */
 } loader;
 
 static void free_sheet(void *sheet)
@@ -21,7 +23,7 @@ static void free_sheet(void *sheet)
 lt_sheets *lt_sheets_new(const lt_scale *scale)
 {
     return g_memdup2(&(lt_sheets){scale, g_ptr_array_new_with_free_func(free_sheet),
-                                  g_hash_table_new(g_str_hash, g_str_equal)},
+                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
                      sizeof(lt_sheets));
 }
 
@@ -30,6 +32,42 @@ void lt_sheets_free(lt_sheets *sheets)
     g_hash_table_unref(sheets->by_person);
     g_ptr_array_unref(sheets->list);
     g_free(sheets);
+}
+
+const lt_sheet *lt_sheets_find(const lt_sheets *sheets, const char *person)
+{
+    g_autofree char *key = lt_name_fold(person);
+    return g_hash_table_lookup(sheets->by_person, key);
+}
+
+/* An option's wording, which survey tools write alone or beside a number of their own; -1 for another text.
+ */
+static int find_wording(const lt_item *item, const char *text)
+{
+    g_autofree char *bare = lt_name_bare(text);
+    const char *words = g_strstrip(g_strdelimit(bare, G_CSET_DIGITS, ' '));
+    for (int value = 0; *words && value <= item->most; value++) {
+        const char *option = json_object_get_string(json_object_array_get_idx(item->options, value));
+        g_autofree char *wording = lt_name_bare(option ? option : "");
+        if (g_str_equal(words, wording))
+            return value;
+    }
+    return -1;
+}
+
+/* A gap leaves a value of -1. */
+static bool read_answer(const lt_item *item, const char *text, lt_answer *answer)
+{
+    if (text && lt_answer_parse(item, text, answer))
+        return true;
+    *answer = (lt_answer){text ? find_wording(item, text) : -1};
+    if (answer->value >= 0 || !text || lt_cell_says_nothing(text))
+        return true;
+    char *end;
+    double number = g_ascii_strtod(text, &end);
+    bool is_option = end > text && !*end && number >= 0 && number <= item->most && number == floor(number);
+    answer->value = is_option ? (int)number : -1;
+    return is_option;
 }
 
 static bool agree(const lt_sheet *a, const lt_sheet *b, size_t n_items)
@@ -49,23 +87,25 @@ static bool add_sheet(loader *l, lt_sheet sheet, const char *const *options, con
     size_t n_answered = 0;
     int sum = 0;
     for (size_t i = 0; i < scale->n_items; i++) {
-        if (options[i] && !lt_answer_parse(&scale->items[i], options[i], &sheet.answers[i]))
-            return lt_fail_at(
-                error, file, line,
-                "item %zu has no option of the %s, whose answers run from 0 to %d; check --scale", i + 1,
-                scale->title, scale->items[i].most);
-        n_answered += options[i] != NULL;
+        if (!read_answer(&scale->items[i], options[i], &sheet.answers[i]))
+            return lt_fail_at(error, file, line,
+                              "item %zu has no option of the %s, whose answers run from 0 to %d; check "
+                              "--scale, and leave a missing answer blank",
+                              i + 1, scale->title, scale->items[i].most);
+        n_answered += sheet.answers[i].value >= 0;
+        sheet.answers[i].value = MAX(sheet.answers[i].value, 0);
         sum += sheet.answers[i].value;
     }
     sheet.has_items = n_answered == scale->n_items;
     l->n_wrong_sums += sheet.has_items && !isnan(sheet.total) && sheet.total != sum;
     sheet.total = sheet.has_items ? sum : sheet.total;
+    l->n_incomplete += n_answered > 0 && isnan(sheet.total);
     if (sheet.total < 0 || sheet.total > scale->most)
         return lt_fail_at(
             error, file, line,
             "the total is outside the %s's 0 to %d; check --scale, and leave a missing total blank",
             scale->title, scale->most);
-    lt_sheet *known = g_hash_table_lookup(l->sheets->by_person, sheet.person);
+    lt_sheet *known = (lt_sheet *)lt_sheets_find(l->sheets, sheet.person);
     if (known && !isnan(known->total))
         return isnan(sheet.total) || agree(known, &sheet, scale->n_items) ||
                lt_fail_at(error, file, line,
@@ -74,7 +114,7 @@ static bool add_sheet(loader *l, lt_sheet sheet, const char *const *options, con
     sheet.person = known ? known->person : g_strdup(sheet.person);
     if (!known) {
         g_ptr_array_add(l->sheets->list, known = g_new(lt_sheet, 1));
-        g_hash_table_insert(l->sheets->by_person, sheet.person, known);
+        g_hash_table_insert(l->sheets->by_person, lt_name_fold(sheet.person), known);
     }
     *known = sheet;
     return true;
@@ -85,7 +125,8 @@ static bool add_sheet(loader *l, lt_sheet sheet, const char *const *options, con
 static char **split_line(const char *line)
 {
     g_autofree char *trimmed = lt_text_trim(line);
-    char **words = g_strsplit_set(trimmed, " \t,;", -1), **kept = words;
+    char **words = g_strsplit_set(g_str_has_prefix(trimmed, "# ") ? "" : trimmed, " \t,;", -1),
+         **kept = words;
     for (char **word = words; *word; word++) {
         if (**word)
             *kept++ = *word;
@@ -103,13 +144,14 @@ static size_t count_answers(lt_stream *stream)
     const char *text = stream ? lt_stream_head(stream, NULL) : NULL;
     if (!text)
         return 0;
-    text += strspn(text, " \t\n");
+    while (g_str_has_prefix(text += strspn(text, " \t\n"), "# "))
+        text += strcspn(text, "\n");
     g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
     g_auto(GStrv) words = split_line(line);
     size_t count = g_strv_length(words);
     bool counts_up = count > 5;
     for (size_t i = 1; i < count; i++) {
-        if (!g_ascii_isdigit(words[i][0]) || (words[i][1] && (!g_ascii_isalpha(words[i][1]) || words[i][2])))
+        if (!lt_cell_marks_gap(words[i]) && !g_regex_match_simple("^[0-9]([a-zA-Z]|\\.0+)?$", words[i], 0, 0))
             return 0;
         counts_up &= g_ascii_digit_value(words[i][0]) == (int)i;
     }
@@ -145,113 +187,14 @@ static bool read_lines(loader *l, lt_stream *stream, const char *path, GError **
 
 /* Tables. */
 
-typedef struct {
-    GHashTable *by_bare_name;
-    const char *items[LT_MAX_ITEMS]; /* all or none */
-    const char *total;
-} columns;
-
-static void clear_columns(columns *found)
+static const char *person_of(const lt_sheet_columns *found, const lt_record *record)
 {
-    g_clear_pointer(&found->by_bare_name, g_hash_table_unref);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(columns, clear_columns)
-
-/* Letters and digits alone, so that "PHQ-9 Total" is "phq9total". */
-static char *bare_name(const char *name)
-{
-    char *bare = g_ascii_strdown(name, -1), *end = bare;
-    for (const char *p = bare; *p; p++)
-        if (g_ascii_isalnum(*p))
-            *end++ = *p;
-    *end = '\0';
-    return bare;
-}
-
-static const char *find_column(const columns *found, const char *prefix, const char *rest)
-{
-    g_autofree char *name = g_strconcat(prefix, rest, NULL), *bare = bare_name(name);
-    return g_hash_table_lookup(found->by_bare_name, bare);
-}
-
-/* A prefix counts only if it goes with every item, since "phq9" alone is a total. */
-static bool find_items(columns *found, const lt_scale *scale, const char *prefix)
-{
-    const char *items[LT_MAX_ITEMS];
-    for (size_t i = 0; i < scale->n_items; i++) {
-        g_autofree char *number = g_strdup_printf("%zu", i + 1), *padded = g_strdup_printf("%02zu", i + 1);
-        const char *endings[] = {number, padded, scale->items[i].key};
-        items[i] = NULL;
-        for (size_t e = 0; e < G_N_ELEMENTS(endings) && !items[i]; e++)
-            items[i] = find_column(found, prefix, endings[e]);
-        if (!items[i])
-            return false;
-    }
-    memcpy(found->items, items, scale->n_items * sizeof *items);
-    return true;
-}
-
-static bool find_total(columns *found, const lt_scale *scale, const char *prefix)
-{
-    static const char *const endings[] = {"total", "score", "sum", "totalscore", ""};
-    for (size_t e = 0; e < G_N_ELEMENTS(endings) - !*prefix && !found->total; e++) {
-        found->total = find_column(found, prefix, endings[e]);
-        for (size_t i = 0; i < scale->n_items; i++)
-            found->total = found->total == found->items[i] ? NULL : found->total;
-    }
-    return found->total;
-}
-
-/* The names are borrowed from the record. */
-static void index_columns(columns *found, const lt_record *first)
-{
-    found->by_bare_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_object_object_foreach (first->fields, name, value) {
-        (void)value;
-        g_hash_table_insert(found->by_bare_name, bare_name(name), name);
-    }
-}
-
-static bool find_columns(const loader *l, const lt_record *first, columns *found, GError **error)
-{
-    index_columns(found, first);
-    if (l->total_column) {
-        found->total = find_column(found, l->total_column, "");
-        return found->total ||
-               lt_fail_at(error, first->file, 0, "has no column `%s`; check --total-column", l->total_column);
-    }
-    const lt_json *aliases = json_object_object_get(l->scale->json, "columns");
-    g_autoptr(GPtrArray) prefixes = g_ptr_array_new();
-    g_ptr_array_add(prefixes, (char *)l->scale->name);
-    for (size_t i = 0; i < lt_json_length(aliases); i++)
-        g_ptr_array_add(prefixes, (char *)json_object_get_string(json_object_array_get_idx(aliases, i)));
-    g_ptr_array_add(prefixes, "");
-    for (size_t i = 0; i < prefixes->len && !found->items[0]; i++)
-        find_items(found, l->scale, prefixes->pdata[i]);
-    if (!found->items[0] && !find_items(found, l->scale, "item"))
-        find_items(found, l->scale, "q");
-    for (size_t i = 0; i < prefixes->len && !found->total; i++)
-        find_total(found, l->scale, prefixes->pdata[i]);
-    return found->total || found->items[0] ||
-           lt_fail_at(error, first->file, 0,
-                      "has neither the columns %s_1 to %s_%zu nor a `total`; check --scale, or name the "
-                      "total with --total-column",
-                      l->scale->name, l->scale->name, l->scale->n_items);
-}
-
-static const char *person_of(const lt_record *record)
-{
-    if (record->person || record->id)
-        return record->person ? record->person : json_object_get_string(record->id);
-    return lt_record_field(record, "subject");
-}
-
-/* R and SPSS write a gap as a word or a dot. */
-static const char *cell_of(const lt_record *record, const char *column)
-{
-    const char *text = column ? lt_record_field(record, column) : NULL;
-    return text && !g_strv_contains((const char *[]){"NA", "N/A", "NaN", "nan", ".", NULL}, text) ? text
-                                                                                                  : NULL;
+    const char *id = json_object_get_string(record->id);
+    if (record->person || record->anonymous)
+        return record->person;
+    if (id && *id && !lt_cell_marks_gap(id))
+        return id;
+    return found->person ? lt_record_field(record, found->person) : NULL;
 }
 
 /* The interval and the options of a row of `lowtide history`, where it has them. */
@@ -275,24 +218,24 @@ void lt_sheets_add_row(lt_sheets *sheets, const lt_json *row)
     add_sheet(&(loader){sheets->scale, NULL, sheets}, sheet, options, "", 0, NULL);
 }
 
-static bool read_row(loader *l, const columns *found, const lt_record *record, GError **error)
+static bool read_row(loader *l, const lt_sheet_columns *found, const lt_record *record, GError **error)
 {
     const char *scale = lt_record_field(record, "scale"), *options[LT_MAX_ITEMS] = {0};
     if (scale && lt_record_field(record, "band") && !g_str_equal(scale, l->scale->name))
         return lt_fail_at(error, record->file, record->line,
                           "is an estimate on another scale than the %s; check --scale", l->scale->title);
     for (size_t i = 0; i < l->scale->n_items; i++)
-        options[i] = cell_of(record, found->items[i]);
-    lt_sheet sheet = {(char *)person_of(record), NAN};
+        options[i] = found->items[i] ? lt_record_field(record, found->items[i]) : NULL;
+    lt_sheet sheet = {(char *)person_of(found, record), NAN};
     if (!lt_record_number(record, "interval_low", &sheet.low, error) ||
         !lt_record_number(record, "interval_high", &sheet.high, error) ||
-        (cell_of(record, found->total) && !lt_record_number(record, found->total, &sheet.total, error)))
+        (found->total && !lt_record_number(record, found->total, &sheet.total, error)))
         return false;
     read_estimate(record->fields, l->scale->n_items, &sheet, options);
     if (!sheet.person)
         return (isnan(sheet.total) && !options[0]) ||
                lt_fail_at(error, record->file, record->line,
-                          "names no person; the column should be `person` or `id`");
+                          "names no person; fill the cell, or call the column `person`");
     return add_sheet(l, sheet, options, record->file, record->line, error);
 }
 
@@ -300,6 +243,7 @@ static lt_reader *open_table(const char *path, const lt_read_options *options, G
 {
     return lt_reader_open(path,
                           &(lt_read_options){.encoding = options->encoding,
+                                             .person_column = options->person_column,
                                              .keep_fields = true,
                                              .text_optional = true,
                                              .observer = options->observer},
@@ -310,8 +254,9 @@ static bool read_table(loader *l, const char *path, const lt_read_options *optio
 {
     g_autoptr(lt_reader) reader = open_table(path, options, error);
     g_autoptr(lt_record) first = reader ? lt_reader_next(reader, error) : NULL;
-    g_auto(columns) found = {0};
-    if (!first || !find_columns(l, first, &found, error) || !read_row(l, &found, first, error))
+    lt_sheet_columns found;
+    if (!first || !lt_sheet_columns_find(&found, first, l->scale, l->total_column, error) ||
+        !read_row(l, &found, first, error))
         return false;
     for (g_autoptr(GError) fault = NULL;;) {
         g_autoptr(lt_record) record = lt_reader_next(reader, &fault);
@@ -325,7 +270,7 @@ static bool read_table(loader *l, const char *path, const lt_read_options *optio
 static bool read_file(loader *l, const char *path, const lt_read_options *options, GError **error)
 {
     g_autoptr(lt_stream) stream = try_as_text(path, options);
-    l->n_wrong_sums = 0;
+    l->n_wrong_sums = l->n_incomplete = 0;
     if (!(count_answers(stream) > 0 ? read_lines(l, stream, path, error)
                                     : read_table(l, path, options, error)))
         return false;
@@ -333,6 +278,10 @@ static bool read_file(loader *l, const char *path, const lt_read_options *option
         lt_observer_warn(options->observer,
                          "%s: in %zu rows the total is not the sum of the items; the sum is used", path,
                          l->n_wrong_sums);
+    if (l->n_incomplete > 0)
+        lt_observer_warn(options->observer,
+                         "%s: rows that lack some answers and have no total are left out: %zu", path,
+                         l->n_incomplete);
     return true;
 }
 
@@ -359,13 +308,10 @@ const char *lt_sheets_guess_scale(const char *path, const lt_read_options *optio
         stream && n_answers == 0 ? open_table(path, &(lt_read_options){.encoding = options->encoding}, NULL)
                                  : NULL;
     g_autoptr(lt_record) first = reader ? lt_reader_next(reader, NULL) : NULL;
-    g_auto(columns) found = {0};
-    if (first)
-        index_columns(&found, first);
     for (size_t i = 0; (first || n_answers > 0) && i < G_N_ELEMENTS(names); i++) {
         g_autoptr(lt_scale) scale = lt_scale_load(names[i][0], NULL);
-        if (scale && (first ? find_items(&found, scale, names[i][1]) || find_total(&found, scale, names[i][1])
-                            : scale->n_items == n_answers))
+        if (scale &&
+            (first ? lt_sheet_columns_start_with(first, scale, names[i][1]) : scale->n_items == n_answers))
             return names[i][0];
     }
     return NULL;

@@ -15,10 +15,12 @@ typedef struct {
 typedef struct {
     const lt_scale *scale; /* borrowed */
     GPtrArray *list;       /* lt_sheet, one for each person, in order */
-    GHashTable *by_person;
+    GHashTable *by_person; /* by lt_name_fold */
 } lt_sheets;
 
 lt_sheets *lt_sheets_new(const lt_scale *scale);
+/* A person's sheet, however the name is spelt; or NULL. */
+const lt_sheet *lt_sheets_find(const lt_sheets *sheets, const char *person);
 /* Adds a row that lt_historian_run gave for this scale. */
 void lt_sheets_add_row(lt_sheets *sheets, const lt_json *row);
 

@@ -6,15 +6,17 @@
 
 enum {
     DAY_S = 86400,
-    MAX_DATE_BYTES = 80,
+    MAX_DATE_BYTES = 100,
     JULIAN_DAY_OF_1970 = 719163,
     SERIAL_OF_1970 = 25569,
+    SERIAL_OF_1980 = 29221,
     DAYS_1900_TO_1904 = 1462
 };
 
 static const char clock_pattern[] =
     "(?<![0-9])(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:[.,](?<fraction>[0-9]+))?)?"
-    "\\s*(?:(?<half>[ap])\\.?\\s?m\\b\\.?)?\\s*(?<zone>(?:z|utc|gmt|[ecmp][sd]t|cet|cest|bst)\\b)?"
+    "\\s*(?:(?<half>[ap])\\.?\\s?m\\b\\.?)?\\s*(?<zone>(?:z|utc|gmt|[ecmp][sd]t|[cew]es?t|ae[sd]t|nz[sd]t|["
+    "bhjk]st|msk|sgt|hkt)\\b)?"
     "\\s*(?:(?<sign>[+-])(?<zone_hour>[0-9]{1,2}?):?(?<zone_minute>[0-9]{2})?(?![0-9:]))?";
 
 typedef struct {
@@ -38,7 +40,8 @@ static double day_start_s(int year, int month, int day)
 /* Each kind of number has a range of its own for the years in which people have kept such files. */
 static double read_number(const lt_dates *dates, double number)
 {
-    if (number >= 1e4 && number < 1e5)
+    /* Outside a workbook, a smaller number counts days as R or Stata does, from 1970 or 1960. */
+    if (number >= (dates->in_workbook ? 1e4 : SERIAL_OF_1980) && number < 1e5)
         return round((number - SERIAL_OF_1970 + (dates->serials_from_1904 ? DAYS_1900_TO_1904 : 0)) * DAY_S);
     if (number >= 19000101 && number < 22000101)
         return day_start_s((int)number / 10000, (int)number / 100 % 100, (int)number % 100);
@@ -68,8 +71,10 @@ static double zone_hours(const GMatchInfo *match)
     static const struct {
         const char *name;
         int hours;
-    } zones[] = {{"est", -5}, {"edt", -4}, {"cst", -6}, {"cdt", -5}, {"mst", -7}, {"mdt", -6},
-                 {"pst", -8}, {"pdt", -7}, {"bst", 1},  {"cet", 1},  {"cest", 2}};
+    } zones[] = {{"est", -5}, {"edt", -4},  {"cst", -6},  {"cdt", -5},  {"mst", -7},  {"mdt", -6},
+                 {"pst", -8}, {"pdt", -7},  {"bst", 1},   {"cet", 1},   {"cest", 2},  {"west", 1},
+                 {"eet", 2},  {"eest", 3},  {"msk", 3},   {"sgt", 8},   {"hkt", 8},   {"jst", 9},
+                 {"kst", 9},  {"aest", 10}, {"aedt", 11}, {"nzst", 12}, {"nzdt", 13}, {"hst", -10}};
     for (size_t i = 0; i < G_N_ELEMENTS(zones); i++)
         if (group_is(match, "zone", zones[i].name))
             return zones[i].hours;
@@ -118,7 +123,7 @@ static bool split_parts(const char *text, date_part parts[3])
                                           "sunday", "t",       "at",        "of",       "st",     "nd",
                                           "rd",     "th",      "z",         "utc",      NULL};
     size_t count = 0;
-    while (*(text += strspn(text, " ,./-"))) {
+    while (*(text += strspn(text, " ,./-:"))) {
         size_t n_digits = strspn(text, "0123456789"), n_letters = strspn(text, G_CSET_a_2_z);
         if (n_digits > 4 || n_digits + n_letters == 0)
             return false;
@@ -172,8 +177,22 @@ static lt_date_status read_day(lt_dates *dates, const char *text, double *day_s)
     return isnan(*day_s) ? LT_DATE_UNREADABLE : LT_DATE_READ;
 }
 
+/* 202403141530, 20240314153000 and 20240314T153000Z with the usual marks; NULL for anything else. */
+static char *spell_out(const char *text)
+{
+    size_t n_digits = strspn(text, G_CSET_DIGITS);
+    const char *clock = n_digits >= 8 ? text + 8 + (text[8] == 'T' || text[8] == '_') : "";
+    size_t n_clock_digits = strspn(clock, G_CSET_DIGITS);
+    if ((n_clock_digits != 4 && n_clock_digits != 6) || !g_str_has_prefix(text, "20"))
+        return NULL;
+    return g_strdup_printf("%.4s-%.2s-%.2s %.2s:%.2s%s%s", text, text + 4, text + 6, clock, clock + 2,
+                           n_clock_digits == 6 ? ":" : "", clock + 4);
+}
+
 lt_date_status lt_dates_read(lt_dates *dates, const char *text, double *time_s)
 {
+    g_autofree char *spelt_out = spell_out(text);
+    text = spelt_out ? spelt_out : text;
     char *end;
     double number = g_ascii_strtod(text, &end);
     if (end > text && !*end) {
@@ -186,6 +205,10 @@ lt_date_status lt_dates_read(lt_dates *dates, const char *text, double *time_s)
     if (!plain)
         return LT_DATE_UNREADABLE;
     g_autofree char *lower = g_ascii_strdown(plain, -1);
+    /* JavaScript and Java name the zone again after its offset. */
+    char *aside = strpbrk(lower, "([");
+    if (aside && aside > lower)
+        *aside = '\0';
     double clock_s = take_clock(dates, lower), day_s = NAN;
     lt_date_status status = isnan(clock_s) ? LT_DATE_UNREADABLE : read_day(dates, lower, &day_s);
     *time_s = day_s + clock_s;

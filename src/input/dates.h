@@ -11,7 +11,7 @@ lt_date_order lt_date_order_parse(const char *name);
 /* What is known about one file's dates. Start it zeroed. */
 typedef struct {
     lt_date_order order; /* the first date that can be read in only one order sets it */
-    bool serials_from_1904;
+    bool in_workbook, serials_from_1904;
     GRegex *clock;
 } lt_dates;
 

@@ -1,11 +1,9 @@
 /* CSV and TSV. Tabs come in two dialects that look alike: spreadsheets quote as in CSV, while in most corpora
  * a quote is an ordinary character. A CSV library must be told which, and swallows rows when told wrong, so
  * here a row whose quotes no spreadsheet would have written is read again without them. */
-#include "input/columns.h"
+#include "input/dialect.h"
 #include "input/format.h"
 #include "input/grid.h"
-
-enum { LINES_TO_JUDGE = 30, LINES_TO_RECOGNISE = 6, MAX_NAME_BYTES = 40, ONE_COLUMN = '\n' };
 
 typedef enum { QUOTES_ALWAYS, QUOTES_IN_DOUBT, QUOTES_NEVER } quoting;
 
@@ -14,7 +12,8 @@ typedef struct {
     lt_grid *grid;
     char separator;
     quoting quotes;
-    size_t width; /* of the widest row so far */
+    bool backslashes; /* come before a quote inside quotes, as from Spark, MySQL and R's write.table */
+    size_t width;     /* of the widest row so far */
     /* The row in hand. */
     GPtrArray *cells;
     GString *cell, *lines;
@@ -23,102 +22,11 @@ typedef struct {
     bool rows_as_they_are; /* each of its lines has as many separators as a whole row */
 } delimited;
 
-static const char separators[] = "\t;,|";
-
-typedef struct {
-    size_t n_cells, n_names, longest;
-    bool names_text;
-} line_shape;
-
-static line_shape shape_of(const lt_intake *intake, const char *line, char separator)
-{
-    line_shape shape = {0};
-    g_autoptr(GString) cell = g_string_new(NULL);
-    for (bool quoted = false; shape.n_cells <= LT_GRID_MAX_COLUMNS; line++) {
-        if (*line == '"' && separator != '\t') {
-            quoted = !quoted;
-        } else if (*line && (quoted || *line != separator)) {
-            g_string_append_c(cell, *line == '"' ? ' ' : *line);
-        } else {
-            lt_column_kind kind = lt_column_kind_of(intake, cell->str);
-            shape = (line_shape){shape.n_cells + 1, shape.n_names + (kind != LT_COLUMN_OTHER),
-                                 MAX(shape.longest, cell->len), shape.names_text || kind == LT_COLUMN_TEXT};
-            g_string_truncate(cell, 0);
-            if (!*line)
-                break;
-        }
-    }
-    return shape;
-}
-
-/* The separator that splits a line into a header with a text column; 0 if none does. */
-static char header_separator(const lt_intake *intake, const char *line)
-{
-    char best = 0;
-    size_t most_cells = 1;
-    for (const char *separator = separators; *separator; separator++) {
-        line_shape shape = shape_of(intake, line, *separator);
-        if (shape.names_text && shape.n_cells > most_cells) {
-            best = *separator;
-            most_cells = shape.n_cells;
-        }
-    }
-    return !best && shape_of(intake, line, ONE_COLUMN).names_text ? ONE_COLUMN : best;
-}
-
-/* The separator that gives the longest run of equally wide lines. */
-static char steadiest_separator(const lt_intake *intake, char **lines, char fallback)
-{
-    char best = fallback;
-    size_t longest_run = 0;
-    for (const char *separator = separators; *separator; separator++) {
-        size_t run = 0, width = 0;
-        for (char **line = lines; *line; line++) {
-            size_t n_cells = shape_of(intake, *line, *separator).n_cells;
-            run = n_cells == width ? run + 1 : 1;
-            width = n_cells;
-            if (n_cells > 1 && run > longest_run) {
-                best = *separator;
-                longest_run = run;
-            }
-        }
-    }
-    return best;
-}
-
-static char find_separator(const lt_intake *intake, const char *head, char fallback)
-{
-    g_auto(GStrv) lines = lt_head_lines(head, LINES_TO_JUDGE);
-    for (char **line = lines; *line && (line == lines || !intake->options.text_optional); line++) {
-        char separator = header_separator(intake, *line);
-        if (separator)
-            return separator;
-    }
-    return steadiest_separator(intake, lines, fallback);
-}
-
-/* Without a telling name, prose with a comma must not pass for a header. */
-static bool recognise(const lt_intake *intake, const char *head)
-{
-    if (intake->options.text_optional || intake->options.text_column)
-        return true;
-    g_auto(GStrv) lines = lt_head_lines(head, LINES_TO_RECOGNISE);
-    for (char **line = lines; *line; line++) {
-        char separator = header_separator(intake, *line);
-        if (!separator || separator == ONE_COLUMN)
-            continue;
-        line_shape shape = shape_of(intake, *line, separator);
-
-        if (shape.longest <= MAX_NAME_BYTES && (shape.n_names > 1 || (line == lines && !strchr(*line, ' '))))
-            return true;
-    }
-    return false;
-}
-
 static void *open_delimited(lt_intake *intake, const char *head, char fallback)
 {
-    char separator = find_separator(intake, head, fallback);
-    bool tabs = separator == '\t' || (separator == ONE_COLUMN && fallback == '\t');
+    lt_dialect dialect = lt_dialect_find(intake, head, fallback);
+    char separator = dialect.separator;
+    bool tabs = separator == '\t' || (separator == LT_ONE_COLUMN && fallback == '\t');
     intake->decimal_comma = separator == ';';
     delimited *self = g_new(delimited, 1);
     /* R and others quote every text, and so the header too. */
@@ -129,6 +37,8 @@ static void *open_delimited(lt_intake *intake, const char *head, char fallback)
                         .cells = g_ptr_array_new_with_free_func(g_free),
                         .cell = g_string_new(NULL),
                         .lines = g_string_new(NULL)};
+    if (dialect.has_row_names)
+        g_ptr_array_add(self->cells, g_strdup(""));
     return self;
 }
 
@@ -152,25 +62,42 @@ static void free_delimited(void *state)
     g_free(self);
 }
 
+/* Where the cell ends if this quote closes it, or NULL. */
+static const char *end_after_quote(const delimited *self, const char *quote)
+{
+    const char *end = quote + 1 + (self->separator == ' ' ? 0 : strspn(quote + 1, " "));
+    return !*end || *end == self->separator ? end : NULL;
+}
+
+/* The first backslash before a quote that could be nothing else shows how the file is written. */
+static bool is_escape(delimited *self, const char *mark)
+{
+    if (*mark != '\\')
+        return false;
+    self->backslashes |=
+        self->quotes == QUOTES_ALWAYS && mark[1] == '"' && mark[2] != '"' && !end_after_quote(self, mark + 1);
+    return self->backslashes && mark[1] == '"';
+}
+
 /* Reads on inside quotes. Gives where the cell ends, or the line's end with `in_quotes` still set, or NULL at
  * a quote that neither closes the cell nor is doubled. */
 static const char *read_quoted(delimited *self, const char *text)
 {
     self->in_quotes = true;
     while (true) {
-        const char *quote = strchrnul(text, '"');
-        g_string_append_len(self->cell, text, quote - text);
-        if (!*quote) {
+        const char *mark = text + strcspn(text, "\"\\");
+        g_string_append_len(self->cell, text, mark - text);
+        if (!*mark) {
             g_string_append_c(self->cell, '\n');
-            return quote;
+            return mark;
         }
-        if (quote[1] != '"') {
-            const char *end = quote + 1 + strspn(quote + 1, " ");
+        if (*mark == '"' && mark[1] != '"') {
             self->in_quotes = false;
-            return !*end || *end == self->separator ? end : NULL;
+            return end_after_quote(self, mark);
         }
-        g_string_append_c(self->cell, '"');
-        text = quote + 2;
+        mark += *mark == '"' || is_escape(self, mark);
+        g_string_append_c(self->cell, *mark);
+        text = mark + 1;
     }
 }
 
@@ -250,6 +177,8 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
     delimited *self = state;
     if (!self->in_quotes && g_str_equal(text, "```"))
         return true;
+    if (!self->in_quotes && size == 0)
+        return lt_grid_put(self->grid, g_ptr_array_new(), line, error);
     if (self->n_lines++ == 0) {
         self->line = line;
         self->rows_as_they_are = true;
@@ -283,5 +212,5 @@ static bool finish(void *state, GError **error)
     return (!self->in_quotes || read_again_without_quotes(self, error)) && lt_grid_finish(self->grid, error);
 }
 
-const lt_format lt_format_csv = {recognise, open_csv, free_delimited, feed, pause_rows, finish};
+const lt_format lt_format_csv = {lt_dialect_is_table, open_csv, free_delimited, feed, pause_rows, finish};
 const lt_format lt_format_tsv = {NULL, open_tsv, free_delimited, feed, pause_rows, finish};

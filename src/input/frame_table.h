@@ -1,4 +1,4 @@
-/* DAIC-WOZ's COVAREP and FORMANT files: a row of numbers for each frame, without a header. */
+/* DAIC-WOZ's COVAREP and FORMANT files: a row of numbers for each frame. */
 #pragma once
 
 #include "input/file_ref.h"

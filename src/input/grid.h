@@ -1,5 +1,5 @@
 /* Rows of cells, from CSV, TSV or a worksheet, as records. It finds the header, under a title if there is
- * one, and passes over empty rows. */
+ * one, and passes over empty rows and those of margins.h. */
 #pragma once
 
 #include "input/intake.h"

@@ -80,6 +80,9 @@ bool lt_intake_init(lt_intake *intake, const lt_read_options *options, GError **
     own->format = g_strdup(own->format);
     own->encoding = g_strdup(own->encoding);
     own->text_column = own->text_column ? lt_column_key(own->text_column) : NULL;
+    own->person_column = own->person_column ? lt_column_key(own->person_column) : NULL;
+    own->date_column = own->date_column ? lt_column_key(own->date_column) : NULL;
+    own->read_dates &= g_strcmp0(own->date_column, "none") != 0;
     own->date_order = g_strdup(own->date_order);
     intake->column_names = lt_column_names_new();
     return !own->date_order || lt_date_order_parse(own->date_order) != LT_ORDER_UNKNOWN ||
@@ -89,7 +92,8 @@ bool lt_intake_init(lt_intake *intake, const lt_read_options *options, GError **
 void lt_intake_clear(lt_intake *intake)
 {
     const lt_read_options *own = &intake->options;
-    const char *strings[] = {own->format, own->encoding, own->text_column, own->date_order};
+    const char *strings[] = {own->format,        own->encoding,    own->text_column,
+                             own->person_column, own->date_column, own->date_order};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free((char *)strings[i]);
     g_clear_pointer(&intake->file, g_ref_string_release);
@@ -104,7 +108,10 @@ void lt_intake_start_file(lt_intake *intake, const char *name)
 {
     g_clear_pointer(&intake->file, g_ref_string_release);
     intake->file = g_ref_string_new(name);
-    intake->has_text_column = intake->has_person_column = intake->decimal_comma = false;
+    intake->n_rows = 0;
+    memset(intake->has_column, 0, sizeof intake->has_column);
+    memset(intake->awaits_column, 0, sizeof intake->awaits_column);
+    intake->in_table = intake->decimal_comma = false;
     intake->dates.order = lt_date_order_parse(intake->options.date_order);
 }
 
@@ -143,12 +150,13 @@ bool lt_intake_put(lt_intake *intake, lt_record *record, const char *date, GErro
 {
     g_autoptr(lt_record) owned = record;
     record->file = g_ref_string_acquire(intake->file);
+    record->in_table = intake->in_table;
     record->decimal_comma = intake->decimal_comma;
     /* Outside a conversation, "developer" under `role` answers a survey. */
     lt_role role = lt_speaker_role(record->speaker);
     record->from_assistant |=
         role == LT_ROLE_MACHINERY_OR_JOB ? record->conversation != NULL : role >= LT_ROLE_ASSISTANT;
-    bool needs_text = intake->has_text_column || !intake->options.text_optional;
+    bool needs_text = intake->has_column[LT_COLUMN_TEXT] || !intake->options.text_optional;
     if (!record->skipped && needs_text && lt_text_is_blank(record->text))
         record->skipped = "empty";
     if (intake->options.keep_fields && !record->fields) {
@@ -162,7 +170,8 @@ bool lt_intake_put(lt_intake *intake, lt_record *record, const char *date, GErro
     lt_date_status status = dated ? lt_dates_read(&intake->dates, date, &record->time_s) : LT_DATE_READ;
     if (status == LT_DATE_UNREADABLE)
         return lt_fail_at(error, intake->file, record->line,
-                          "the date cannot be read; write it like 2024-03-31");
+                          "the date cannot be read; write it like 2024-03-31%s",
+                          intake->n_rows > 0 ? ", or give --date-column with another column or `none`" : "");
     if (status == LT_DATE_OTHER_ORDER)
         return lt_fail_at(error, intake->file, record->line,
                           "the date's day and month are not in the order of %s",

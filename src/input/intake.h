@@ -5,13 +5,29 @@
 #include "input/reader.h"
 #include "input/stream.h"
 
+typedef enum {
+    LT_COLUMN_OTHER,
+    LT_COLUMN_TEXT,
+    LT_COLUMN_ID,
+    LT_COLUMN_PERSON,
+    LT_COLUMN_CONVERSATION,
+    LT_COLUMN_SPEAKER,
+    LT_COLUMN_DATE,
+    LT_COLUMN_PRIVATE, /* never kept */
+    LT_COLUMN_KINDS,
+} lt_column_kind;
+
 typedef struct {
     lt_read_options options;
     char *file; /* a GRefString */
     GQueue records;
     size_t n_records, n_conversations;
     GHashTable *column_names; /* see columns.h */
-    bool has_text_column, has_person_column, decimal_comma;
+    /* Of the file in hand. JSON's first rows may lack a member that later ones have, which is then awaited.
+     */
+    size_t n_rows;
+    bool has_column[LT_COLUMN_KINDS], awaits_column[LT_COLUMN_KINDS];
+    bool in_table, decimal_comma;
     lt_dates dates;
     /* Records wait here, with their dates as text, until one date shows whether days or months come first. */
     GQueue undated, undated_texts;

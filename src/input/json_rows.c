@@ -3,6 +3,7 @@
 #include "input/columns.h"
 #include "input/format.h"
 #include "input/json_prune.h"
+#include "input/json_shapes.h"
 
 /* json-c takes nearly a kilobyte for an object, however empty. */
 enum { MAX_DEPTH = 64, MAX_BRACKETS = 250000 };
@@ -16,22 +17,46 @@ typedef struct {
     size_t array_line;   /* of the outermost array; 0 outside one */
     lt_json *array_chat; /* for an outermost array of bare turns */
     bool a_line_each;
+    bool has_plain_rows; /* after which an object without a text is one more of them, and no wrapper */
+    bool in_file;
 } json_rows;
 
 static bool put_value(json_rows *self, lt_json *value, GError **error);
 
+/* Twitter's archive assigns its array to a variable of this name. */
+static const char script_start[] = "window.YTD.";
+
 static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
 {
+    if (g_str_has_prefix(head, script_start))
+        return true;
     return strchr("[{", head[strspn(head, " \t\n")]) &&
            g_regex_match_simple("^\\s*(?:(?:\\[\\s*)*\\{\\s*(?:\"[^\"\\n]*(?:\"\\s*:|$)|\\}|$)|"
                                 "\\[\\s*(?:\"(?:[^\"\\\\]++|\\\\.)*+\"\\s*(?:,|\\]\\s*$|$)|\\]?\\s*$))",
                                 head, 0, 0);
 }
 
-static void *open_rows(lt_intake *intake, G_GNUC_UNUSED const char *head)
+/* Goes by whatever is quoted before a colon. A text that never turns up in a row is missed at the end. */
+static void await_columns(lt_intake *intake, const char *head)
 {
+    g_autoptr(lt_json) names = json_object_new_object();
+    for (const char *start = head, *end; (end = strchr(start, '"')); start = end + 1) {
+        g_autofree char *name = end[1 + strspn(end + 1, " ")] == ':' ? g_strndup(start, end - start) : NULL;
+        if (name)
+            lt_json_set(names, name, NULL);
+    }
+    g_autoptr(lt_json) row = lt_row_with_keys(names);
+    lt_choices chosen;
+    lt_row_choose(intake, row, chosen);
+    for (size_t kind = 0; kind < LT_COLUMN_KINDS; kind++)
+        intake->awaits_column[kind] = chosen[kind].key;
+}
+
+static void *open_rows(lt_intake *intake, const char *head)
+{
+    await_columns(intake, head);
     json_rows *self = g_new(json_rows, 1);
-    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH), g_string_new(NULL)};
+    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH), g_string_new(NULL), .in_file = true};
     return self;
 }
 
@@ -44,35 +69,18 @@ static void free_rows(void *state)
     g_free(self);
 }
 
-static bool holds_objects(const lt_json *array)
-{
-    return lt_json_length(array) > 0 &&
-           json_object_is_type(json_object_array_get_idx(array, 0), json_type_object);
-}
-
-static const char *turns_key(const lt_json *row)
-{
-    static const char *const keys[] = {"messages", "conversations", "conversation", "turns",
-                                       "dialog",   "dialogue",      "chat_messages"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (lt_json_get(row, keys[i], json_type_array))
-            return keys[i];
-    return NULL;
-}
-
 /* What a conversation's turns share: the members of `around` (may be NULL) with usual names, and a name. */
 static lt_json *new_chat(lt_intake *intake, lt_json *around)
 {
     lt_json *chat = json_object_new_object();
     if (around) {
         json_object_object_foreach (around, key, member) {
-            if (member && !json_object_is_type(member, json_type_array) &&
-                lt_column_kind_of(intake, key) != LT_COLUMN_OTHER)
+            if (member && !json_object_is_type(member, json_type_array) && lt_column_is_read(intake, key))
                 lt_json_set(chat, key, json_object_get(member));
         }
     }
     if (!lt_row_has(intake, chat, LT_COLUMN_CONVERSATION)) {
-        lt_json *id = json_object_object_get(chat, "id");
+        lt_json *id = lt_member_value(json_object_object_get(chat, "id"));
         g_autofree char *name = id ? lt_member_text(id) : lt_intake_name_conversation(intake);
         lt_json_set_string(chat, "conversation", name);
         lt_json_set_bool(chat, LT_CHAT_IS_WHOLE, true);
@@ -86,46 +94,25 @@ static bool put_turns(json_rows *self, lt_json *turns, lt_json *around, GError *
     for (size_t i = 0; i < lt_json_length(turns); i++) {
         lt_json *turn = json_object_array_get_idx(turns, i);
         bool bare = !json_object_is_type(turn, json_type_object);
-        g_autoptr(lt_json) row = bare ? json_object_new_object() : lt_row_with_keys(turn);
+        g_autoptr(lt_json) row = bare ? json_object_new_object() : lt_json_open_row(self->intake, turn);
         if (bare)
             lt_json_set(row, "text", json_object_get(turn));
-        bool put = turns_key(row) ? put_value(self, row, error)
-                                  : lt_intake_put_row(self->intake, row, chat, self->value_line, error);
+        g_autoptr(lt_json) inner_turns = lt_json_turns(row);
+        bool put = inner_turns ? put_value(self, row, error)
+                               : lt_intake_put_row(self->intake, row, chat, self->value_line, error);
         if (!put)
             return false;
     }
     return true;
 }
 
-/* The rows inside a wrapper such as {"data": [...]}: its only array of objects. */
-static lt_json *wrapped_rows(const lt_intake *intake, lt_json *row)
-{
-    lt_json *found = NULL;
-    json_object_object_foreach (row, key, member) {
-        (void)key;
-        if (!holds_objects(member))
-            continue;
-        if (found)
-            return NULL;
-        found = member;
-    }
-    return found && !lt_row_has(intake, row, LT_COLUMN_TEXT) ? found : NULL;
-}
-
-static bool put_object(json_rows *self, lt_json *object, GError **error)
+static bool put_row(json_rows *self, lt_json *row, GError **error)
 {
     lt_intake *intake = self->intake;
-    g_autoptr(lt_json) row = lt_row_with_keys(object);
-    const char *key = turns_key(row);
-    if (key && !lt_json_get(row, intake->options.text_column ? intake->options.text_column : "text",
-                            json_type_string))
-        return put_turns(self, json_object_object_get(row, key), row, error);
-    lt_json *rows = intake->n_records > 0 || intake->options.text_optional ? NULL : wrapped_rows(intake, row);
-    for (size_t i = 0; i < lt_json_length(rows); i++)
-        if (!put_value(self, json_object_array_get_idx(rows, i), error))
-            return false;
-    if (rows)
-        return true;
+    g_autoptr(lt_json) turns = lt_json_turns(row);
+    if (turns && !lt_json_get(row, intake->options.text_column ? intake->options.text_column : "text",
+                              json_type_string))
+        return put_turns(self, turns, row, error);
     bool turn = self->array_line > 0 && json_object_object_get(row, "role") &&
                 !lt_row_has(intake, row, LT_COLUMN_CONVERSATION);
     if (turn && !self->array_chat)
@@ -133,12 +120,56 @@ static bool put_object(json_rows *self, lt_json *object, GError **error)
     return lt_intake_put_row(intake, row, turn ? self->array_chat : NULL, self->value_line, error);
 }
 
+/* The rows of {"user": "ana", "posts": [...]} are that person's. */
+static bool put_rows(json_rows *self, const lt_json *rows, const lt_choice *owner, GError **error)
+{
+    for (size_t i = 0; i < lt_json_length(rows); i++) {
+        lt_json *value = json_object_array_get_idx(rows, i);
+        g_autoptr(lt_json) row =
+            json_object_is_type(value, json_type_object) ? lt_json_open_row(self->intake, value) : NULL;
+        if (row && owner->key && !lt_row_has(self->intake, row, LT_COLUMN_PERSON))
+            lt_json_set(row, owner->key, json_object_get(owner->value));
+        if (!(row ? put_row(self, row, error) : put_value(self, value, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool put_object(json_rows *self, lt_json *object, GError **error)
+{
+    g_autoptr(lt_json) row = lt_json_open_row(self->intake, object);
+    g_autoptr(lt_json) turns = self->has_plain_rows ? NULL : lt_json_turns(row);
+    if (self->has_plain_rows || turns)
+        return put_row(self, row, error);
+    g_autoptr(lt_json) frame =
+        self->in_file && !self->array_line ? lt_json_frame_rows(self->intake, row) : NULL;
+    if (frame)
+        return put_rows(self, frame, &(lt_choice){0}, error);
+    lt_choices chosen;
+    lt_row_choose(self->intake, row, chosen);
+    const lt_json *wrapped = lt_json_wrapped_rows(self->intake, row);
+    self->has_plain_rows = !wrapped && (chosen[LT_COLUMN_TEXT].key || self->intake->options.text_optional);
+    return wrapped ? put_rows(self, wrapped, &chosen[LT_COLUMN_PERSON], error) : put_row(self, row, error);
+}
+
+/* A list of texts is a dialogue. With a number among them, it is a table's row. */
+static bool put_list(json_rows *self, lt_json *list, GError **error)
+{
+    for (size_t i = 0; i < lt_json_length(list); i++) {
+        json_type type = json_object_get_type(json_object_array_get_idx(list, i));
+        if (type == json_type_int || type == json_type_double)
+            return lt_fail_at(error, self->intake->file, self->value_line,
+                              "a row is a list of cells without names; write each row as an object");
+    }
+    return put_turns(self, list, NULL, error);
+}
+
 static bool put_value(json_rows *self, lt_json *value, GError **error)
 {
     if (json_object_is_type(value, json_type_object))
         return put_object(self, value, error);
     if (json_object_is_type(value, json_type_array))
-        return put_turns(self, value, NULL, error);
+        return put_list(self, value, error);
     if (value && !json_object_is_type(value, json_type_string))
         return lt_fail_at(error, self->intake->file, self->value_line,
                           "a JSON object or string is expected here");
@@ -147,7 +178,8 @@ static bool put_value(json_rows *self, lt_json *value, GError **error)
 
 bool lt_intake_put_json(lt_intake *intake, lt_json *value, size_t line, GError **error)
 {
-    return put_value(&(json_rows){intake, .value_line = line}, value, error);
+    return put_value(&(json_rows){intake, .value_line = line, .has_plain_rows = intake->n_records > 0}, value,
+                     error);
 }
 
 /* Steps over what stands between values. That may be a comment, a code fence, or a byte-order mark where
@@ -162,6 +194,8 @@ static const char *skip_between(json_rows *self, const char *text, const char *e
             text += 2;
         } else if (strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0) {
             return end;
+        } else if (strncmp(text, script_start, strlen(script_start)) == 0 && memchr(text, '=', end - text)) {
+            text = memchr(text, '=', end - text);
         } else if (!g_ascii_isspace(*text) && *text != ',') {
             break;
         }
@@ -219,7 +253,10 @@ static bool finish(void *state, GError **error)
 {
     const json_rows *self = state;
     size_t line = self->value_line ? self->value_line : self->array_line;
-    return line == 0 || fail_cut_off(self, line, error);
+    if (line > 0)
+        return fail_cut_off(self, line, error);
+    self->intake->awaits_column[LT_COLUMN_TEXT] = false;
+    return self->intake->n_rows == 0 || lt_intake_check_columns(self->intake, 0, error);
 }
 
 const lt_format lt_format_json = {recognise, open_rows,        free_rows,

@@ -20,8 +20,10 @@ typedef struct {
     lt_json *fields; /* with `keep_fields`: every column or member, by its lower-cased, trimmed name */
     size_t line;     /* where it starts in the file, from 1, for messages */
     char *file;      /* a GRefString: the file, or the member of an archive, for messages */
-    bool decimal_comma; /* from a table with semicolons, where 1,234 is less than two */
-    bool anonymous;     /* its file says whose writings are whose, but not for this one */
+    bool in_table;   /* a row of CSV, TSV or a worksheet, which may end at its last filled cell */
+    bool person_is_exact; /* an account's name from a dump, which has one spelling */
+    bool decimal_comma;   /* from a table with semicolons, where 1,234 is less than two */
+    bool anonymous;       /* its file says whose writings are whose, but not for this one */
 } lt_record;
 
 void lt_record_free(lt_record *record);
@@ -40,6 +42,8 @@ typedef struct {
     /* Optional, with `keep_fields`: the only fields that will be asked for, which reads wide JSON faster.
      * Ends with NULL, and must outlive the reader. */
     const char *const *only_fields;
+    const char *person_column; /* NULL: by the usual names */
+    const char *date_column;   /* likewise; "none" reads no dates */
 } lt_read_options;
 
 typedef struct lt_reader lt_reader;
@@ -68,8 +72,14 @@ GPtrArray *lt_records_load(const char *path, const lt_read_options *options, GEr
 /* Whether a file of this name is one that the reader knows, for those who walk a folder. */
 bool lt_reader_knows_name(const char *path);
 
-/* A kept field as trimmed text; NULL when it is missing or blank. */
+/* Owned: one key for the spellings of the record's person; NULL if it has none. */
+char *lt_record_person_key(const lt_record *record);
+
+/* The key of the first of these names that the record keeps a field under, or NULL. The names are bare, as
+ * from lt_name_bare, and end with NULL. */
+const char *lt_record_find_key(const lt_record *record, const char *const *names);
+/* A kept field as trimmed text; NULL when it is missing, blank, or a mark for a gap such as NA. */
 const char *lt_record_field(const lt_record *record, const char *name);
-/* A kept field as a finite number (a decimal comma too); NAN when it is missing or blank. Anything else is an
- * error that names the file, the line and the column. */
+/* A kept field as a finite number (a decimal comma too); NAN when it is missing or says so. Anything else is
+ * an error that names the file, the line and the column. */
 bool lt_record_number(const lt_record *record, const char *name, double *value, GError **error);

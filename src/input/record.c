@@ -1,5 +1,6 @@
 /* A record and its kept fields. */
 #include "input/reader.h"
+#include "input/spelling.h"
 #include "input/stream.h"
 
 #include <math.h>
@@ -17,6 +18,31 @@ void lt_record_free(lt_record *record)
     g_free(record);
 }
 
+char *lt_record_person_key(const lt_record *record)
+{
+    return record->person && !record->person_is_exact ? lt_name_fold(record->person)
+                                                      : g_strdup(record->person);
+}
+
+const char *lt_record_find_key(const lt_record *record, const char *const *names)
+{
+    const char *found = NULL;
+    size_t rank = g_strv_length((char **)names);
+    if (!record->fields)
+        return NULL;
+    json_object_object_foreach (record->fields, key, value) {
+        (void)value;
+        g_autofree char *bare = lt_name_bare(key);
+        for (size_t i = 0; i < rank; i++) {
+            if (g_str_equal(bare, names[i])) {
+                found = key;
+                rank = i;
+            }
+        }
+    }
+    return found;
+}
+
 const char *lt_record_field(const lt_record *record, const char *name)
 {
     lt_json *member = json_object_object_get(record->fields, name);
@@ -25,7 +51,7 @@ const char *lt_record_field(const lt_record *record, const char *name)
         member = json_object_object_get(record->fields, lower);
     }
     const char *text = json_object_get_string(member);
-    return text && *text ? text : NULL;
+    return text && *text && !lt_cell_marks_gap(text) ? text : NULL;
 }
 
 static double read_number(const char *text)
@@ -62,7 +88,8 @@ bool lt_record_number(const lt_record *record, const char *name, double *value, 
 {
     const char *text = lt_record_field(record, name), *file = record->file ? record->file : "the input";
     *value = text ? read_number(text) : NAN;
-    if (!text || isfinite(*value))
+    if (!text || isfinite(*value) || lt_cell_says_nothing(text) || g_ascii_strcasecmp(text, "na") == 0 ||
+        g_ascii_strcasecmp(text, "nan") == 0)
         return true;
     const char *comma = strchr(text, ',');
     if (!record->decimal_comma && comma && strlen(comma) == strlen(",000") &&

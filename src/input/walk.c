@@ -34,7 +34,8 @@ static bool add_folder(walk *w, const char *path, GError **error)
     g_autoptr(GPtrArray) children = g_ptr_array_new_with_free_func(g_free);
     size_t n_reddit = 0;
     for (const char *name; (name = g_dir_read_name(folder));) {
-        if (name[0] != '.')
+        /* Office keeps a lock file beside a workbook that is open. */
+        if (name[0] != '.' && !g_str_has_prefix(name, "~$"))
             g_ptr_array_add(children, g_build_filename(path, name, NULL));
         n_reddit += lt_reddit_is_export_table(name);
     }

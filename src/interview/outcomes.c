@@ -1,32 +1,49 @@
 #include "interview/outcomes.h"
 
+#include "input/columns.h"
+#include "input/spelling.h"
+
 #include <math.h>
 
+enum { MOST_PHQ_SCORE = 27 };
+
 static const char *const interview_keys[] = {
-    "interview",      "interview_id", "session", "recording", "file", "participant_id",
-    "participant id", "participant",  "id",      "person",    NULL};
-static const char *const person_keys[] = {"person",      "person_id", "participant_id", "participant id",
-                                          "participant", "subject",   "patient",        NULL};
-static const char *const score_keys[] = {"phq8_score", "phq_score", "phq8", "phq9", "phq", "score", NULL};
-static const char *const binary_keys[] = {"phq8_binary", "phq_binary", "binary", "label", NULL};
+    "interview", "interviewid", "session",   "recording", "file",    "participantid", "participant", "id",
+    "person",    "filename",    "sessionid", "subjectid", "subject", "patientid",     "recordid",    NULL};
+static const char *const person_keys[] = {"person",    "personid", "participantid", "participant", "subject",
+                                          "subjectid", "patient",  "patientid",     "speakerid",   NULL};
+static const char *const total_keys[] = {"phq8score", "phqscore", "phq9score", "phq8total",
+                                         "phq9total", "phqtotal", NULL};
+static const char *const binary_keys[] = {"phq8binary", "phqbinary", "binary", "label", NULL};
 static const char *const gender_keys[] = {"gender", "sex", NULL};
 
 typedef struct {
     lt_outcomes *outcomes;
-    const char *column, *positive;
+    const char *title, *column; /* as given, and bare */
+    const char *positive;
     const lt_observer *observer;
+    const char *person_key; /* from --person-column, or NULL */
 } loader;
-
-static const char *find_key(const lt_record *record, const char *const *keys)
-{
-    while (*keys && !json_object_object_get_ex(record->fields, *keys, NULL))
-        keys++;
-    return *keys;
-}
 
 static const char *find_field(const lt_record *record, const char *const *keys)
 {
-    return find_key(record, keys) ? lt_record_field(record, find_key(record, keys)) : NULL;
+    const char *key = lt_record_find_key(record, keys);
+    return key ? lt_record_field(record, key) : NULL;
+}
+
+/* `phq8` is the total, unless it is the eighth item. */
+static const char *find_phq_total(const lt_record *record)
+{
+    const char *key = lt_record_find_key(record, total_keys);
+    if (key || lt_record_find_key(record, (const char *[]){"phq1", NULL}))
+        return key;
+    return lt_record_find_key(record, (const char *[]){"phq8", "phq9", "phq", NULL});
+}
+
+static const char *find_score(const lt_record *record)
+{
+    const char *key = find_phq_total(record);
+    return key ? key : lt_record_find_key(record, (const char *[]){"score", NULL});
 }
 
 static bool is_one_of(const char *text, const char *const *words)
@@ -39,25 +56,25 @@ static bool is_one_of(const char *text, const char *const *words)
 static bool read_value(const lt_record *record, const char *key, double *value, GError **error)
 {
     const char *text = key ? lt_record_field(record, key) : NULL;
-    if (!text || is_one_of(text, (const char *[]){"na", "n/a", "nan", "null", "#n/a", NULL}))
-        *value = NAN;
-    else if (is_one_of(text, (const char *[]){"yes", "true", "y", NULL}))
-        *value = 1;
-    else if (is_one_of(text, (const char *[]){"no", "false", "n", NULL}))
-        *value = 0;
-    else if (g_ascii_isalpha(*text))
+    if (!text || !isnan(lt_cell_truth(text)))
+        *value = lt_cell_truth(text);
+    else if (g_ascii_isalpha(*text) && !is_one_of(text, (const char *[]){"na", "nan", NULL}))
         return lt_fail_at(
             error, record->file, record->line,
             "column `%s` is neither a number nor yes or no; name its positive value with --positive", key);
     else if (!lt_record_number(record, key, value, error))
         return false;
+    if ((*value < 0 || *value > MOST_PHQ_SCORE) && key == find_phq_total(record))
+        return lt_fail_at(error, record->file, record->line,
+                          "column `%s` is outside the PHQ's 0 to %d; leave a missing value blank", key,
+                          MOST_PHQ_SCORE);
     return !(fabs(*value) > 1e9) ||
            lt_fail_at(error, record->file, record->line, "column `%s` is too large", key);
 }
 
 static bool read_phq_class(const loader *l, const lt_record *record, double *value, GError **error)
 {
-    const char *score_key = find_key(record, score_keys), *flag_key = find_key(record, binary_keys);
+    const char *score_key = find_score(record), *flag_key = lt_record_find_key(record, binary_keys);
     double score, flag;
     if (!read_value(record, score_key, &score, error) || !read_value(record, flag_key, &flag, error))
         return false;
@@ -77,20 +94,21 @@ static bool read_phq_class(const loader *l, const lt_record *record, double *val
 static bool read_target(const loader *l, const lt_record *record, double *value, GError **error)
 {
     bool phq_class = g_str_equal(l->column, "binary") ||
-                     g_strv_contains((const char *[]){"phq8_binary", "phq_binary", NULL}, l->column);
+                     g_strv_contains((const char *[]){"phq8binary", "phqbinary", NULL}, l->column);
     bool phq_score = g_str_equal(l->column, "score");
-    const char *key = find_key(record, (const char *[]){l->column, NULL});
+    const char *key = lt_record_find_key(record, (const char *[]){l->column, NULL});
     if (!key && (phq_class || phq_score))
-        key = find_key(record, score_keys);
+        key = find_score(record);
     if (!key && phq_class)
-        key = find_key(record, binary_keys);
+        key = lt_record_find_key(record, binary_keys);
     if (!key)
         return lt_fail_at(error, record->file, 0,
-                          "has no column for the outcome `%s`; name one with --outcome", l->column);
+                          "has no column for the outcome `%s`; name one with --outcome", l->title);
     if (!l->positive)
         return phq_class ? read_phq_class(l, record, value, error) : read_value(record, key, value, error);
     const char *text = lt_record_field(record, key);
-    *value = text ? (double)(g_ascii_strcasecmp(text, l->positive) == 0) : NAN;
+    g_autofree char *found = text ? lt_class_fold(text) : NULL, *positive = lt_class_fold(l->positive);
+    *value = found && !g_str_equal(text, ".") ? (double)g_str_equal(found, positive) : NAN;
     return true;
 }
 
@@ -106,9 +124,10 @@ static float read_gender(const lt_record *record)
 
 static char *plain_id(const char *id)
 {
-    g_autoptr(GRegex) extras = g_regex_new("^0+(?=\\d+$)|_P$|(?<=\\d)\\.0$|\\.(wav|flac|mp3|m4a|vtt|srt)$",
-                                           G_REGEX_CASELESS, 0, NULL);
-    return g_regex_replace_literal(extras, id, -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) extras = g_regex_new("_P$|\\.(wav|flac|mp3|m4a|vtt|srt)$", G_REGEX_CASELESS, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(id, -1),
+                    *name = g_regex_replace_literal(extras, valid, -1, 0, "", 0, NULL);
+    return lt_name_fold(name);
 }
 
 static void free_outcome(void *outcome)
@@ -119,10 +138,14 @@ static void free_outcome(void *outcome)
 
 static bool add_row(const loader *l, const lt_record *record, GError **error)
 {
-    if (!find_key(record, interview_keys))
+    if (!lt_record_find_key(record, interview_keys))
         return lt_fail_at(error, record->file, 0,
                           "has no column that names the interview; call it `interview` or `Participant_ID`");
-    const char *id = find_field(record, interview_keys), *person = find_field(record, person_keys);
+    const char *id = find_field(record, interview_keys),
+               *person = l->person_key ? record->person : find_field(record, person_keys);
+    if (l->person_key && !json_object_object_get_ex(record->fields, l->person_key, NULL))
+        return lt_fail_at(error, record->file, record->line, "there is no column `%s`; check --person-column",
+                          l->person_key);
     double target = NAN;
     if (!read_target(l, record, &target, error))
         return false;
@@ -142,12 +165,14 @@ static bool add_row(const loader *l, const lt_record *record, GError **error)
 lt_outcomes *lt_outcomes_load(const GPtrArray *tables, const char *column, const char *positive,
                               const lt_read_options *options, GError **error)
 {
-    g_autofree char *key = g_utf8_strdown(column, -1);
+    g_autofree char *key = lt_name_bare(column);
     g_autoptr(lt_outcomes) outcomes = g_new(lt_outcomes, 1);
     *outcomes = (lt_outcomes){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_outcome),
                               positive || !g_str_equal(key, "score")};
-    loader l = {outcomes, key, positive, options->observer};
+    g_autofree char *person_key = options->person_column ? lt_column_key(options->person_column) : NULL;
+    loader l = {outcomes, column, key, positive, options->observer, person_key};
     lt_read_options table = {.encoding = options->encoding,
+                             .person_column = options->person_column,
                              .keep_fields = true,
                              .text_optional = true,
                              .observer = options->observer};

@@ -1,6 +1,7 @@
 /* Rows gather in a buffer and leave it whole. */
 #include "report/writer.h"
 
+#include "input/spelling.h"
 #include "report/cells.h"
 #include "report/table.h"
 
@@ -78,11 +79,10 @@ static void append_csv_text(lt_writer *writer, const char *given)
 {
     g_autofree char *shown = writer->terminal ? lt_terminal_text(given) : NULL;
     const char *text = shown ? shown : given;
-    char first = text[strspn(text, " \t\r\n")];
     /* Semicolons and tabs are quoted too: a spreadsheet that splits on them must not find a formula. */
     const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
     g_string_append(writer->buffer, quote);
-    if (first && strchr("=+-@", first))
+    if (lt_cell_needs_guard(text))
         g_string_append_c(writer->buffer, '\'');
     for (; *text; text++) {
         if (*text == '"')

@@ -86,6 +86,8 @@ static bool read_options(draft *d, const char *const *others, GError **error)
         {"person", HISTORY, STRING, &r->whom.person},
         {"name", HISTORY, STRING, &r->whom.name},
         {"date_order", HISTORY, STRING, &r->read.date_order},
+        {"date_column", HISTORY, STRING, &r->read.date_column},
+        {"person_column", BOTH, STRING, &r->read.person_column},
         {"text_column", BOTH, STRING, &r->read.text_column},
         {"input_format", BOTH, STRING, &r->read.format},
         {"encoding", BOTH, STRING, &r->read.encoding},

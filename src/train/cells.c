@@ -1,6 +1,7 @@
 #include "train/cells.h"
 
 #include "input/columns.h"
+#include "input/spelling.h"
 #include "input/stream.h"
 
 enum { MAX_CLASS_BYTES = 120 };
@@ -22,24 +23,15 @@ bool lt_cell_fail(const lt_record *record, const char *column, const char *fault
     return lt_fail_at(error, record->file, record->line, "column `%s` %s", column, fault);
 }
 
-static bool is_one_of(const char *text, const char *const *words)
-{
-    for (; text && *words; words++)
-        if (g_ascii_strcasecmp(text, *words) == 0)
-            return true;
-    return false;
-}
-
 bool lt_cell_number(const lt_target *target, const lt_record *record, const char *column, double *value,
                     GError **error)
 {
     const char *cell = lt_record_field(record, column), *meant = lt_cell_meaning(target, cell);
-    bool is_share = target->kind != LT_REGRESSION,
-         yes = is_one_of(cell, (const char *[]){"yes", "true", NULL});
+    bool is_share = target->kind != LT_REGRESSION;
     if (meant != cell)
         *value = g_ascii_strtod(meant, NULL);
-    else if (is_share && (yes || is_one_of(cell, (const char *[]){"no", "false", NULL})))
-        *value = yes;
+    else if (is_share && !isnan(lt_cell_truth(cell)))
+        *value = lt_cell_truth(cell);
     else if (!lt_record_number(record, column, value, error))
         return false;
     *value = *value * target->scale + target->shift;
@@ -106,12 +98,14 @@ static void split_cell(GArray *mentions, lt_head_kind kind, const char *cell)
 static bool check_mentions(const lt_target *target, const lt_record *record, const GArray *mentions,
                            GError **error)
 {
-    static const char *const non_values[] = {"nan", "na", "n/a", "#n/a", "<na>", "null", "inf", "-inf", NULL};
+    static const char *const non_values[] = {"inf",     "-inf",  "Inf",    "-Inf",  "#DIV/0!",
+                                             "#VALUE!", "#REF!", "#NAME?", "#NUM!", NULL};
     for (size_t i = 0; i < mentions->len; i++) {
         const lt_named_class *m = &g_array_index(mentions, lt_named_class, i);
-        if (is_one_of(m->name, non_values))
-            return lt_cell_fail(record, target->column,
-                                "holds NaN or NA; give a label, or leave the cell blank", error);
+        if (lt_cell_marks_gap(m->name) || g_strv_contains(non_values, m->name))
+            return lt_cell_fail(
+                record, target->column,
+                "holds NA, an infinity or an error as a class; give a label, or leave the cell blank", error);
         if (strlen(m->name) > MAX_CLASS_BYTES)
             return lt_cell_fail(record, target->column,
                                 "holds text too long for a class; has a column slipped?", error);
@@ -140,7 +134,7 @@ GArray *lt_cell_classes(const lt_target *target, const lt_record *record, GError
             g_autofree char *name = lt_member_text(json_object_array_get_idx(cell, i));
             add_mention(mentions, name, strlen(name));
         }
-    } else if (cell && *json_object_get_string(cell)) {
+    } else if (lt_record_field(record, target->column)) {
         split_cell(mentions, target->kind, json_object_get_string(cell));
     }
     return check_mentions(target, record, mentions, error) ? g_steal_pointer(&mentions) : NULL;

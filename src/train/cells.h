@@ -1,5 +1,5 @@
-/* One cell of a labelled table. A blank cell is a missing label; anything else that is no label is refused
- * with its line. A cell may hold a person's words, so no message quotes one. */
+/* One cell of a labelled table. A blank cell, or NA, is a missing label; anything else that is no label is
+ * refused with its line. A cell may hold a person's words, so no message quotes one. */
 #pragma once
 
 #include "train/targets.h"

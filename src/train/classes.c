@@ -1,4 +1,5 @@
 /* What a column of labels holds: its kind, and its classes. */
+#include "input/spelling.h"
 #include "input/stream.h"
 #include "train/cells.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     size_t n_filled, n_numbers, n_lists;
     bool whole;
     const lt_record *first_text;
+    const lt_record *first_sign; /* such as a dot, which is a gap among values but could be a class */
 } census;
 
 static census take_census(const GPtrArray *records, const char *column)
@@ -17,7 +19,9 @@ static census take_census(const GPtrArray *records, const char *column)
         const lt_record *record = records->pdata[i];
         const char *cell = lt_record_field(record, column);
         double value = NAN;
-        if (!cell)
+        if (cell && lt_cell_says_nothing(cell) && !c.first_sign)
+            c.first_sign = record;
+        if (!cell || lt_cell_says_nothing(cell))
             continue;
         c.n_filled++;
         c.n_lists += cell[0] == '[' && g_str_has_suffix(cell, "]");
@@ -40,9 +44,11 @@ static bool numbers_are_classes(const GPtrArray *records, const char *column)
     size_t most = g_strv_contains((const char *[]){"label", "labels", "class", "category", NULL}, column)
                       ? MOST_NUMBERED_CLASSES
                       : 2;
-    for (size_t i = 0; i < records->len && target->classes->len <= most; i++)
-        if (lt_record_field(records->pdata[i], column))
-            lt_target_add_class(target, lt_record_field(records->pdata[i], column));
+    for (size_t i = 0; i < records->len && target->classes->len <= most; i++) {
+        const char *cell = lt_record_field(records->pdata[i], column);
+        if (cell && !lt_cell_says_nothing(cell))
+            lt_target_add_class(target, cell);
+    }
     return target->classes->len <= most;
 }
 
@@ -69,9 +75,10 @@ static bool check_classes(const lt_target *target, const GPtrArray *records, siz
                           const lt_record *last_new, GError **error)
 {
     census c = take_census(records, target->column);
-    if (c.first_text && !target->aliases && c.n_numbers >= 0.9 * (double)c.n_filled &&
+    const lt_record *stray = c.first_text ? c.first_text : c.first_sign;
+    if (stray && !target->aliases && c.n_numbers > 0 && c.n_numbers >= 0.9 * (double)c.n_filled &&
         c.n_filled - c.n_numbers <= 2)
-        return lt_cell_fail(c.first_text, target->column,
+        return lt_cell_fail(stray, target->column,
                             "is not a number, as its other cells are; mend it or leave it blank", error);
     if (c.n_filled >= LEAST_ROWS_TO_JUDGE && 2 * n_new > c.n_filled)
         return lt_cell_fail(

@@ -1,6 +1,7 @@
 #include "train/evaluation.h"
 
-#include "input/stream.h"
+#include "input/intake.h"
+#include "input/spelling.h"
 #include "train/splits.h"
 
 const lt_setting lt_row_evaluation_settings[] = {
@@ -31,22 +32,34 @@ void lt_paired_rows_clear(lt_paired_rows *rows)
     g_clear_pointer(&rows->run, g_ptr_array_unref);
 }
 
+/* Owned; NULL if it has none. */
+static char *id_of(const lt_record *record)
+{
+    const char *given = json_object_get_string(record->id);
+    g_autofree char *id = given ? g_strstrip(g_strdup(given)) : NULL;
+    return id && *id && !lt_cell_marks_gap(id) ? g_strndup(id, lt_id_length(id)) : NULL;
+}
+
 /* The index of each record by its id; NULL unless every record has an id of its own. */
 static GHashTable *index_by_id(const GPtrArray *records)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < records->len; i++) {
-        const char *id = json_object_get_string(((lt_record *)records->pdata[i])->id);
-        if (!id || !*id || !g_hash_table_insert(places, (char *)id, &records->pdata[i]))
+        char *id = id_of(records->pdata[i]);
+        if (!id || !g_hash_table_insert(places, id, &records->pdata[i]))
             return NULL;
     }
     return g_steal_pointer(&places);
 }
 
-/* CSV guards a text that looks like a formula with an apostrophe. */
-static bool same_text(const char *truth, const char *run)
+/* What shows that two rows in the same place are not about the same thing, or NULL. */
+static const char *find_difference(const lt_record *truth, const lt_record *run)
 {
-    return !*truth || !*run || g_str_equal(truth, run) || (*run == '\'' && g_str_equal(truth, run + 1));
+    g_autofree char *true_text = lt_text_trim(truth->text), *text = lt_text_trim(run->text);
+    if (*true_text && *text)
+        return g_str_equal(true_text, text) ? NULL : "text";
+    g_autofree char *true_id = id_of(truth), *id = id_of(run);
+    return true_id && id && !g_str_equal(true_id, id) ? "id" : NULL;
 }
 
 static bool pair(lt_paired_rows *rows, const char *run_path, GError **error)
@@ -64,16 +77,17 @@ static bool pair(lt_paired_rows *rows, const char *run_path, GError **error)
     bool paired = true;
     for (size_t i = 0; paired && i < rows->truth->len; i++) {
         const lt_record *truth = rows->truth->pdata[i];
-        void **place =
-            places ? g_hash_table_lookup(places, json_object_get_string(truth->id)) : &given->pdata[i];
+        g_autofree char *id = id_of(truth);
+        void **place = places ? g_hash_table_lookup(places, id) : &given->pdata[i];
+        const char *difference = places ? NULL : find_difference(truth, *place);
         if (!place)
             paired =
                 lt_fail_at(error, truth->file, truth->line, "%s has no row with this row's id", run_path);
-        else if (!places && !same_text(truth->text, ((lt_record *)*place)->text))
-            paired = lt_fail_at(
-                error, run_path, ((lt_record *)*place)->line,
-                "the text is not that of line %zu of the truth; keep the order, or give both files an `id`",
-                truth->line);
+        else if (difference)
+            paired = lt_fail_at(error, run_path, ((lt_record *)*place)->line,
+                                "the %s is not that of line %zu of the truth; keep the order, or give each "
+                                "row of both files an `id` of its own",
+                                difference, truth->line);
         else
             g_ptr_array_add(rows->run, g_steal_pointer(place));
     }
@@ -100,9 +114,11 @@ static bool filter(lt_paired_rows *rows, const char *where, const char *path, GE
     if (g_strv_length(sides) != 2)
         return lt_fail(error, LT_ERROR_USAGE, "--where takes COLUMN=VALUE");
     g_autofree bool *chosen = g_new(bool, rows->truth->len);
+    g_autofree char *wanted = lt_class_fold(lt_cell_marks_gap(sides[1]) ? "" : sides[1]);
     for (size_t i = 0; i < rows->truth->len; i++) {
         const char *cell = lt_record_field(rows->truth->pdata[i], sides[0]);
-        chosen[i] = g_ascii_strcasecmp(cell ? cell : "", sides[1]) == 0;
+        g_autofree char *found = lt_class_fold(cell ? cell : "");
+        chosen[i] = g_str_equal(found, wanted);
     }
     keep_chosen(rows->truth, chosen);
     if (rows->run)

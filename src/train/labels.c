@@ -1,4 +1,5 @@
 /* Labelled rows as examples. */
+#include "input/spelling.h"
 #include "input/stream.h"
 #include "text/clean.h"
 #include "train/cells.h"
@@ -41,7 +42,8 @@ static bool find_class(const lt_target *target, const lt_record *record, const l
 static bool read_classes(const lt_target *target, const lt_record *record, float *out, GError **error)
 {
     g_autoptr(GArray) mentions = lt_cell_classes(target, record, error);
-    bool says_none = target->kind == LT_MANY_LABELS && json_object_object_get(record->fields, target->column);
+    const char *cell = json_object_get_string(json_object_object_get(record->fields, target->column));
+    bool says_none = target->kind == LT_MANY_LABELS && cell && !lt_cell_marks_gap(cell);
     if (!mentions || (mentions->len == 0 && !says_none))
         return mentions != NULL;
     memset(out, 0, target->classes->len * sizeof *out);
@@ -107,7 +109,7 @@ lt_example *lt_targets_read(const lt_targets *targets, const lt_record *record, 
 {
     g_autoptr(lt_clean) own = lt_clean_without(record->text, record->foreign);
     lt_example *example = lt_dataset_add(dataset, own->text);
-    example->person = g_strdup(record->person);
+    example->person = lt_record_person_key(record);
     size_t n_token_heads = lt_heads_count_token_heads(&dataset->heads);
     if (n_token_heads > 0)
         split_words(example, record->text, n_token_heads);

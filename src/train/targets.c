@@ -1,6 +1,7 @@
 #include "train/targets.h"
 
 #include "input/columns.h"
+#include "input/spelling.h"
 
 enum { MAX_COLUMNS_LISTED = 12, MAX_LISTED_NAME_BYTES = 40 };
 
@@ -77,32 +78,16 @@ static double as_number(const char *name)
     return end > name && !*end && isfinite(number) && !strpbrk(name, "xX") ? number : NAN;
 }
 
-/* A spreadsheet or pandas writes the class 1 as 1.0 once its column has a blank. */
-static char *plain_name(const char *name)
-{
-    size_t length = strlen(name);
-    return g_strndup(name, g_str_has_suffix(name, ".0") && !isnan(as_number(name)) ? length - 2 : length);
-}
-
-static char *class_key(const char *name)
-{
-    g_autofree char *plain = plain_name(name), *folded = g_utf8_casefold(plain, -1);
-    char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
-    if (strlen(key) > 1 && g_str_has_suffix(key, "."))
-        key[strlen(key) - 1] = '\0';
-    return key;
-}
-
 int lt_target_find_class(const lt_target *target, const char *name)
 {
-    g_autofree char *key = class_key(name);
+    g_autofree char *key = lt_class_fold(name);
     const int *index = g_hash_table_lookup(target->indices, key);
     return index ? *index : -1;
 }
 
 static void append_class(lt_target *target, char *name)
 {
-    g_hash_table_insert(target->indices, class_key(name),
+    g_hash_table_insert(target->indices, lt_class_fold(name),
                         g_memdup2(&(int){(int)target->classes->len}, sizeof(int)));
     g_ptr_array_add(target->classes, name);
 }
@@ -110,7 +95,7 @@ static void append_class(lt_target *target, char *name)
 void lt_target_add_class(lt_target *target, const char *name)
 {
     int index = lt_target_find_class(target, name);
-    g_autofree char *plain = plain_name(name);
+    g_autofree char *plain = g_strndup(name, lt_id_length(name));
     if (index < 0) {
         append_class(target, g_steal_pointer(&plain));
         return;

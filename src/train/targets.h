@@ -37,7 +37,7 @@ lt_target *lt_targets_add_head(lt_targets *targets, const lt_head *head, const l
 /* Notes in a model's config how the targets were read. */
 void lt_targets_describe(const lt_targets *targets, lt_json *config);
 
-/* The class's index, or -1. Case and a closing full stop do not count, and 1.0 is 1. */
+/* The class's index, or -1. Spellings count as in lt_class_fold. */
 int lt_target_find_class(const lt_target *target, const char *name);
 void lt_target_add_class(lt_target *target, const char *name);
 /* Numbers by value, and before the other names. */

@@ -77,7 +77,9 @@ bool lt_symptom_labels_read(const lt_record *record, const lt_heads *heads, lt_e
     lt_stance stances[LT_N_SYMPTOMS + 1] = {LT_NO_MENTION};
     float *severities = example->targets + heads->items[LT_SEVERITY_HEAD].offset;
     const char *listed = lt_record_field(record, "mentions");
-    g_auto(GStrv) mentions = g_strsplit(listed ? listed : "", " ", -1);
+    g_autofree char *lower = g_ascii_strdown(listed ? listed : "", -1);
+    /* A list as JSON or pandas writes it is read too. */
+    g_auto(GStrv) mentions = g_strsplit_set(lower, " \n;,|[]'\"", -1);
     for (char **mention = mentions; *mention; mention++)
         if (**mention && !read_mention(*mention, stances, severities))
             return lt_fail_at(error, record->file, record->line,

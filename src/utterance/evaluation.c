@@ -3,6 +3,7 @@
 #include "utterance/evaluation.h"
 
 #include "eval/summary.h"
+#include "input/spelling.h"
 #include "input/stream.h"
 #include "train/targets.h"
 #include "utterance/analyzer.h"
@@ -56,8 +57,8 @@ static bool read_truth(const scoring *s, const GPtrArray *records, GError **erro
 /* A row of JSON Lines holds `symptoms` as an object; CSV has a column for each. */
 static bool read_answer(outcome *o, const lt_record *answer, GError **error)
 {
-    const char *listed = lt_record_field(answer, "labels"),
-               *flag = lt_record_field(answer, "suicidal_language");
+    const char *given = lt_record_field(answer, "labels");
+    g_autofree char *listed = given ? g_strdelimit(g_ascii_strdown(given, -1), " ", '_') : NULL;
     const lt_json *symptoms = lt_json_get(answer->fields, "symptoms", json_type_object);
     double value;
     for (size_t i = 0; i < LT_N_SYMPTOMS; i++) {
@@ -70,7 +71,10 @@ static bool read_answer(outcome *o, const lt_record *answer, GError **error)
                                       : isnan(value) ? o->chosen[i]
                                                      : value);
     }
-    o->flagged = flag && (g_ascii_strcasecmp(flag, "true") == 0 || g_str_equal(flag, "1"));
+    value = lt_cell_truth(lt_record_field(answer, "suicidal_language"));
+    if (isnan(value) && !lt_record_number(answer, "suicidal_language", &value, error))
+        return false;
+    o->flagged = value >= 0.5;
     if (!lt_record_number(answer, "intensity", &value, error))
         return false;
     o->intensity = isnan(value) ? 0 : (float)value;
@@ -223,10 +227,10 @@ static bool run(const lt_evaluation_request *request, lt_json *result, GError **
     if (!lt_paired_rows_load(&rows, request, error))
         return false;
     size_t count = rows.truth->len;
-    g_autofree const char **people = g_new(const char *, count);
+    g_autoptr(GPtrArray) people = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++)
-        people[i] = ((lt_record *)rows.truth->pdata[i])->person;
-    g_autofree size_t *groups = lt_groups_from_names(people, count);
+        g_ptr_array_add(people, lt_record_person_key(rows.truth->pdata[i]));
+    g_autofree size_t *groups = lt_groups_from_names((const char **)people->pdata, count);
     g_autofree outcome *outcomes = g_new0(outcome, count);
     scoring s = {request, count, outcomes, groups};
     if (!read_truth(&s, rows.truth, error))

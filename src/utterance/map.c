@@ -2,6 +2,7 @@
 
 #include "input/columns.h"
 #include "input/row.h"
+#include "input/spelling.h"
 #include "learn/pca.h"
 #include "learn/tsne.h"
 #include "train/targets.h"
@@ -38,6 +39,7 @@ typedef struct {
     lt_json *rows;
     GPtrArray *placed; /* the rows that have a point */
     lt_matrix *points;
+    lt_spellings *labels;
 } job;
 
 static void add_chunk(job *j, lt_record *const *records, size_t count)
@@ -48,7 +50,9 @@ static void add_chunk(job *j, lt_record *const *records, size_t count)
     for (size_t i = 0; i < count; i++) {
         lt_json *row = lt_json_append_object(j->rows);
         lt_row_add_record(row, records[i]);
-        lt_json_set_string(row, "label", j->column ? lt_record_field(records[i], j->column) : NULL);
+        lt_json_set_string(row, "label",
+                           j->column ? lt_spellings_first(j->labels, lt_record_field(records[i], j->column))
+                                     : NULL);
         lt_json_set(row, "x", NULL);
         lt_json_set(row, "y", NULL);
         lt_clean *clean = lt_record_clean(records[i]);
@@ -114,7 +118,8 @@ lt_json *lt_map(const lt_predictor *model, const GPtrArray *records, const lt_ma
     g_autoptr(lt_inference) inference = lt_inference_new(model, options->pool);
     g_autoptr(GPtrArray) placed = g_ptr_array_new();
     g_autoptr(lt_matrix) points = lt_matrix_new(records->len, model->encoder->network->encoder.shape.hidden);
-    job j = {inference, column, by_model, lt_json_set_array(map, "rows"), placed, points};
+    g_autoptr(lt_spellings) labels = lt_spellings_new(lt_class_fold);
+    job j = {inference, column, by_model, lt_json_set_array(map, "rows"), placed, points, labels};
     for (size_t first = 0; first < records->len; first += CHUNK) {
         add_chunk(&j, (lt_record **)records->pdata + first, MIN(CHUNK, records->len - first));
         lt_observer_progress(options->observer, "embedding", (double)lt_json_length(j.rows), records->len,

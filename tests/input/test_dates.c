@@ -19,6 +19,12 @@ TEST(input_dates, the_usual_spellings_give_one_instant)
         "March 14th, 2024 at 8:30 am PDT",
         "Thu, 14 Mar 2024 15:30:00 GMT",
         "Thu Mar 14 15:30:00 +0000 2024",
+        "14MAR2024:15:30:00",
+        "2024/03/14 5:30:00 PM EET",
+        "Thu Mar 14 2024 16:30:00 GMT+0100 (Central European Standard Time)",
+        "2024-03-14T16:30+01:00[Europe/Paris]",
+        "202403141530",
+        "20240314T153000Z",
         "1710430200",
         "1710430200000",
         "45365.645833333",
@@ -36,7 +42,7 @@ TEST(input_dates, what_is_no_date_is_refused)
 {
     static const char *const wrong[] = {
         "soon",       "2024",        "2024-02-30", "2024-03", "13/13/2024", "2024-03-14 25:00",
-        "1 Foo 2024", "2024-999-01", "nan",        "12:30"};
+        "1 Foo 2024", "2024-999-01", "nan",        "12:30",   "19796"};
     g_auto(lt_dates) dates = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
         g_assert_cmpint(lt_dates_read(&dates, wrong[i], &(double){0}), ==, LT_DATE_UNREADABLE);

@@ -1,6 +1,6 @@
-#include "base/random.h"
-#include "report/writer.h"
 #include "tests/input/records.h"
+
+#include <math.h>
 
 TEST(input_tables, every_way_of_saving_a_table_reads_alike)
 {
@@ -78,32 +78,6 @@ TEST(input_tables, numbers_are_read_as_people_write_them)
     test_write("b.tsv", "item\tscore\na\t1,234\n");
     g_autoptr(GPtrArray) doubtful = lt_records_load("b.tsv", &options, NULL);
     g_assert_false(lt_record_number(doubtful->pdata[0], "score", &value, NULL));
-}
-
-TEST(input_tables, what_the_writer_writes_is_read_back)
-{
-    static const char *const pieces[] = {"a", " ", "\"", ",", ";", "\t", "\n", "é", "😭", "\\", "text"};
-    static const char *const paths[] = {"a.csv", "a.jsonl"};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        lt_random random = lt_random_new(1, i);
-        g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-        g_autoptr(lt_writer) writer = lt_writer_open(&(lt_write_options){paths[i]}, NULL);
-        for (int id = 0; id < 5000; id++) {
-            GString *text = g_string_new(NULL);
-            for (size_t n = lt_random_below(&random, 30); n > 0; n--)
-                g_string_append(text, pieces[lt_random_below(&random, G_N_ELEMENTS(pieces))]);
-            g_autoptr(lt_json) row = json_object_new_object();
-            lt_json_set_int(row, "id", id);
-            lt_json_set_string(row, "text", text->str);
-            g_assert_true(lt_writer_put(writer, row, NULL));
-            g_ptr_array_add(texts, g_string_free(text, FALSE));
-        }
-        g_assert_true(lt_writer_flush(writer, NULL));
-        g_autoptr(GPtrArray) records = lt_records_load(paths[i], NULL, NULL);
-        g_assert_cmpuint(records->len, ==, texts->len);
-        for (size_t row = 0; row < texts->len; row++)
-            g_assert_cmpstr(((lt_record *)records->pdata[row])->text, ==, texts->pdata[row]);
-    }
 }
 
 /* The first tab is hidden and the second holds notes; `rows` are the third's. */

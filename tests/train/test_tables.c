@@ -78,6 +78,22 @@ TEST(tables, the_share_that_is_held_out_is_the_one_asked_for)
     }
 }
 
+TEST(tables, a_mark_for_a_gap_is_a_missing_label)
+{
+    assert_read("a.csv", "text,c,n,labels\na,NA,1,x\nb,None,.,NA\nc,low,#N/A,\nd,low,2,\n",
+                "\"label\":\"c\",\"value\":\"n\",\"labels\":\"labels\",",
+                "value n(n)label c(None|low)labels labels(x) 1,nan,nan,1 nan,1,0,nan nan,0,1,0 2,0,1,0");
+    assert_read("a.csv", "text,score,\na,1.5,\nb,NaN,\nc,.,\nd,3,\ne,4,\n", "", "value score(score) 1.5 3 4");
+}
+
+TEST(tables, yes_and_no_have_many_spellings)
+{
+    assert_read("a.csv", "text,sad,\na,TRUE,\nb,no,\nc,Yes,\nd,FALSE,\n", "",
+                "label sad(Yes|no) 1,0 0,1 1,0 0,1");
+    assert_read("a.csv", "text;x;y\na;Checked;FALSCH\nb;N;1,00\n", "\"flags\":\"x,y\",",
+                "labels labels(x|y) 1,0 0,1");
+}
+
 TEST(tables, a_person_stays_on_one_side_and_no_row_is_lost)
 {
     for (uint64_t seed = 0; seed < 20; seed++) {
@@ -125,8 +141,9 @@ TEST(tables, unusable_data_is_refused_with_its_line_and_the_old_model_stays)
         {"text,label\na,x\nb,x\nc,X\n", "", "`label` has only one class"},
         {"text,score\na,1\nb,1\n", "--value score", "only one value"},
         {"text,score\na,1.5\nb,secret\nc,3\n", "", "line 3: column `score` is not a number"},
-        {"text,score\na,1.5\nb,2\nc,NaN\n", "--value score", "line 4: column `score` is not a number"},
-        {"text,label\na,x\nb,NaN\nc,y\n", "", "line 3: column `label` holds NaN"},
+        {"text,score\na,1.5\nb,2\nc,inf\n", "--value score", "line 4: column `score` is not a number"},
+        {"text,label\na,x\nb,#REF!\nc,y\n", "", "line 3: column `label` holds NA, an infinity or an error"},
+        {"text,label\na,0\nb,.\nc,1\n", "", "line 3: column `label` is not a number"},
         {"text,label\na,0\nb,1\nc,0\nd,1\ne,0\nf,1\ng,0\nh,1\ni,0\nj,secret\n", "--label label",
          "line 11: column `label` is not a number"},
         {"text,label\na,a\nb,b\nc,c\nd,d\ne,e\nf,f\ng,g\nh,h\ni,i\nj,secret\n", "",
