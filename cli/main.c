@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/ending.h"
+#include "cli/help.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -45,15 +46,16 @@ static const cli_command *const commands[] = {
 
 static void print_commands(FILE *stream)
 {
-    fputs("Lowtide finds signs of depression in what people write and say, and shows its evidence.\n"
-          "It does not diagnose.\n\nUsage: lowtide COMMAND [OPTION...]\n",
-          stream);
+    g_autoptr(GString) text = g_string_new(
+        "Lowtide finds signs of depression in what people write and say, and shows its evidence.\n"
+        "It does not diagnose.\n\nUsage: lowtide COMMAND [OPTION...]\n");
     for (const cli_command *const *command = commands; *command; command++)
         if ((*command)->name)
-            fprintf(stream, "  %-18s%s\n", (*command)->name, (*command)->summary);
+            g_string_append_printf(text, "  %-18s%s\n", (*command)->name, (*command)->summary);
         else
-            fprintf(stream, "\n%s:\n", (*command)->summary);
-    fputs("\n`lowtide COMMAND --help` lists a command's options.\n", stream);
+            g_string_append_printf(text, "\n%s:\n", (*command)->summary);
+    g_string_append(text, "\n`lowtide COMMAND --help` lists a command's options.\n");
+    cli_help_print(stream, text->str);
 }
 
 /* Says which words may follow one such as `corpus`. Any other is not repeated: it may be someone's text. */
@@ -65,11 +67,16 @@ static void refuse_command(const char *word)
         if ((*command)->name && g_str_has_prefix((*command)->name, prefix))
             g_string_append_printf(endings, "%s%s", endings->len ? ", " : "",
                                    (*command)->name + strlen(prefix));
+    const char *names[G_N_ELEMENTS(commands)] = {0};
+    for (size_t i = 0, count = 0; commands[i]; i++)
+        if (commands[i]->name)
+            names[count++] = commands[i]->name;
+    g_autofree char *hint = cli_suggestion(word, names, "");
     if (endings->len > 0)
         fprintf(stderr, "lowtide: `%s` needs one of: %s (see `lowtide --help`)\n", word, endings->str);
     else
-        fputs("lowtide: the first argument must be a command, such as `analyze` (see `lowtide --help`)\n",
-              stderr);
+        fprintf(stderr, "lowtide: the first argument must be a command%s (see `lowtide --help`)\n",
+                *hint ? hint : ", such as `analyze`");
 }
 
 static const cli_command *find_command(char **words, int n_words)

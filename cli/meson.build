@@ -14,6 +14,7 @@ command_sources += files(
   'outputs.c',
   'resume.c',
   'ending.c',
+  'help.c',
   'option.c',
   'call.c',
   'targets.c',

@@ -1,6 +1,7 @@
 #include "cli/option.h"
 
 #include "base/values.h"
+#include "cli/help.h"
 
 /* What GLib fills for one row. */
 typedef struct {
@@ -98,7 +99,7 @@ static bool settle(const cli_option *option, const given *slot, GPtrArray *kept,
                                         g_ascii_tolower(option->help[0]), option->help + 1);
 }
 
-static bool refuse(const GError *wrong, GError **error)
+static bool refuse(const GError *wrong, const cli_option *options, GError **error)
 {
     /* Someone's words that begin with a dash must not reach a log, nor an unknown option's value. */
     const char *word = wrong->code == G_OPTION_ERROR_UNKNOWN_OPTION ? strchr(wrong->message, '-') : NULL;
@@ -107,7 +108,14 @@ static bool refuse(const GError *wrong, GError **error)
     int length = (int)strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
     if (word[length] && word[length] != '=')
         return lt_fail(error, LT_ERROR_USAGE, "an argument begins with a dash, but is no option");
-    return lt_fail(error, LT_ERROR_USAGE, "unknown option %.*s", length, word);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; options->name; options++)
+        g_ptr_array_add(names, (char *)options->name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *typed = g_strndup(word, length),
+                    *hint =
+                        cli_suggestion(typed + strspn(typed, "-"), (const char *const *)names->pdata, "--");
+    return lt_fail(error, LT_ERROR_USAGE, "unknown option %s%s", typed, hint);
 }
 
 bool cli_options_parse(GOptionContext *context, const cli_option *options, char **words, char ***arguments,
@@ -119,13 +127,20 @@ bool cli_options_parse(GOptionContext *context, const cli_option *options, char 
     g_autofree given *slots = g_new0(given, count + 1);
     for (size_t i = 0; i < count; i++)
         add_entries(context, &options[i], &slots[i], kept);
-    const GOptionEntry rest[] = {{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &slots[count].texts},
+    const GOptionEntry rest[] = {{"help", 'h', 0, G_OPTION_ARG_NONE, &slots[count].flag, "Show this help"},
+                                 {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &slots[count].texts},
                                  {0}};
     g_option_context_add_main_entries(context, rest, NULL);
+    g_option_context_set_help_enabled(context, FALSE);
     g_auto(GStrv) line = g_strdupv(words);
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &line, &wrong))
-        return refuse(wrong, error);
+        return refuse(wrong, options, error);
+    if (slots[count].flag) {
+        g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+        cli_help_print(stdout, help);
+        exit(fflush(stdout) != 0);
+    }
     for (size_t i = 0; i <= count; i++)
         keep(kept, slots[i].texts);
     *arguments = slots[count].texts ? slots[count].texts : keep_one(kept, NULL);

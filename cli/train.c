@@ -1,22 +1,30 @@
 /* `lowtide train RECIPE DATA...`: the recipe's settings become its options. */
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/recipes.h"
 #include "cli/settings.h"
 #include "report/score_pages.h"
 #include "report/score_tables.h"
 
-#include <stdio.h>
-
 static bool list_recipes(cli_call *call, GError **error)
 {
-    if (call->argc < 2 || !g_strv_contains((const char *[]){"--help", "-h", NULL}, call->argv[1]))
-        return lt_fail(error, LT_ERROR_USAGE, "the name of a recipe must follow `train`");
-    printf("Usage: lowtide train RECIPE DATA... --output MODEL [OPTION...]\n\n%s\n\n",
-           call->command->summary);
-    for (const lt_recipe *const *recipe = cli_recipes; *recipe; recipe++)
-        printf("  %-26s%s\n", (*recipe)->name, (*recipe)->summary);
-    puts("\n`lowtide train RECIPE --help` lists a recipe's data and options.");
-    return true;
+    g_autoptr(GString) help =
+        g_string_new("Usage: lowtide train RECIPE DATA... --output MODEL [OPTION...]\n\n");
+    g_string_append_printf(help, "%s\n\n", call->command->summary);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const lt_recipe *const *recipe = cli_recipes; *recipe; recipe++) {
+        g_string_append_printf(help, "  %-26s%s\n", (*recipe)->name, (*recipe)->summary);
+        g_ptr_array_add(names, (char *)(*recipe)->name);
+    }
+    g_string_append(help, "\n`lowtide train RECIPE --help` lists a recipe's data and options.");
+    g_ptr_array_add(names, NULL);
+    const char *word = call->argc > 1 ? call->argv[1] : "";
+    if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) {
+        cli_help_print(stdout, help->str);
+        return true;
+    }
+    g_autofree char *hint = cli_suggestion(word, (const char *const *)names->pdata, "");
+    return lt_fail(error, LT_ERROR_USAGE, "the name of a recipe must follow `train`%s", hint);
 }
 
 static bool print_result(const cli_call *call, lt_writer *writer, lt_json *record, GError **error)

@@ -13,7 +13,7 @@ BEGIN { OFS = "\t" }
     print "usage", command, $0
     next
 }
-/^(Help|Application) Options:$/ || /^  -h, --help / || /^$/ || /^`lowtide .* --help`/ { next }
+/^Options:$/ || /^  -h, --help / || /^$/ || /^`lowtide .* --help`/ { next }
 
 command == "" && /^[A-Z][a-z ,]*:$/ { next } # a heading between commands
 

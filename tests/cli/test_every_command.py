@@ -94,7 +94,7 @@ def test_help_has_one_style():
 def test_wrong_usage_is_status_2_in_the_same_words():
     for command in commands(RECIPES):
         names = [option.name for option in options_of(command)]
-        assert refusal(2, command, "--fast=secret") == "unknown option --fast"
+        assert refusal(2, command, "--quickly=secret") == "unknown option --quickly"
         assert refusal(2, command, "--threads=two") == "--threads takes a whole number from 0 to 4096"
         if "format" in names:
             assert re.fullmatch(r"--format takes .*jsonl.* or \w+", refusal(2, command, "--format=xml"))
@@ -150,3 +150,15 @@ def test_a_list_grows_when_repeated_and_a_switch_that_is_on_can_be_turned_off(lo
     for switch, expected in [([], True), (["--no-lower-case"], False)]:
         lowtide("train", "aud-bws", "in.csv", "--value=odd", "--base", base, "--epochs=1", *switch, "-o", "one")
         assert json.loads(Path("one/lowtide.json").read_text())["lower_case"] is expected
+
+
+def test_a_slip_gets_a_hint_and_help_fits_a_terminal():
+    assert refusal(2, "analyze", "--modle=x") == "unknown option --modle; did you mean `--model`?"
+    assert "did you mean `analyze`?" in run("analyse").stderr
+    assert "did you mean `text-lstm`?" in run("train text-lsmt").stderr
+    assert "hollow" not in refusal(2, "analyze", "-I feel hollow")
+    for command in ("", "train", "train text"):
+        line = f"stty cols 70; lowtide {command} --help"
+        shown = subprocess.check_output(["script", "-qec", line, "/dev/null"], stdin=subprocess.DEVNULL, text=True)
+        assert max(map(len, shown.splitlines())) <= 70
+        assert shown.split() == help_of(command).split()
