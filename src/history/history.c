@@ -114,6 +114,11 @@ const lt_scale *lt_historian_scale(const lt_historian *historian)
     return historian->scale;
 }
 
+lt_finder *lt_historian_finder(const lt_historian *historian)
+{
+    return lt_item_finder_symptoms(historian->finder);
+}
+
 /* The timelines of the people from `*next` on, read. */
 static GPtrArray *read_batch(lt_historian *historian, const lt_people *people, const lt_period *period,
                              size_t *next, lt_reading_progress *progress, GError **error)

@@ -37,6 +37,7 @@ void lt_historian_free(lt_historian *historian);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_historian, lt_historian_free)
 
 const lt_scale *lt_historian_scale(const lt_historian *historian);
+lt_finder *lt_historian_finder(const lt_historian *historian);
 
 /* Takes the rows of some people, in order: an array that it may keep a reference to. */
 typedef bool (*lt_history_sink)(void *data, lt_json *rows, GError **error);

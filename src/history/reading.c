@@ -61,6 +61,11 @@ void lt_item_finder_free(lt_item_finder *finder)
     g_free(finder);
 }
 
+lt_finder *lt_item_finder_symptoms(const lt_item_finder *finder)
+{
+    return finder->finder;
+}
+
 static float nearness_in(const lt_nearness *nearness, lt_stance stance)
 {
     return stance == LT_PRESENT ? nearness->complaint : nearness->any;

@@ -56,6 +56,9 @@ lt_item_finder *lt_item_finder_new(const lt_predictor *model, const lt_scale *sc
 void lt_item_finder_free(lt_item_finder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_item_finder, lt_item_finder_free)
 
+/* Borrowed; NULL without a model. */
+lt_finder *lt_item_finder_symptoms(const lt_item_finder *finder);
+
 /* How far a long job has come, in bytes of text. */
 typedef struct {
     const lt_observer *observer;

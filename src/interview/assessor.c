@@ -9,11 +9,13 @@ struct lt_assessor {
     lt_trained_interview *trained;
     lt_listener *listener;
     lt_historian *historian;
+    GHashTable *known; /* of the interview in hand: see lt_finder */
 };
 
 lt_assessor *lt_assessor_new(const lt_assessor_setup *setup, GError **error)
 {
-    g_autoptr(lt_assessor) assessor = g_memdup2(&(lt_assessor){*setup}, sizeof(lt_assessor));
+    g_autoptr(lt_assessor) assessor =
+        g_memdup2(&(lt_assessor){*setup, .known = lt_known_findings_new()}, sizeof(lt_assessor));
     if (setup->trained_model && !(assessor->trained = lt_trained_interview_open(
                                       setup->trained_model, setup->pool, setup->observer, error)))
         return NULL;
@@ -25,6 +27,7 @@ void lt_assessor_free(lt_assessor *assessor)
     g_clear_pointer(&assessor->historian, lt_historian_free);
     g_clear_pointer(&assessor->listener, lt_listener_free);
     g_clear_pointer(&assessor->trained, lt_trained_interview_free);
+    g_hash_table_unref(assessor->known);
     g_free(assessor);
 }
 
@@ -38,6 +41,22 @@ lt_sound_source lt_assessor_sound(const lt_assessor *assessor)
 const lt_scale *lt_assessor_scale(const lt_assessor *assessor)
 {
     return assessor->historian ? lt_historian_scale(assessor->historian) : NULL;
+}
+
+/* The estimate, the responses and a trained model each need the findings, and most often of one model. */
+static void share_findings(lt_assessor *assessor)
+{
+    const lt_listener *own = assessor->listener,
+                      *trained = assessor->trained ? assessor->trained->listener : NULL;
+    lt_finder *estimating = lt_historian_finder(assessor->historian);
+    if (!assessor->setup.with_responses && !trained)
+        return;
+    own->finder->known = assessor->known;
+    if (estimating->model == own->model)
+        estimating->known = assessor->known;
+    if (trained && assessor->setup.precision == LT_INT8 &&
+        g_str_equal(lt_listener_checksum(trained), lt_listener_checksum(own)))
+        trained->finder->known = assessor->known;
 }
 
 /* A history model brings its own scale, and the timeline is then read by the default symptom model. */
@@ -57,13 +76,29 @@ static bool open_readers(lt_assessor *assessor, GError **error)
     lt_history_setup history = {is_history_model ? name : NULL, scale, assessor->listener->model,
                                 setup->precision, setup->pool};
     assessor->historian = lt_historian_new(&history, error);
+    if (assessor->historian)
+        share_findings(assessor);
     return assessor->historian;
+}
+
+/* A few greetings in English must not make a total, nor unread words a "false". */
+static lt_json *mind_language(lt_json *estimate, const lt_interview *interview)
+{
+    static const char *const keys[] = {"total", "interval", "band", "items"};
+    for (size_t i = 0; interview->is_foreign && i < G_N_ELEMENTS(keys); i++)
+        lt_json_set(estimate, keys[i], NULL);
+    if (interview->is_foreign)
+        lt_json_set_string(estimate, "reason", "most of the words are not English");
+    if (interview->n_foreign > 0 && !lt_json_get_bool(estimate, "suicidal_language", false))
+        lt_json_set(estimate, "suicidal_language", NULL);
+    return estimate;
 }
 
 lt_json *lt_assessor_estimate(lt_assessor *assessor, const lt_interview *interview, GError **error)
 {
     if (!open_readers(assessor, error))
         return NULL;
+    g_hash_table_remove_all(assessor->known);
     g_autofree lt_record *turns = g_new(lt_record, 2 * interview->responses->len);
     g_autoptr(GPtrArray) records = g_ptr_array_new();
     g_autoptr(lt_json) numbers = json_object_new_array();
@@ -81,7 +116,7 @@ lt_json *lt_assessor_estimate(lt_assessor *assessor, const lt_interview *intervi
     }
     g_autoptr(lt_json) rows = lt_historian_estimate(assessor->historian, (lt_record **)records->pdata,
                                                     records->len, NULL, NULL, error);
-    return rows ? json_object_get(json_object_array_get_idx(rows, 0)) : NULL;
+    return rows ? mind_language(json_object_get(json_object_array_get_idx(rows, 0)), interview) : NULL;
 }
 
 static lt_json *list_responses(const lt_assessor *assessor, const lt_interview *interview,
@@ -100,10 +135,10 @@ static lt_json *list_responses(const lt_assessor *assessor, const lt_interview *
 lt_json *lt_assessor_row(lt_assessor *assessor, lt_interview *interview, GError **error)
 {
     const lt_trained_interview *trained = assessor->trained;
-    g_autoptr(lt_case) one = lt_design_prepare(trained ? trained->needs.design : NULL, interview,
-                                               trained ? trained->listener : NULL);
     g_autoptr(lt_json) estimate =
         interview->has_words ? lt_assessor_estimate(assessor, interview, error) : NULL;
+    g_autoptr(lt_case) one = lt_design_prepare(trained ? trained->needs.design : NULL, interview,
+                                               trained ? trained->listener : NULL);
     if (interview->has_words && !estimate)
         return NULL;
     g_autoptr(lt_hearing) hearing = lt_hearing_new(interview, assessor->setup.pool);

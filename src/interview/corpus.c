@@ -6,6 +6,9 @@ const char *lt_interview_lacks(const lt_interview_needs *needs, const lt_intervi
 {
     if (needs->needs_words && !interview->has_words)
         return "the model needs a transcript";
+    if (needs->needs_words && interview->is_foreign && needs->design &&
+        lt_design_has_view(needs->design, LT_VIEW_EVIDENCE))
+        return "the model needs symptoms, and most of the words are not English";
     bool needs_voice = !needs->needs_words && needs->design &&
                        !(lt_design_has_view(needs->design, LT_VIEW_WORDS) && interview->has_words);
     if (!needs_voice || interview->voices)

@@ -29,6 +29,19 @@ static const struct {
     {LT_VOICE_CPP, LT_VOICE_MEDIAN, "voice quality"},
 };
 
+/* Intensity is averaged over the responses, and one that cannot be read must not pass for a calm one. */
+static void fill_foreign(lt_matrix *evidence, const lt_hearing *hearing)
+{
+    float sum = 0, count = 0, *intensities = evidence->values + LT_N_STRONGEST;
+    for (size_t i = 0; i < hearing->count; i++) {
+        sum += intensities[i * LT_N_WORD_EVIDENCE];
+        count += hearing->passages[i].language ? 0.0F : 1.0F;
+    }
+    for (size_t i = 0; count > 0 && i < hearing->count; i++)
+        if (hearing->passages[i].language)
+            intensities[i * LT_N_WORD_EVIDENCE] = sum / count;
+}
+
 lt_matrix *lt_symptom_evidence(const lt_hearing *hearing)
 {
     lt_matrix *evidence = lt_matrix_new(hearing->count, LT_N_WORD_EVIDENCE);
@@ -46,6 +59,7 @@ lt_matrix *lt_symptom_evidence(const lt_hearing *hearing)
             row[LT_N_STRONGEST] = fmaxf(row[LT_N_STRONGEST], found->intensity / INTENSITY_PER_UNIT);
         }
     }
+    fill_foreign(evidence, hearing);
     return evidence;
 }
 

@@ -54,6 +54,25 @@ static bool fail_speaker(const lt_material *m, const char *problem, GError **err
     return lt_fail_at(error, m->transcript_name, 0, "the speakers are %s; %s", shown, problem);
 }
 
+/* "Participant 12" and "Interviewer_2" have their roles too. */
+static lt_side side_of_speaker(const char *speaker)
+{
+    size_t size = strspn(speaker, G_CSET_a_2_z G_CSET_A_2_Z);
+    g_autofree char *word = g_strndup(speaker, size);
+    return speaker[size + strspn(speaker + size, " _-#" G_CSET_DIGITS)] ? LT_SIDE_UNKNOWN : lt_side_of(word);
+}
+
+/* Where only the questions are labelled, the one name is the interviewer's. */
+static bool is_mostly_unnamed(const GArray *cues)
+{
+    size_t n_bytes[2] = {0};
+    for (guint i = 0; cues && i < cues->len; i++) {
+        const lt_speech_cue *cue = &g_array_index(cues, lt_speech_cue, i);
+        n_bytes[cue->speaker != NULL] += strlen(cue->text);
+    }
+    return n_bytes[false] > n_bytes[true];
+}
+
 /* The only speaker of that name, or with that role, or left beside the interviewers. */
 static const char *find_participant(const GPtrArray *speakers, const lt_interview_options *options)
 {
@@ -63,12 +82,12 @@ static const char *find_participant(const GPtrArray *speakers, const lt_intervie
         const char *speaker = speakers->pdata[i];
         if (same_name(speaker, options->speaker))
             return speaker;
-        if (options->speaker || lt_side_of(speaker) == LT_SIDE_INTERVIEWER ||
+        if (options->speaker || side_of_speaker(speaker) == LT_SIDE_INTERVIEWER ||
             same_name(speaker, options->interviewer))
             continue;
         left = speaker;
         n_left++;
-        if (lt_side_of(speaker) == LT_SIDE_PARTICIPANT) {
+        if (side_of_speaker(speaker) == LT_SIDE_PARTICIPANT) {
             by_role = speaker;
             n_by_role++;
         }
@@ -82,7 +101,17 @@ bool lt_material_name_participant(lt_material *m, GError **error)
     if (speakers->len > MAX_SPEAKERS)
         return lt_fail_at(error, m->transcript_name, 0, "names over %d speakers; check its speaker column",
                           MAX_SPEAKERS);
-    m->interview->speaker = g_strdup(find_participant(speakers, m->options));
+    const char *found = find_participant(speakers, m->options);
+    if (found && speakers->len == 1 && !m->options->speaker && !side_of_speaker(found) &&
+        is_mostly_unnamed(m->cues))
+        return fail_speaker(
+            m, "most lines name nobody, so label them, or confirm the participant with --speaker", error);
+    m->interview->speaker = g_strdup(found);
+    if (found && speakers->len > 2) {
+        g_ptr_array_remove(speakers, (char *)found);
+        g_autofree char *others = show_speakers(speakers);
+        lt_observer_warn(&m->observer, "the words of %s are not counted as the participant's", others);
+    }
     if (m->cues && m->options->speaker && !m->interview->speaker)
         return fail_speaker(m, "none is the one that --speaker names", error);
     return m->interview->speaker;

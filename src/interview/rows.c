@@ -93,11 +93,6 @@ lt_json *lt_interview_row(const lt_interview *interview, const lt_hearing *heari
     lt_json *notes = lt_json_set_array(row, "notes");
     for (guint i = 0; i < interview->notes->len; i++)
         json_object_array_add(notes, json_object_new_string(interview->notes->pdata[i]));
-    int64_t n_foreign = lt_json_get_int(json_object_object_get(estimate, "left_out"), "not_english", 0);
-    g_autofree char *note = g_strdup_printf(
-        "%" G_GINT64_FORMAT " of the responses are not English, and are not in the estimate", n_foreign);
-    if (n_foreign > 0)
-        json_object_array_add(notes, json_object_new_string(note));
     return row;
 }
 

@@ -183,12 +183,43 @@ lt_text lt_sentence_text(const lt_passage *passage, const lt_sentence *sentence)
                      sentence->answers ? strlen(passage->question) : 0};
 }
 
+GHashTable *lt_known_findings_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static char *known_key(const lt_passage *passage, const lt_sentence *sentence)
+{
+    return g_strdup_printf("%s\x1E%.*s", sentence->answers ? passage->question : "",
+                           (int)(sentence->span.end - sentence->span.start),
+                           passage->clean->text + sentence->span.start);
+}
+
+static bool recall(const lt_finder *finder, const lt_passage *passage, lt_sentence *sentence)
+{
+    g_autofree char *key = finder->known ? known_key(passage, sentence) : NULL;
+    const lt_findings *findings = key ? g_hash_table_lookup(finder->known, key) : NULL;
+    if (findings)
+        sentence->findings = *findings;
+    return findings;
+}
+
+static void remember(const lt_finder *finder, const lt_passage *passages, size_t count)
+{
+    for (const lt_passage *passage = passages; finder->known && passage < passages + count; passage++)
+        for (size_t i = 0; i < passage->n_sentences; i++)
+            g_hash_table_insert(finder->known, known_key(passage, &passage->sentences[i]),
+                                g_memdup2(&passage->sentences[i].findings, sizeof(lt_findings)));
+}
+
 void lt_finder_run(lt_finder *finder, lt_passage *passages, size_t count, lt_wants wants)
 {
     g_autoptr(GArray) texts = g_array_new(FALSE, FALSE, sizeof(lt_text));
     g_autoptr(GPtrArray) sentences = g_ptr_array_new();
     for (lt_passage *passage = passages; passage < passages + count; passage++)
         for (size_t i = 0; i < passage->n_sentences; i++) {
+            if (!wants && recall(finder, passage, &passage->sentences[i]))
+                continue;
             lt_text text = lt_sentence_text(passage, &passage->sentences[i]);
             g_array_append_val(texts, text);
             g_ptr_array_add(sentences, &passage->sentences[i]);
@@ -204,4 +235,5 @@ void lt_finder_run(lt_finder *finder, lt_passage *passages, size_t count, lt_wan
             sentence->embedding = results[i].embedding;
         }
     }
+    remember(finder, passages, count);
 }

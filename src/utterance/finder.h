@@ -48,7 +48,12 @@ typedef struct {
     const lt_predictor *model;
     lt_thresholds thresholds;
     lt_inference *inference;
+    /* Optional and borrowed, from lt_known_findings_new: every run adds to it, and one without `wants` does
+     * not read a sentence again that it holds. Finders of one model may share it. */
+    GHashTable *known;
 } lt_finder;
+
+GHashTable *lt_known_findings_new(void);
 
 /* Fails for a model that is no symptom model. */
 lt_finder *lt_finder_new(const lt_predictor *model, lt_pool *pool, GError **error);

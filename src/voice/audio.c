@@ -116,6 +116,9 @@ static void tell_defects(const lt_audio *audio, lt_decoder *decoder, const surve
     if (audio->format.unfinished)
         lt_observer_warn(observer, "%s: the header has the wrong size; read the %.2f s that the file holds",
                          name, duration_s);
+    else if (lt_decoder_stopped_short(decoder))
+        lt_observer_warn(observer, "%s: only its first %.2f s could be read; install ffmpeg to read the rest",
+                         name, duration_s);
     else if (lt_decoder_broke_off(decoder) || audio->n_samples < audio->format.n_declared)
         lt_observer_warn(observer, "%s is damaged or cut short; only %.2f s could be read", name, duration_s);
     if (lt_decoder_n_invalid(decoder) > 0)
@@ -140,6 +143,20 @@ static bool check_format(const lt_audio *audio, GError **error)
                    audio->format.n_channels, LT_AUDIO_MAX_CHANNELS);
 }
 
+/* Gives the decoder, at its end. */
+static lt_decoder *read_through(lt_audio *audio, survey *s, const lt_observer *observer, GError **error)
+{
+    *s = (survey){0};
+    audio->n_samples = audio->n_frames = 0;
+    g_array_set_size(audio->powers, 0);
+    g_autoptr(lt_decoder) decoder = lt_decoder_open(audio->source, audio->name, &audio->format, error);
+    if (!decoder || !check_format(audio, error) || !read_powers(audio, decoder, s, observer, error))
+        return NULL;
+    g_autofree char *ffmpeg = lt_decoder_stopped_short(decoder) ? g_find_program_in_path("ffmpeg") : NULL;
+    audio->format.by_ffmpeg |= ffmpeg != NULL;
+    return ffmpeg ? read_through(audio, s, observer, error) : g_steal_pointer(&decoder);
+}
+
 lt_audio *lt_audio_open(const char *path, const char *name, const lt_observer *observer, GError **error)
 {
     g_autoptr(lt_audio) audio = g_new0(lt_audio, 1);
@@ -148,9 +165,9 @@ lt_audio *lt_audio_open(const char *path, const char *name, const lt_observer *o
     audio->source = lt_decoder_source(path, audio->name, error);
     if (audio->source < 0)
         return NULL;
-    g_autoptr(lt_decoder) decoder = lt_decoder_open(audio->source, audio->name, &audio->format, error);
-    survey s = {0};
-    if (!decoder || !check_format(audio, error) || !read_powers(audio, decoder, &s, observer, error))
+    survey s;
+    g_autoptr(lt_decoder) decoder = read_through(audio, &s, observer, error);
+    if (!decoder)
         return NULL;
     lt_audio_measure_channels(audio);
     choose_mix(audio, &s, observer);

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RIFF_HEADER = 12, CHUNK_HEADER = 8, MAX_CHUNKS = 64 };
+enum { RIFF_HEADER = 12, CHUNK_HEADER = 8, MAX_CHUNKS = 64, SLACK_BYTES = 4096 };
 /* Some programs store 32-bit integers' range in float files; nothing real lies beyond it. */
 static const float LARGEST_SAMPLE = 0x1p32F;
 
@@ -19,11 +19,12 @@ struct lt_decoder {
     SNDFILE *file;
     int source, n_channels;
     sf_count_t size, position;
-    sf_count_t size_field; /* where a data size of 0 must read as "to the end"; 0 if nowhere */
+    sf_count_t size_field; /* where a data size must read as "to the end"; 0 if nowhere */
     GPid ffmpeg;
     int pipe;
     size_t n_invalid;
     bool failed;
+    bool reads_to_end; /* in its format, sound is all that a file holds */
 };
 
 static int copy_to_nameless_file(int from, const char *name, GError **error)
@@ -126,17 +127,32 @@ static sf_count_t find_wav_data(int source, sf_count_t *start)
     return -1;
 }
 
+/* A recorder that dies leaves the size that it wrote last, and samples where the next chunk would start. */
+static bool samples_go_on(const lt_decoder *decoder, sf_count_t end, bool *is_second_file)
+{
+    char id[5] = "";
+    end += end % 2;
+    if (decoder->size - end < SLACK_BYTES || pread(decoder->source, id, 4, end) != 4)
+        return false;
+    *is_second_file = g_str_equal(id, "RIFF");
+    /* Some writers leave out the byte that makes a chunk's size even. */
+    return strspn(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " _") < 3;
+}
+
 static void open_with_library(lt_decoder *decoder, SF_INFO *info, lt_audio_format *format)
 {
     sf_count_t start = 0, claimed = find_wav_data(decoder->source, &start);
-    if (claimed == 0 && start < decoder->size)
+    if (claimed == 0 ? start < decoder->size
+                     : claimed > 0 && samples_go_on(decoder, start + claimed, &decoder->failed))
         decoder->size_field = start - 4;
     format->unfinished = decoder->size_field || claimed > decoder->size - start;
     SF_VIRTUAL_IO callbacks = {source_size, source_seek, source_read, NULL, source_tell};
     decoder->file = sf_open_virtual(&callbacks, SFM_READ, info, decoder);
+    int type = info->format & SF_FORMAT_TYPEMASK;
+    bool is_mp3 = type == SF_FORMAT_MPEG || (info->format & SF_FORMAT_SUBMASK) == SF_FORMAT_MPEG_LAYER_III;
+    decoder->reads_to_end = decoder->file && (is_mp3 || type == SF_FORMAT_OGG);
     /* The length of an MP3 is only an estimate. */
-    if (decoder->file && info->frames != SF_COUNT_MAX &&
-        (info->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_MPEG)
+    if (decoder->file && info->frames != SF_COUNT_MAX && !is_mp3)
         format->n_declared = info->frames;
 }
 
@@ -162,13 +178,14 @@ lt_decoder *lt_decoder_open(int source, const char *name, lt_audio_format *forma
 {
     g_autoptr(lt_decoder) decoder = g_new(lt_decoder, 1);
     *decoder = (lt_decoder){.source = source, .size = lseek(source, 0, SEEK_END), .pipe = -1};
-    *format = (lt_audio_format){0};
+    *format = (lt_audio_format){.by_ffmpeg = format->by_ffmpeg};
     if (decoder->size <= 0) {
         lt_fail(error, LT_ERROR_INPUT, "%s: is empty", name);
         return NULL;
     }
     SF_INFO info = {0};
-    open_with_library(decoder, &info, format);
+    if (!format->by_ffmpeg)
+        open_with_library(decoder, &info, format);
     if (!decoder->file && !open_with_ffmpeg(decoder, &info, name, error))
         return NULL;
     format->rate_hz = info.samplerate;
@@ -218,4 +235,9 @@ size_t lt_decoder_n_invalid(const lt_decoder *decoder)
 bool lt_decoder_broke_off(lt_decoder *decoder)
 {
     return (decoder->ffmpeg && !ffmpeg_succeeded(decoder)) || decoder->failed;
+}
+
+bool lt_decoder_stopped_short(const lt_decoder *decoder)
+{
+    return decoder->reads_to_end && decoder->size - decoder->position > SLACK_BYTES;
 }

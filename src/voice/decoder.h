@@ -8,7 +8,8 @@ typedef struct lt_decoder lt_decoder;
 typedef struct {
     int rate_hz, n_channels;
     size_t n_declared; /* samples of a channel, by the header; 0 when it does not say */
-    bool unfinished;   /* a WAV whose header gives no size */
+    bool unfinished;   /* a WAV whose header gives no size, or a wrong one */
+    bool by_ffmpeg;    /* set before opening, to pass over libsndfile */
 } lt_audio_format;
 
 /* Opens a path, or "-", for reading more than once: a pipe is copied to a nameless file. -1 on failure. */
@@ -25,3 +26,6 @@ size_t lt_decoder_read(lt_decoder *decoder, float *samples, size_t count);
 size_t lt_decoder_n_invalid(const lt_decoder *decoder);
 /* After the last read: whether decoding stopped at an error. */
 bool lt_decoder_broke_off(lt_decoder *decoder);
+/* Likewise: whether much of the file is left. libsndfile stops at the length that it has guessed for an MP3,
+ * and after the first of several recordings that were joined. */
+bool lt_decoder_stopped_short(const lt_decoder *decoder);

@@ -51,7 +51,7 @@ static bool start_resampler(lt_audio_stream *stream, const lt_audio *audio, GErr
 lt_audio_stream *lt_audio_stream_open(const lt_audio *audio, int channel, float gain, GError **error)
 {
     g_autoptr(lt_audio_stream) stream = g_new0(lt_audio_stream, 1);
-    lt_audio_format format;
+    lt_audio_format format = audio->format;
     stream->decoder = lt_decoder_open(audio->source, audio->name, &format, error);
     if (!stream->decoder)
         return NULL;

@@ -138,6 +138,10 @@ TEST(interview, the_participant_is_asked_for_when_in_doubt)
     g_assert_cmpstr(named, ==, "two: 3-4 Hello? > Hi.");
     g_assert_cmpstr(by_other, ==, named);
     assert_contains(absent, "none is the one that --speaker names");
+    expect("half.csv", "speaker,text\nLee,Sad?\n,Yes and very tired.\nLee,Why?\n",
+           "the speakers are Lee; most lines name nobody");
+    expect("three.csv", "speaker,text\nInterviewer 2,Sad?\nParticipant_12,Yes.\nMum,She is.\n",
+           "Sad? > Yes. [the words of Interviewer 2, Mum are not counted");
 }
 
 TEST(interview, files_find_each_other_in_folders_and_archives)

@@ -83,6 +83,22 @@ TEST(audio, reads_a_wav_that_was_never_closed)
     }
 }
 
+TEST(audio, reads_past_a_length_that_is_too_short)
+{
+    g_autoptr(GArray) sound = utterance();
+    sound_save_wav("died.wav", sound);
+    overwrite_size("died.wav", DATA_SIZE_AT, 2000);
+    assert_like_clean("lowtide voice died.wav", 1e-3);
+    /* Without a Xing header, the length is guessed from the first frame, which here is among the largest. */
+    g_free(test_output(
+        "ffmpeg -v error -ss 0.5 -i clean.wav -af apad=whole_dur=9 -q:a 0 -write_xing 0 vbr.mp3"));
+    g_autoptr(lt_json) rows = test_rows("lowtide voice vbr.mp3 --features pitch");
+    g_assert_cmpfloat_with_epsilon(test_number(rows, "0.duration_s"), 9, 0.2);
+    g_autoptr(test_result) alone =
+        test_run("PATH=/nowhere '%s' voice vbr.mp3 --features pitch", test_build_path("lowtide"));
+    assert_contains(alone->err, "install ffmpeg to read the rest");
+}
+
 TEST(audio, reads_pipes_and_what_ffmpeg_decodes)
 {
     g_autoptr(GArray) sound = utterance();
