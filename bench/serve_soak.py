@@ -12,11 +12,11 @@ import random
 import socket
 import struct
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from speed.client import connect, post, receive, serving
@@ -33,13 +33,17 @@ MALFORMED = [
     b'{"rows": [1]}',
 ]
 
+last = threading.local()  # what a thread's client got, to show if it was not due
+
 # A client takes a connection and some texts, and says whether it got what was due.
 Client = Callable[[socket.socket, list[str]], bool]
 
 
 def ask(connection: socket.socket, path: str, body: object) -> tuple[int, bytes]:
     connection.sendall(post(path, body))
-    return receive(connection)
+    status, reply = receive(connection)
+    last.reply = f"{status} {reply.decode() if status != 200 else ''}"
+    return status, reply
 
 
 def echoes(reply: tuple[int, bytes], texts: list[str]) -> bool:
@@ -122,9 +126,14 @@ SHARES: dict[Client, float] = {
 
 
 def visit(client: Client, port: int, texts: list[str], outcomes: list[tuple[str, bool]]) -> None:
-    due = False
-    with suppress(OSError, ValueError, KeyError), connect(port) as connection:
-        due = client(connection, random.sample(texts, 100))
+    due, last.reply, start = False, "another reply", time.monotonic()
+    try:
+        with connect(port) as connection:
+            due = client(connection, random.sample(texts, 100))
+    except (OSError, ValueError, KeyError) as error:
+        last.reply = repr(error)
+    if not due:
+        print(f"{client.__name__}, after {time.monotonic() - start:.1f} s: {last.reply}", flush=True)
     outcomes.append((client.__name__, due))
 
 

@@ -13,7 +13,10 @@ enum {
     RECORD_COST = 16,
     MAX_SHORT_COST = 8 << 10,
     BATCH_COST = 2 << 10,
+    /* Threads wait for one another at the end of a chunk, so it is small only where a long wait would fail.
+     */
     CHUNK_COST_PER_THREAD = 32 << 10,
+    SMALL_CHUNK_COST_PER_THREAD = 8 << 10,
 };
 
 typedef enum { WAITING, LEADING, TAKEN, DONE } ticket_state;
@@ -231,7 +234,8 @@ static void give_way(lt_engine *engine, lane *l, ticket *own)
 static void analyze_in_chunks(lt_engine *engine, lane *l, ticket *t)
 {
     lt_analysis part = begin_analysis(t);
-    size_t enough = lt_pool_size(l->pool) * CHUNK_COST_PER_THREAD;
+    size_t enough = lt_pool_size(l->pool) *
+                    (engine->max_wait_s > 0 ? SMALL_CHUNK_COST_PER_THREAD : CHUNK_COST_PER_THREAD);
     for (size_t left = part.count; left > 0; left -= part.count, part.records += part.count) {
         if (left < t->request->records->len)
             give_way(engine, l, t);
