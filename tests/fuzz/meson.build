@@ -14,5 +14,5 @@ fuzz_sources = files(
   'text.c',
   'tensors.c',
 )
-test_sources += [fuzz_sources, files('replay.c')]
+test_sources += [fuzz_sources, files('replay.c', 'test_properties.c')]
 fuzzer_main = files('libfuzzer.c')

@@ -1,6 +1,7 @@
 #include "tests/support.h"
 
 #include "base/file.h"
+#include "base/random.h"
 #include "store/folder.h"
 
 #include <signal.h>
@@ -104,4 +105,39 @@ TEST(folder, damage_and_newer_formats_are_named)
     g_autoptr(GError) error = NULL;
     g_assert_null(lt_folder_open("other", "encoder", &error));
     assert_contains(error->message, "kind `toy`");
+}
+
+TEST(folder, random_tensors_and_files_come_back_bit_for_bit)
+{
+    enum { N_TENSORS = 12, MOST_BYTES = 7 * 9 * 8 };
+    lt_random random = lt_random_new(1, 0);
+    for (int round = 0; round < 10; round++) {
+        uint8_t bytes[N_TENSORS + MOST_BYTES];
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = lt_random_below(&random, 256);
+        g_autoptr(lt_tensors) made = lt_tensors_new();
+        for (size_t i = 0; i < N_TENSORS; i++) {
+            g_autofree char *name = g_strdup_printf("\"é\\/.%zu", i);
+            lt_dtype dtype = lt_random_below(&random, LT_U8 + 1);
+            size_t rows = lt_random_below(&random, 8), columns = lt_random_below(&random, 10);
+            lt_tensors_add(made, name, dtype, rows, columns, bytes + i);
+        }
+        g_autoptr(lt_json) config = json_object_new_object();
+        g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+        g_autoptr(GBytes) file = g_bytes_new_static(bytes, round * 50);
+        g_hash_table_insert(files, "vocab.txt", file);
+        g_assert_true(lt_folder_save("model", "toy", config, made, files, NULL));
+
+        g_autoptr(lt_folder) folder = lt_folder_open("model", "toy", NULL);
+        g_autoptr(GBytes) again = lt_file_map("model/vocab.txt", NULL);
+        g_assert_true(json_object_equal(folder->config, config) && g_bytes_equal(file, again));
+        g_assert_cmpuint(lt_tensors_count(folder->weights), ==, N_TENSORS);
+        for (size_t i = 0; i < N_TENSORS; i++) {
+            const lt_tensor *was = lt_tensors_at(made, i), *is = lt_tensors_find(folder->weights, was->name);
+            size_t width = lt_dtype_size(was->dtype);
+            g_assert_true(is->dtype == was->dtype && is->rank == was->rank);
+            g_assert_cmpmem(is->shape, sizeof is->shape, was->shape, sizeof was->shape);
+            g_assert_cmpmem(is->data, is->count * width, was->data, was->count * width);
+        }
+    }
 }
