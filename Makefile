@@ -6,7 +6,7 @@ DIST ?= dist
 PYTHON ?= python3
 INSTALL_LOG = $(BUILD)/meson-logs/install-log.txt
 
-.PHONY: all packages demo test fuzz bench install uninstall deb wheel clean
+.PHONY: all packages demo test races fuzz bench install uninstall deb wheel clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -25,6 +25,12 @@ test: all
 	@scripts/install-packages tests/packages.txt
 	@ninja -C $(BUILD) test-programs
 	@tests/run $(BUILD) '$(ONLY)'
+
+# The pool, the servers and the parallel jobs under ThreadSanitizer, which sees into the portable kernels alone.
+races:
+	@LOWTIDE_KERNELS=portable $(MAKE) --no-print-directory test BUILD=build-races \
+		MESON_OPTIONS='-Db_sanitize=thread -Db_lundef=false -Doptimization=1 -Dc_args=-g1' \
+		ONLY='$(or $(ONLY),^/races/|^/pool/runs)'
 
 # `make fuzz ONLY=pattern SECONDS=60` runs the libFuzzer targets whose names match, each for that long.
 SECONDS ?= 600

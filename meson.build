@@ -35,6 +35,9 @@ foreach folder : ['base', 'kernels', 'store', 'input', 'text', 'voice', 'learn',
   subdir('src' / folder)
 endforeach
 subdir('web')
+if get_option('b_sanitize') == 'thread'
+  subdir('tests/races')
+endif
 core_library = static_library('lowtide-core', sources, objects: kernel_objects,
   include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden', pic: true)
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: libraries)

@@ -13,14 +13,14 @@ typedef float lt_half_lanes __attribute__((vector_size(32), aligned(4), may_alia
 typedef int32_t lt_lane_ints __attribute__((vector_size(64), aligned(4), may_alias));
 
 /* Compiles a function once for each vector width; the loader picks one. Helpers must be LT_INLINE to follow.
- */
-#if defined(__x86_64__)
+ * Under ThreadSanitizer, the code that picks would call its runtime before that has started. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define LT_VECTORISED_WIDE __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define LT_VECTORISED_WIDE
 #endif
 /* Likewise for code in half lanes. Clang 14 cannot link to such a function from another file. */
-#if defined(__x86_64__) && !defined(__clang__)
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define LT_VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define LT_VECTORISED

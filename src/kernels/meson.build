@@ -21,6 +21,9 @@ foreach name, flags : instruction_sets
   if name != 'portable' and get_option('b_sanitize').contains('address')
     flags += ['-fno-sanitize=undefined', '-fno-sanitize-address-use-after-scope', '--param=asan-stack=0']
   endif
+  if name != 'portable' and get_option('b_sanitize') == 'thread'
+    flags += ['-fno-sanitize=thread']
+  endif
   flags += cc.get_supported_arguments('-fno-sanitize=fuzzer-no-link') # counting their branches only slows fuzzing
   kernel_objects += static_library('kernels-' + name,
     'isa/attention.c', 'isa/elementwise.c', 'isa/gemm_float.c', 'isa/gemm_i8.c', 'isa/lstm.c',

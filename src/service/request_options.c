@@ -5,7 +5,10 @@
 
 enum { MAX_NAME_SHOWN = 24, MAX_COUNT = 100000 };
 
-G_DEFINE_QUARK(lowtide - service - error, lt_service_error)
+GQuark lt_service_error_quark(void)
+{
+    return g_quark_from_static_string("lowtide-service");
+}
 
 /* Options that are not stored as they are given. */
 typedef struct {

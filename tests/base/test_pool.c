@@ -2,6 +2,7 @@
 #include "base/pool.h"
 #include "tests/support.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +27,33 @@ TEST(pool, runs_each_task_once)
     for (int round = 0; round < 3; round++) {
         g_autoptr(lt_pool) pool = lt_pool_new(4);
         check_loops(pool);
+    }
+}
+
+typedef struct {
+    pthread_barrier_t barrier;
+    size_t workers[4];
+} meeting;
+
+/* No task ends before all have begun, and the caller's tends to end first. */
+static void meet(void *data, size_t index, size_t worker)
+{
+    meeting *m = data;
+    pthread_barrier_wait(&m->barrier);
+    g_usleep(200 * worker);
+    m->workers[index] = worker;
+}
+
+TEST(pool, runs_on_every_worker_and_hands_back_their_writes)
+{
+    g_autoptr(lt_pool) pool = lt_pool_new(4);
+    for (int round = 0; round < 20; round++) {
+        meeting m = {0};
+        pthread_barrier_init(&m.barrier, NULL, 4);
+        lt_pool_for(pool, 4, meet, &m);
+        g_assert_cmpuint(1U << m.workers[0] | 1U << m.workers[1] | 1U << m.workers[2] | 1U << m.workers[3],
+                         ==, 0xF);
+        pthread_barrier_destroy(&m.barrier);
     }
 }
 
