@@ -111,6 +111,8 @@ bool lt_draft_check(const char *path, GError **error)
 {
     if (is_pipe_or_device(path))
         return true;
+    if (access(path, W_OK) != 0 && errno == EACCES)
+        return lt_fail_errno(error, path);
     g_autoptr(lt_draft) trial = lt_draft_open(path, error);
     return trial != NULL;
 }
@@ -172,6 +174,23 @@ bool lt_file_save(const char *path, const void *data, size_t size, GError **erro
     if (size > 0)
         fwrite(data, 1, size, draft->stream);
     return lt_draft_commit(draft, error);
+}
+
+bool lt_fail_temporary(GError **error)
+{
+    return lt_fail(error, LT_ERROR_IO, "a temporary file in %s: %s; set TMPDIR to a folder with room",
+                   g_get_tmp_dir(), g_strerror(errno));
+}
+
+int lt_temporary_open(GError **error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "lowtide-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        lt_fail_temporary(error);
+    else
+        unlink(path);
+    return descriptor;
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,

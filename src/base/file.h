@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(lt_lock, lt_lock_release, -1)
 typedef struct lt_draft lt_draft;
 
 lt_draft *lt_draft_open(const char *path, GError **error);
-/* Whether one could be opened: finds a wrong path before the work. */
+/* Whether one could be opened, and the file is not write-protected: finds a wrong path before the work. */
 bool lt_draft_check(const char *path, GError **error);
 /* Writes to the stream need no checks of their own: the commit reports any that failed. */
 FILE *lt_draft_stream(lt_draft *draft);
@@ -40,6 +40,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_draft, lt_draft_free)
 
 /* Writes a whole file through a draft. */
 bool lt_file_save(const char *path, const void *data, size_t size, GError **error);
+
+/* A file in TMPDIR that only its owner can read and that has no name; -1 on an error. */
+int lt_temporary_open(GError **error);
+/* The error for a read or write of one that has just failed. */
+bool lt_fail_temporary(GError **error);
 
 /* Removes a file, or a folder with all that it holds. Links are not followed. */
 void lt_file_remove_tree(const char *path);

@@ -4,9 +4,9 @@
 
 #include "base/numbering.h"
 
+#include "base/file.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -54,25 +54,15 @@ size_t lt_spool_group(lt_spool *spool, const char *key)
     return number;
 }
 
-static bool fail_file(GError **error)
-{
-    return lt_fail(error, LT_ERROR_IO, "a temporary file in %s: %s; set TMPDIR to a folder with room",
-                   g_get_tmp_dir(), g_strerror(errno));
-}
-
 static bool spill(lt_spool *spool, GError **error)
 {
-    if (spool->file < 0) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "lowtide-XXXXXX", NULL);
-        spool->file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-        if (spool->file < 0 || g_unlink(path) != 0)
-            return fail_file(error);
-    }
+    if (spool->file < 0 && (spool->file = lt_temporary_open(error)) < 0)
+        return false;
     for (size_t done = 0; done < spool->tail->len;) {
         ssize_t count =
             pwrite(spool->file, spool->tail->str + done, spool->tail->len - done, spool->file_bytes + done);
         if (count < 0 && errno != EINTR)
-            return fail_file(error);
+            return lt_fail_temporary(error);
         done += MAX(count, 0);
     }
     spool->file_bytes += spool->tail->len;
@@ -111,7 +101,7 @@ static GBytes *read_entry(const lt_spool *spool, place entry, GError **error)
         return g_bytes_new(spool->tail->str + (entry.offset - spool->file_bytes), size);
     g_autofree char *data = g_malloc(size);
     if (pread(spool->file, data, size, entry.offset) != (ssize_t)size) {
-        fail_file(error);
+        lt_fail_temporary(error);
         return NULL;
     }
     return g_bytes_new_take(g_steal_pointer(&data), size);

@@ -11,7 +11,7 @@
 enum { INPUT_BYTES = 64 << 10, MAX_WINDOW_LOG = 31, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
 /* Reddit dumps grow some tenfold. The allowance lets small files repeat themselves as they like. */
-enum { MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_MIB = 64 };
+enum { MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_MIB = 64, BYTES_TO_SUSPECT = 256 << 10 };
 
 typedef struct decoder decoder;
 
@@ -28,8 +28,8 @@ struct decoder {
     lt_source *inner;
     char buffer[INPUT_BYTES];
     ZSTD_inBuffer in;
-    double stored_bytes, unpacked_bytes;
-    bool at_boundary, damaged;
+    double fed_bytes, unpacked_bytes;
+    bool at_boundary, damaged, scouted;
     const char *want; /* what stopped it, where that was not damage */
     z_stream gzip;
     ZSTD_DCtx *zstd;
@@ -74,7 +74,7 @@ static gssize read_steps(void *data, void *buffer, size_t size, GError **error)
         gssize count = lt_source_read(self->inner, self->buffer, INPUT_BYTES, error);
         if (count <= 0)
             return count < 0 || self->at_boundary ? count : refuse(self, "cut off", error);
-        self->stored_bytes += (double)count;
+        self->fed_bytes += (double)count;
         self->in = (ZSTD_inBuffer){self->buffer, count, 0};
     }
 }
@@ -119,9 +119,7 @@ static la_ssize_t feed_archive(G_GNUC_UNUSED struct archive *archive, void *data
 {
     decoder *self = data;
     *buffer = self->buffer;
-    gssize count = lt_source_read(self->inner, self->buffer, INPUT_BYTES, NULL);
-    self->stored_bytes += (double)count;
-    return count;
+    return lt_source_read(self->inner, self->buffer, INPUT_BYTES, NULL);
 }
 
 static void start_archive(decoder *self)
@@ -145,14 +143,6 @@ static gssize read_archive(void *data, void *buffer, size_t size, GError **error
     return count < 0 ? refuse(self, "cut off or damaged", error) : count;
 }
 
-static gssize read_within_limit(void *data, void *buffer, size_t size, GError **error)
-{
-    decoder *self = data;
-    gssize count = self->kind->read(self, buffer, size, error);
-    self->unpacked_bytes += (double)count;
-    return count <= 0 || lt_check_expansion(self->stored_bytes, self->unpacked_bytes, error) ? count : -1;
-}
-
 static void free_decoder(void *data)
 {
     decoder *self = data;
@@ -160,6 +150,59 @@ static void free_decoder(void *data)
     ZSTD_freeDCtx(self->zstd);
     archive_read_free(self->archive);
     g_free(self);
+}
+
+static decoder *new_decoder(const compression *kind, lt_source *source)
+{
+    decoder *self = g_new0(decoder, 1);
+    self->kind = kind;
+    self->inner = source;
+    self->at_boundary = true;
+    kind->start(self);
+    return self;
+}
+
+static double stored_bytes(const decoder *self)
+{
+    return self->archive ? (double)archive_filter_bytes(self->archive, -1)
+                         : self->fed_bytes - (double)(self->in.size - self->in.pos);
+}
+
+static bool is_suspect(const decoder *self)
+{
+    return self->unpacked_bytes > MAX(BYTES_TO_SUSPECT, MAX_EXPANSION * stored_bytes(self));
+}
+
+/* Unpacking is far quicker than scoring, so a second decoder runs ahead to see whether the limit will be met.
+ */
+static bool scout(decoder *self, GError **error)
+{
+    self->scouted = true;
+    g_autoptr(lt_source) again = lt_source_again(self->inner);
+    if (!again)
+        return true;
+    decoder *ahead = new_decoder(self->kind, again);
+    g_autofree char *unused = g_malloc(INPUT_BYTES);
+    bool within = true;
+    for (gssize count; within && (ahead->unpacked_bytes <= self->unpacked_bytes || is_suspect(ahead)) &&
+                       (count = ahead->kind->read(ahead, unused, INPUT_BYTES, NULL)) > 0;) {
+        ahead->unpacked_bytes += (double)count;
+        within = lt_check_expansion(stored_bytes(ahead), ahead->unpacked_bytes, error);
+    }
+    free_decoder(ahead);
+    return within;
+}
+
+static gssize read_within_limit(void *data, void *buffer, size_t size, GError **error)
+{
+    decoder *self = data;
+    gssize count = self->kind->read(self, buffer, size, error);
+    if (count <= 0)
+        return count;
+    self->unpacked_bytes += (double)count;
+    bool within = lt_check_expansion(stored_bytes(self), self->unpacked_bytes, error) &&
+                  (self->scouted || !is_suspect(self) || scout(self, error));
+    return within ? count : -1;
 }
 
 static const compression compressions[] = {
@@ -176,12 +219,7 @@ lt_source *lt_source_decompress(lt_source *source)
     for (const compression *kind = compressions; kind < compressions + G_N_ELEMENTS(compressions); kind++) {
         if (!lt_source_starts_with(source, kind->magic, strlen(kind->magic)))
             continue;
-        decoder *self = g_new0(decoder, 1);
-        self->kind = kind;
-        self->inner = source;
-        self->at_boundary = true;
-        kind->start(self);
-        return lt_source_new(read_within_limit, self, free_decoder, source);
+        return lt_source_new(read_within_limit, new_decoder(kind, source), free_decoder, source);
     }
     return source;
 }

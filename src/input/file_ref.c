@@ -1,5 +1,6 @@
 #include "input/file_ref.h"
 
+#include "base/file.h"
 #include "input/archive.h"
 
 #include <stdio.h>
@@ -55,7 +56,7 @@ static bool pour(const lt_file_ref *ref, FILE *to, size_t max_mib, GError **erro
         if ((size += count) > max_mib << 20)
             return lt_fail_at(error, ref->name, 0, "is larger than %zu MiB; split it", max_mib);
         if (fwrite(block, 1, count, to) < (size_t)count || fflush(to) != 0)
-            return lt_fail_errno(error, g_get_tmp_dir());
+            return lt_fail_temporary(error);
     }
     if (count < 0)
         g_prefix_error(error, "%s: ", ref->name);
@@ -75,11 +76,9 @@ GBytes *lt_file_ref_load(const lt_file_ref *ref, size_t max_mib, GError **error)
 
 int lt_file_ref_spool(const lt_file_ref *ref, GError **error)
 {
-    g_autofree char *path = NULL;
-    int descriptor = g_file_open_tmp("lowtide-XXXXXX", &path, error);
+    int descriptor = lt_temporary_open(error);
     if (descriptor < 0)
         return -1;
-    unlink(path);
     FILE *file = fdopen(descriptor, "w");
     int kept = pour(ref, file, MAX_SPOOL_GIB << 10, error) ? dup(descriptor) : -1;
     fclose(file);

@@ -82,6 +82,27 @@ lt_source *lt_source_open(const char *path, GError **error)
     return g_steal_pointer(&source);
 }
 
+typedef struct {
+    int descriptor;
+    off_t place;
+} rereading;
+
+static gssize read_again(void *data, void *buffer, size_t size, G_GNUC_UNUSED GError **error)
+{
+    rereading *again = data;
+    gssize count = pread(again->descriptor, buffer, size, again->place);
+    again->place += MAX(count, 0);
+    return MAX(count, 0);
+}
+
+lt_source *lt_source_again(const lt_source *source)
+{
+    if (source->descriptor < 0 || source->pipe)
+        return NULL;
+    return lt_source_new(read_again, g_memdup2(&(rereading){source->descriptor}, sizeof(rereading)), g_free,
+                         NULL);
+}
+
 lt_source *lt_source_of_bytes(GBytes *bytes)
 {
     lt_source *source = lt_source_new(read_memory, NULL, NULL, NULL);

@@ -12,6 +12,8 @@ typedef gssize (*lt_source_read_func)(void *data, void *buffer, size_t size, GEr
 /* "-" is standard input. */
 lt_source *lt_source_open(const char *path, GError **error);
 lt_source *lt_source_of_bytes(GBytes *bytes);
+/* The same ordinary file from its start, for as long as `source` lasts; NULL for any other source. */
+lt_source *lt_source_again(const lt_source *source);
 /* `inner` (may be NULL) is what `read` draws on: it is freed last, and answers for readiness and progress. */
 lt_source *lt_source_new(lt_source_read_func read, void *data, GDestroyNotify free_data, lt_source *inner);
 void lt_source_free(lt_source *source);

@@ -10,14 +10,15 @@ from pathlib import Path
 import pytest
 
 
-def start(command, *, file_bytes=None, env=None, **streams):
+def start(command, *, file_bytes=None, memory_bytes=None, env=None, **streams):
     """`command` is split at spaces. No file can grow past `file_bytes`, as on a full disk."""
 
     def prepare():
         for number in (signal.SIGINT, signal.SIGHUP):  # which a test run in the background ignores
             signal.signal(number, signal.SIG_DFL)
-        if file_bytes is not None:
-            resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
+        for limit, size in [(resource.RLIMIT_FSIZE, file_bytes), (resource.RLIMIT_AS, memory_bytes)]:
+            if size is not None:
+                resource.setrlimit(limit, (size, size))
 
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
     words = command.split() if isinstance(command, str) else command
@@ -66,10 +67,14 @@ class Machine:
         process.wait(120)
         return finish(process)
 
+    def inject(self, calls, nth, name, command):
+        """Sends a signal as the command enters the nth of one of these system calls."""
+        tracer = f"strace -qq -o /dev/null -e trace={calls} -e inject={calls}:signal={name}:when={nth}"
+        return self.run(f"{tracer} {command}", env={"ASAN_OPTIONS": "detect_leaks=0:exitcode=99"})
+
     def kill_at(self, calls, nth, command):
-        """Kills the command as it enters the nth of one of these system calls. False if it ends before that."""
-        tracer = f"strace -qq -o /dev/null -e trace={calls} -e inject={calls}:signal=KILL:when={nth}"
-        result = self.run(f"{tracer} {command}", env={"ASAN_OPTIONS": "detect_leaks=0"})
+        """False if the command ends before that call."""
+        result = self.inject(calls, nth, "KILL", command)
         assert result.returncode in (0, -signal.SIGKILL), result.stderr
         return result.returncode != 0
 

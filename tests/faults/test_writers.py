@@ -1,0 +1,181 @@
+"""Whatever stops a command, it says so, and each of its results is the old one or the whole new one.
+
+By default one command of each kind meets each fault once. With FAULTS=all every command that writes does, and
+is killed at every system call that changes a file.
+"""
+
+import math
+import os
+import random
+import shutil
+import signal
+import struct
+import wave
+from pathlib import Path
+
+import pytest
+
+THOROUGH = os.environ.get("FAULTS") == "all"
+USUAL = {
+    "embed-npy": "embed texts.csv -m TINY -o out/a.npy",
+    "curate": "corpus curate texts.csv --keep names -o out/a.csv --summary out/b.json --report out/c.html",
+    "split": "corpus split texts.csv --folder out",
+    "train-classical": "train text-classical texts.csv --label label -o out/model --report out/a.html",
+}
+FURTHER = {
+    "analyze": "analyze texts.csv -o out/a.jsonl --report out/b.html",
+    "embed": "embed texts.csv -m TINY -o out/a.csv",
+    "attention": "attention --text low -m TINY -o out/a.html",
+    "map": "map texts.csv -m TINY -o out/a.csv --report out/b.html",
+    "history": "history texts.csv -o out/a.jsonl --report out/b.html",
+    "history-run": "history texts.csv --format erisk -o out/a.txt",
+    "interview": "interview talk.csv -o out/a.jsonl --report out/b.html",
+    "voice": "voice tone.wav --frames -o out/a.csv",
+    "label": "corpus label texts.csv -o out/a.csv",
+    "rules": "corpus label --print-rules -o out/a.txt",
+    "expand": "corpus expand texts.csv -w tide --dimensions 8 -o out/a.jsonl --save-vectors out/b.txt",
+    "design": "bws design texts.csv --no-length-rule --shared-words none -o out/a.csv",
+    "score": "bws score judged.csv -o out/a.csv --report out/b.html",
+    "evaluate": "evaluate texts.csv --run texts.csv --label label -o out/a.jsonl --report out/b.html",
+    "train-encoder": "train text texts.csv --base TINY --epochs 1 --checkpoint-every 0 -o out/model",
+    "info": "model info -o out/a.jsonl",
+    "export": "model export TINY -o out/export",
+}
+COMMANDS = USUAL | FURTHER if THOROUGH else USUAL
+CHANGES = ["write", "fsync", "linkat", "/^rename", "/^unlink", "/^mkdir", "ftruncate"]
+
+
+def write_inputs(seed):
+    chance = random.Random(seed)
+    words = ["tide", "was", "low", "we", "walked", "over", "cold", "sand", "to", "see", "old", "boats"]
+    texts = [" ".join(chance.choices(words, k=7)) for _ in range(48)]
+    rows = [f"{i},p{i % 12},{'ab'[i % 2]},I think {text}.\n" for i, text in enumerate(texts)]
+    Path("texts.csv").write_text("id,person,label,text\n" + "".join(rows))
+    Path("talk.csv").write_text("start,end,speaker,text\n0,2,Interviewer,So?\n3,9,Participant,I am tired.\n")
+    Path("judged.csv").write_text("item1,item2,item3,item4,best,worst\na,b,c,d,a,b\nb,c,d,e,c,e\n")
+    with wave.open("tone.wav", "wb") as sound:
+        sound.setparams((1, 2, 16000, 0, "NONE", ""))
+        sound.writeframes(b"".join(struct.pack("<h", int(9000 * math.sin(i / 15))) for i in range(4000)))
+
+
+class Job:
+    """A command whose results are there already: those of an earlier run, or the user's own."""
+
+    def __init__(self, machine, command):
+        self.machine, self.command = machine, f"lowtide {command}"
+        Path("out").mkdir()
+        if "out/model" in command:
+            write_inputs(seed=2)
+            machine.succeed(self.command)
+        write_inputs(seed=1)
+        shutil.copytree("out", "old")
+        machine.succeed(self.command)
+        self.new = machine.files("out")
+        for path in Path("out").iterdir():
+            if path.is_file():
+                Path("old", path.name).write_text("precious\n")
+        self.reset()
+        self.old = machine.files("out")
+
+    def reset(self):
+        shutil.rmtree("out")
+        shutil.copytree("old", "out")
+
+    def check_and_reset(self):
+        if Path("out/model").exists():
+            self.machine.succeed("lowtide model info out/model")  # which verifies its checksums
+        found = self.machine.files("out")
+        for name, new in self.new.items():
+            # A new model is saved before it is scored, so its config has a third state.
+            assert found.get(name) in (self.old.get(name), new) or name.endswith("lowtide.json"), name
+        self.reset()
+
+
+@pytest.fixture(params=COMMANDS)
+def job(request, machine, tiny):
+    return Job(machine, COMMANDS[request.param].replace("TINY", str(tiny)))
+
+
+def test_a_full_disk_or_a_signal_is_named_and_costs_no_earlier_result(machine, job):
+    sizes = sorted({len(content) for content in job.new.values()})
+    for size in sizes if THOROUGH else sizes[-1:]:
+        machine.fail("File too large", job.command, file_bytes=size - 1)
+        job.check_and_reset()
+    for name, cause in [("INT", "interrupted"), ("TERM", "terminated")][: 2 if THOROUGH else 1]:
+        result = machine.inject("write", 1, name, f"{job.command} --quiet")
+        assert result.returncode == -signal.Signals[f"SIG{name}"]
+        assert result.stderr.startswith(f"lowtide: {cause}; out/") and result.stderr.count("\n") == 1
+        job.check_and_reset()
+
+
+def test_a_kill_costs_no_earlier_result(machine, job):
+    n_kills = 0
+    for calls in CHANGES if THOROUGH else ["/^rename"]:
+        for nth in range(1, 40):
+            killed = machine.kill_at(calls, nth, job.command)
+            job.check_and_reset()
+            if not killed:
+                break
+            n_kills += 1
+    print(f"{n_kills} kills")
+    assert n_kills > 0
+
+
+def test_bad_input_costs_no_earlier_result_and_success_keeps_links_and_permissions(machine):
+    Path("a.jsonl").write_text('{"text": "I am sad."}\n{"text": ')
+    kept = Path("kept.csv")
+    kept.write_text("precious\n")
+    kept.chmod(0o640)
+    Path("o.csv").symlink_to(kept)
+    command = "lowtide corpus label a.jsonl -o o.csv"
+    machine.fail(f"o.csv is as it was, and the new rows are in {kept.resolve()}.unfinished", command)
+    assert kept.read_text() == "precious\n" and "I am sad." in Path("kept.csv.unfinished").read_text()
+    machine.fail("would be overwritten", "lowtide corpus label kept.csv.unfinished -o kept.csv", status=2)
+    Path("a.jsonl").write_text('{"text": "I am glad."}\n')
+    machine.succeed(command)
+    assert "glad" in kept.read_text() and kept.stat().st_mode & 0o777 == 0o640 and Path("o.csv").is_symlink()
+    assert not Path("kept.csv.unfinished").exists()
+
+
+def test_a_closed_pipe_ends_the_run_and_speaks_only_of_what_is_lost(machine):
+    write_inputs(seed=1)
+    reader, writer = os.pipe()
+    os.close(reader)
+    lost = "lowtide: the output's reader has gone; r.html was not written\n"
+    for option, said in [("", ""), ("--report r.html", lost)]:
+        result = machine.run(f"lowtide bws score judged.csv {option}", stdout=writer)
+        assert (result.returncode, result.stderr) == (-signal.SIGPIPE, said)
+    os.close(writer)
+
+
+@pytest.mark.parametrize("blocking", [True, False])
+def test_a_pipe_gets_whole_rows_when_the_run_is_stopped(machine, blocking):
+    Path("a.txt").write_text(("low " * 50000 + "\n") * 9)
+    reader, writer = os.pipe()
+    os.set_blocking(writer, blocking)
+    process = machine.start("lowtide corpus label a.txt", stdout=writer)
+    os.close(writer)
+    with open(reader, "rb", buffering=0) as rows:
+        assert rows.read(1) == b"{"
+        process.terminate()
+        rest = rows.readall()
+    result = machine.finish(process)
+    assert (result.returncode, result.stderr) == (-signal.SIGTERM, "lowtide: terminated\n")
+    assert rest.endswith(b"}\n")
+
+
+def test_ctrl_c_takes_the_progress_line_off_a_terminal(machine):
+    screen, terminal = os.openpty()
+    Path("a.txt").write_text(("low " * 50000 + "\n") * 9)
+    process = machine.start("lowtide corpus label a.txt", stderr=terminal)
+    process.stdout.read(1)
+    process.send_signal(signal.SIGINT)
+    machine.finish(process)
+    assert os.read(screen, 999).endswith(b"\r\033[Klowtide: interrupted\r\n")
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_messages_stay_out_of_the_results_when_standard_error_is_closed(machine):
+    machine.succeed(["sh", "-c", "echo I am sad. | lowtide corpus label - -o o.jsonl 2>&-"])
+    assert Path("o.jsonl").read_text().count("\n") == 1
