@@ -4,6 +4,7 @@ MESON_OPTIONS ?=
 PREFIX ?= /usr/local
 DIST ?= dist
 PYTHON ?= python3
+INSTALLED ?= $(BUILD)/installed.txt
 INSTALL_LOG = $(BUILD)/meson-logs/install-log.txt
 
 .PHONY: all packages demo test races fuzz bench install uninstall deb wheel clean
@@ -51,14 +52,17 @@ install: all
 	meson configure $(BUILD) --prefix $(PREFIX)
 	meson install -C $(BUILD) --quiet
 ifeq ($(DESTDIR),)
-	@cp $(INSTALL_LOG) $(BUILD)/installed.txt
+	@cp $(INSTALL_LOG) $(INSTALLED)
 	@[ "$$(id -u)" != 0 ] || ldconfig
 endif
 
 # Tests and packages install into folders of their own, which overwrites Meson's log.
 uninstall:
-	@cp $(BUILD)/installed.txt $(INSTALL_LOG)
+	@[ -f $(INSTALLED) ] || { echo "Nothing was installed from $(BUILD)." >&2; exit 1; }
+	@cp $(INSTALLED) $(INSTALL_LOG)
 	ninja -C $(BUILD) uninstall
+	@rm $(INSTALLED)
+	@[ "$$(id -u)" != 0 ] || ldconfig
 
 deb:
 	rm -rf $(BUILD)/deb

@@ -106,12 +106,14 @@ static bool run_compare(cli_call *call, GError **error)
     if (total == 0)
         return lt_fail(error, LT_ERROR_USAGE, "name what to compare, each with --model or --run");
     g_autoptr(lt_json) results = json_object_new_array();
-    for (size_t i = 0; i < total; i++) {
+    /* Run files first: a fault in one should not cost the time of the models. */
+    for (size_t turn = 0; turn < total; turn++) {
+        size_t i = (turn + n_models) % total;
         lt_json *result = i < n_models ? evaluate(&j, (char *[]){call->models[i], NULL}, NULL, error)
                                        : evaluate(&j, NULL, j.runs[i - n_models], error);
         if (!result)
             return false;
-        json_object_array_add(results, result);
+        json_object_array_put_idx(results, i, result);
     }
     g_autoptr(lt_page) page = call->report ? lt_comparison_page(results, j.request.truth) : NULL;
     return lt_comparison_write(j.writer, results, error) &&

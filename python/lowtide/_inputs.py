@@ -71,17 +71,24 @@ def iterate(source: Any) -> Iterator[Any]:
     return iter(source)
 
 
-def column_roles(names: Sequence[str], text_column: str | None) -> dict[str, str]:
+def column_roles(names: Sequence[str], options: Mapping[str, Any]) -> dict[str, str]:
     """The columns that the library reads, each with what it takes it for."""
-    encoded = _library.strings([_library.encode_text(name) for name in names])
-    rows = _library.call_for_rows("describe_columns", encoded, len(names), _library.encode_name(text_column))
-    return {name: row["role"] for name, row in zip(names, rows, strict=True) if row["role"]}
+    chosen: dict[str, str] = {}
+    for role in ("person", "date"):
+        if wanted := options.get(f"{role}_column"):
+            chosen |= {name: role for name in names if name.strip().lower() == wanted.strip().lower()}
+    rest = [name for name in names if name not in chosen]
+    encoded = _library.strings([_library.encode_text(name) for name in rest])
+    text_column = _library.encode_name(options.get("text_column"))
+    rows = _library.call_for_rows("describe_columns", encoded, len(rest), text_column)
+    usual = {name: row["role"] for name, row in zip(rest, rows, strict=True) if row["role"]}
+    return {name: role for name, role in usual.items() if role not in chosen.values()} | chosen
 
 
-def table_rows(frame: Any, text_column: str | None) -> tuple[Iterator[dict[str, Any]], bool]:
+def table_rows(frame: Any, options: Mapping[str, Any]) -> tuple[Iterator[dict[str, Any]], bool]:
     """The rows of a DataFrame, and whether they are independent of each other."""
     names = [str(name) for name in frame.columns]
-    roles = column_roles(names, text_column)
+    roles = column_roles(names, options)
     columns = [column_values(frame.iloc[:, names.index(name)]) for name in roles]
     rows = (dict(zip(roles, values, strict=True)) for values in zip(*columns, strict=True))
     return rows, "conversation" not in roles.values()
@@ -95,14 +102,14 @@ def column_values(column: Any) -> list[Any]:
     return [int(v) if isinstance(v, float) and v.is_integer() and abs(v) <= 2**53 else v for v in values]
 
 
-def requests(source: Any, text_column: str | None, *, whole: bool) -> Iterator[dict[str, Any]]:
+def requests(source: Any, options: Mapping[str, Any], *, whole: bool) -> Iterator[dict[str, Any]]:
     """The input of one request, or of several where its rows are independent and need not be `whole`."""
     if isinstance(source, str):
         yield {"text": source}
         return
     items: Iterator[Any]
     if is_pandas(source, "DataFrame"):
-        kind, (items, independent) = "rows", table_rows(source, text_column)
+        kind, (items, independent) = "rows", table_rows(source, options)
     else:
         items = iterate(source)
         head = list(islice(items, 1))

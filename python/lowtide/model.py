@@ -30,6 +30,7 @@ SAMPLE_TEXT = "I have been sleeping badly this week."
 class ReadOptions(TypedDict, total=False):
     speaker: str | None
     text_column: str | None
+    person_column: str | None
     input_format: str | None
     encoding: str | None
     interviewer: str | None
@@ -49,6 +50,7 @@ class HistoryOptions(ReadOptions, total=False):
     evidence: int | None
     person: str | None
     name: str | None
+    date_column: str | None
     date_order: Literal["dmy", "mdy"] | None
 
 
@@ -121,7 +123,7 @@ class Model:
             yield from _library.call_for_rows(f"{job}_file", self._handle(""), path, _inputs.encode(options))
             return
         whole = job == "history" or options.get("speaker") is not None
-        for request in _inputs.requests(source, options.get("text_column"), whole=whole):
+        for request in _inputs.requests(source, options, whole=whole):
             yield from self._request(job, {**options, **request})
 
     @overload
@@ -138,6 +140,7 @@ class Model:
         A string gives a dict. Strings, dicts (rows, or a chat's messages) and a `Path` give a list, in order.
         A pandas column or table gives a table with the same index. The options are the command's.
         """
+        source = "" if _inputs.is_missing(source) else source
         rows = self._rows("analyze", source, options)
         if isinstance(source, str):
             return next(rows)
@@ -159,7 +162,10 @@ class Model:
         """
         rows = self._rows("history", source, options)
         if _inputs.is_pandas(source, "Series") or _inputs.is_pandas(source, "DataFrame"):
-            return _frames.history_frame(rows)
+            found = list(rows)
+            blank = {name: options.get(name) for name in ("scale", "bands")}
+            frame = _frames.history_frame(found or self._rows("history", SAMPLE_TEXT, blank))
+            return frame.iloc[: len(found)]
         return list(rows)
 
     def embed(self, texts: str | Iterable[str | None]) -> NDArray[numpy.float32]:
@@ -169,8 +175,8 @@ class Model:
         """
         import numpy
 
-        if isinstance(texts, str):
-            return self.embed([texts]).reshape(-1)
+        if isinstance(texts, str) or _inputs.is_missing(texts):
+            return self.embed([_inputs.as_text(texts)]).reshape(-1)
         embedder = self._handle("embedder_")
         given = [_inputs.as_text(text) or "" for text in _inputs.iterate(texts)]
         vectors = numpy.empty((len(given), _library.library.lowtide_embedder_size(embedder)), numpy.float32)

@@ -51,7 +51,8 @@ def _check_options(job: str, model: Model, options: Mapping[str, object]) -> Non
     """Finds a wrong option or model on the driver, before any task starts."""
     if options.get("speaker") is not None:
         raise UsageError("`speaker` is not for Spark: filter by the speaker's column")
-    model._request(job, {**options, "text": SAMPLE_TEXT})
+    rest = {name: value for name, value in options.items() if name not in ("person_column", "date_column")}
+    model._request(job, {**rest, "text": SAMPLE_TEXT})
 
 
 def _on_worker(model: Model) -> Model:
@@ -66,9 +67,12 @@ def _column_with(role: str, roles: Mapping[str, str]) -> str | None:
 
 
 def _as_key(name: str) -> Column:
-    """A person or a conversation as the library tells them apart, and "" for none."""
-    text = functions.col(_quoted(name)).cast("string")
-    return functions.coalesce(functions.regexp_replace(text, r"(?U)^\s+|\s+$", ""), functions.lit(""))
+    """One key for all that the library may take for one person or conversation, such as Ana and ANA, or 7.0
+    and 007; "" for none. Those who only share a key are still told apart there."""
+    key = functions.lower(functions.upper(functions.col(_quoted(name)).cast("string")))
+    for spelling, plain in ((r"(?U)^\s+|\s+$", ""), (r"[ _]+", "_"), (r"(?<=\d)[.,]0+$|^0+(?=\d)", "")):
+        key = functions.regexp_replace(key, spelling, plain)
+    return functions.coalesce(key, functions.lit(""))
 
 
 def _grouped(frame: DataFrame, key: Column, order: Iterable[str]) -> DataFrame:
@@ -127,7 +131,7 @@ def analyze(
     column that orders its turns. `prefix` goes before the names of the new columns.
     """
     _check_options("analyze", model, options)
-    roles = _inputs.column_roles(frame.columns, options.get("text_column"))
+    roles = _inputs.column_roles(frame.columns, options)
     conversation = _column_with("conversation", roles)
     added = _analysis_types(model, conversation is not None)
     if taken := {(prefix + name).lower() for name in added} & {name.lower() for name in frame.columns}:
@@ -168,10 +172,10 @@ def history(
     The table needs a column for the person, such as `person` or `author`. `order_by` names a column that
     orders writings of the same date; without it, they go by their id and their text.
     """
-    roles = _inputs.column_roles(frame.columns, options.get("text_column"))
+    roles = _inputs.column_roles(frame.columns, options)
     person = _column_with("person", roles)
     if not person:
-        raise UsageError("no column has a usual name for the writer, such as `person`, `author` or `user_id`")
+        raise UsageError("no column names the writer; call one `person`, or give `person_column`")
     if conversation := _column_with("conversation", roles):
         raise UsageError(f"on Spark a history reads each writing alone, not as a turn; drop `{conversation}`")
     _check_options("history", model, options)

@@ -24,6 +24,9 @@ bool lt_shard_has_name(lt_shard shard, const char *name)
 
 bool lt_shard_has_record(lt_shard shard, const lt_record *record, size_t place)
 {
-    const char *name = record->conversation ? record->conversation : record->person;
-    return name ? lt_shard_has_name(shard, name) : shard.count == 0 || place % shard.count == shard.index;
+    if (shard.count == 0)
+        return true;
+    g_autofree char *person = lt_record_person_key(record);
+    const char *name = record->conversation ? record->conversation : person;
+    return name ? lt_shard_has_name(shard, name) : place % shard.count == shard.index;
 }

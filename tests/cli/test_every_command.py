@@ -1,5 +1,5 @@
-"""Options, errors and help read alike everywhere. The commands and their options are taken from the help, so a
-new one is held to this without a change here."""
+"""Options, errors and help read alike everywhere. The commands and their options are taken from the help, so
+a new one is held to this without a change here."""
 
 import functools
 import json
@@ -148,7 +148,9 @@ def test_a_list_grows_when_repeated_and_a_switch_that_is_on_can_be_turned_off(lo
     assert {"odd", "depressed"} <= json.loads(lowtide("analyze", "-m", "two", "--text", "tide")).keys()
     base = Path(__file__).parents[1] / "nn/fixtures/bert"
     for switch, expected in [([], True), (["--no-lower-case"], False)]:
-        lowtide("train", "aud-bws", "in.csv", "--value=odd", "--base", base, "--epochs=1", *switch, "-o", "one")
+        lowtide(
+            "train", "aud-bws", "in.csv", "--value=odd", "--base", base, "--epochs=1", *switch, "-o", "one"
+        )
         assert json.loads(Path("one/lowtide.json").read_text())["lower_case"] is expected
 
 
@@ -159,6 +161,8 @@ def test_a_slip_gets_a_hint_and_help_fits_a_terminal():
     assert "hollow" not in refusal(2, "analyze", "-I feel hollow")
     for command in ("", "train", "train text"):
         line = f"stty cols 70; lowtide {command} --help"
-        shown = subprocess.check_output(["script", "-qec", line, "/dev/null"], stdin=subprocess.DEVNULL, text=True)
+        shown = subprocess.check_output(
+            ["script", "-qec", line, "/dev/null"], stdin=subprocess.DEVNULL, text=True
+        )
         assert max(map(len, shown.splitlines())) <= 70
         assert shown.split() == help_of(command).split()

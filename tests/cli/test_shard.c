@@ -25,6 +25,16 @@ TEST(shard, parts_hold_every_row_once_and_keep_people_and_conversations_whole)
     g_assert_cmpstr(homes, ==, "6\n");
 }
 
+TEST(shard, a_persons_rows_and_their_estimate_are_in_the_same_part_however_the_name_is_spelt)
+{
+    test_write("rows.csv", "person,text\nAna,hi\nANA,hi\nBen,hi\nben,hi\nCleo,hi\nCLEO,hi\n007,hi\n7.0,hi\n");
+    for (int part = 1; part <= 3; part++) {
+        g_autoptr(lt_json) rows = test_rows("lowtide analyze rows.csv -q --shard %d/3", part),
+                           people = test_rows("lowtide history rows.csv -q --shard %d/3", part);
+        g_assert_cmpuint(lt_json_length(rows), ==, 2 * lt_json_length(people));
+    }
+}
+
 TEST(shard, an_empty_part_still_writes_its_file)
 {
     test_write("one.txt", "I feel fine\n");

@@ -54,6 +54,17 @@ def test_slices_keep_order_and_never_part_a_conversation(package, monkeypatch):
     numpy.testing.assert_array_equal(package.embed(texts), vectors)
 
 
+def test_a_table_may_name_its_columns_be_empty_or_have_gaps(package):
+    usual = pandas.DataFrame(POSTS)
+    own = usual.rename(columns={"person": "Who", "date": "when"}).assign(author=list("wxyz"))
+    expected = package.history(usual)
+    assert package.history(own, person_column="who", date_column="when").equals(expected)
+    assert {"total", "answer.sleep"} <= set(package.history(usual.iloc[:0]).columns)
+    assert package.history(usual.iloc[:0]).empty
+    assert pandas.Series([TEXTS[1], None]).apply(package.analyze)[1]["skipped"] == "empty"
+    assert numpy.isnan(package.embed(None)).all()
+
+
 def test_a_column_gives_a_table_with_its_index(package):
     posts = pandas.DataFrame({"body": [TEXTS[0], None, TEXTS[1]], "other": object()}, index=[5, 5, "x"])
     scores, rows = package.analyze(posts["body"]), package.analyze([TEXTS[0], TEXTS[1]])
