@@ -29,7 +29,8 @@ bool lt_json_get_bool(const lt_json *object, const char *key, bool fallback);
 /* The length of an array; 0 for anything else. */
 size_t lt_json_length(const lt_json *array);
 
-/* A number rounded to at most 9 decimals, without trailing zeros; null for NaN and infinities. */
+/* A number that is written with at most 9 decimals, without trailing zeros; null for NaN and infinities.
+ * Until it is written it keeps its whole value, so that settings stay exact and nothing is rounded twice. */
 lt_json *lt_json_new_number(double value, int decimals);
 
 /* An array of finite numbers that is only to be written: it holds their text, and no elements. */

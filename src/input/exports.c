@@ -65,16 +65,21 @@ static void mend_long_tweet(lt_json *row, G_GNUC_UNUSED lt_export_notes *notes)
         lt_json_set(row, "text", json_object_get(whole));
 }
 
+/* Elsewhere these could be people. */
+static void mend_sharegpt(lt_json *row, lt_export_notes *notes)
+{
+    notes->from_bot = g_strv_contains((const char *[]){"bing", "bard", "claude", "gemini", NULL},
+                                      lt_json_get_string(row, "from", ""));
+}
+
 lt_export_notes lt_export_mend(lt_json *row)
 {
     static const struct {
         const char *sign;
         void (*mend)(lt_json *row, lt_export_notes *notes);
-    } exports[] = {{"text_entities", mend_telegram},
-                   {"extended_tweet", mend_long_tweet},
-                   {"author", mend_discord},
-                   {"ts", mend_slack},
-                   {"timestamp_ms", mend_messenger}};
+    } exports[] = {{"text_entities", mend_telegram}, {"extended_tweet", mend_long_tweet},
+                   {"author", mend_discord},         {"ts", mend_slack},
+                   {"timestamp_ms", mend_messenger}, {"value", mend_sharegpt}};
     lt_export_notes notes = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
         if (json_object_object_get(row, exports[i].sign)) {
@@ -83,6 +88,19 @@ lt_export_notes lt_export_mend(lt_json *row)
         }
     }
     return notes;
+}
+
+lt_json *lt_export_open_messages(const char *head, size_t *n_bytes)
+{
+    static const char start[] = " \"messages\": [";
+    const char *found = *head == '{' ? strstr(head, start) : NULL;
+    if (!found || !(strstr(found, "\"text_entities\":") || strstr(found, "\"isBot\":")))
+        return NULL;
+    size_t size = found - head + strlen(start);
+    g_autofree char *closed = g_strdup_printf("%.*s]}", (int)size, head);
+    lt_json *around = lt_json_parse(closed, strlen(closed), NULL);
+    *n_bytes = around ? size : 0;
+    return around;
 }
 
 bool lt_export_is_retweet(const char *text)

@@ -12,5 +12,9 @@ typedef struct {
  * stays as it is. */
 lt_export_notes lt_export_mend(lt_json *row);
 
+/* Telegram and Discord put a chat of any length in one object. If `head` starts such a one, this gives its
+ * members before the messages, owned, and the bytes up to the first message. Otherwise NULL. */
+lt_json *lt_export_open_messages(const char *head, size_t *n_bytes);
+
 /* Whether a text is someone else's tweet, as in "RT @name: ...". */
 bool lt_export_is_retweet(const char *text);

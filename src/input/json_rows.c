@@ -1,6 +1,7 @@
 /* JSON values one after another, on a line each or not, and the elements of an outermost array. Only one
  * element is in memory at a time. A value is a text, a row, or a chat with its turns. */
 #include "input/columns.h"
+#include "input/exports.h"
 #include "input/format.h"
 #include "input/json_prune.h"
 #include "input/json_shapes.h"
@@ -16,11 +17,15 @@ typedef struct {
     size_t value_brackets;
     size_t array_line;   /* of the outermost array; 0 outside one */
     lt_json *array_chat; /* for an outermost array of bare turns */
+    /* An export's messages are read as if they were the outermost array. */
+    size_t n_bytes_before_messages;
+    bool in_messages, after_messages;
     bool a_line_each;
     bool has_plain_rows; /* after which an object without a text is one more of them, and no wrapper */
     bool in_file;
 } json_rows;
 
+static lt_json *new_chat(lt_intake *intake, lt_json *around);
 static bool put_value(json_rows *self, lt_json *value, GError **error);
 
 /* Twitter's archive assigns its array to a variable of this name. */
@@ -57,6 +62,12 @@ static void *open_rows(lt_intake *intake, const char *head)
     await_columns(intake, head);
     json_rows *self = g_new(json_rows, 1);
     *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH), g_string_new(NULL), .in_file = true};
+    g_autoptr(lt_json) around = lt_export_open_messages(head, &self->n_bytes_before_messages);
+    if (around) {
+        self->array_chat = new_chat(intake, around);
+        self->array_line = 1;
+        self->in_messages = self->has_plain_rows = true;
+    }
     return self;
 }
 
@@ -113,8 +124,8 @@ static bool put_row(json_rows *self, lt_json *row, GError **error)
     if (turns && !lt_json_get(row, intake->options.text_column ? intake->options.text_column : "text",
                               json_type_string))
         return put_turns(self, turns, row, error);
-    bool turn = self->array_line > 0 && json_object_object_get(row, "role") &&
-                !lt_row_has(intake, row, LT_COLUMN_CONVERSATION);
+    bool turn = self->in_messages || (self->array_line > 0 && json_object_object_get(row, "role") &&
+                                      !lt_row_has(intake, row, LT_COLUMN_CONVERSATION));
     if (turn && !self->array_chat)
         self->array_chat = new_chat(intake, NULL);
     return lt_intake_put_row(intake, row, turn ? self->array_chat : NULL, self->value_line, error);
@@ -182,6 +193,16 @@ bool lt_intake_put_json(lt_intake *intake, lt_json *value, size_t line, GError *
                      error);
 }
 
+/* The rest of an export's object is parsed as the end of another, to be checked and dropped. */
+static void leave_messages(json_rows *self)
+{
+    static const char start[] = "{\"\":[]";
+    json_tokener_parse_ex(self->tokener, start, (int)strlen(start));
+    self->value_line = 1;
+    self->in_messages = self->has_plain_rows = false;
+    self->after_messages = true;
+}
+
 /* Steps over what stands between values. That may be a comment, a code fence, or a byte-order mark where
  * files were joined. */
 static const char *skip_between(json_rows *self, const char *text, const char *end, size_t line)
@@ -190,6 +211,10 @@ static const char *skip_between(json_rows *self, const char *text, const char *e
         if (*text == (self->array_line ? ']' : '[')) {
             self->array_line = self->array_line ? 0 : line;
             g_clear_pointer(&self->array_chat, json_object_put);
+            if (self->in_messages) {
+                leave_messages(self);
+                return text + 1;
+            }
         } else if (g_utf8_get_char(text) == 0xFEFF) {
             text += 2;
         } else if (strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0) {
@@ -219,7 +244,11 @@ static bool is_too_large(json_rows *self, const char *text, size_t size)
 static bool feed(void *state, const char *text, size_t size, size_t line, GError **error)
 {
     json_rows *self = state;
-    if (!self->value_line && lt_json_prune(self->intake, text, text + size, self->pruned)) {
+    size_t n_skipped = MIN(size, self->n_bytes_before_messages);
+    self->n_bytes_before_messages -= n_skipped;
+    text += n_skipped;
+    size -= n_skipped;
+    if (size > 0 && !self->value_line && lt_json_prune(self->intake, text, text + size, self->pruned)) {
         text = self->pruned->str;
         size = self->pruned->len;
     }
@@ -240,9 +269,10 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
         if (status != json_tokener_success)
             return lt_fail_at(error, self->intake->file, self->value_line, "not valid JSON: %s on line %zu",
                               json_tokener_error_desc(status), line);
-        if (!put_value(self, value, error))
+        if (!self->after_messages && !put_value(self, value, error))
             return false;
-        self->a_line_each = self->value_line == line && !self->array_line;
+        self->a_line_each = self->value_line == line && !self->array_line && !self->after_messages;
+        self->after_messages = false;
         self->value_line = self->value_bytes = self->value_brackets = 0;
         json_tokener_reset(self->tokener);
     }

@@ -114,15 +114,28 @@ static size_t find_writings(const lt_intake *intake, lt_json *object, size_t dep
     return count;
 }
 
+/* A wrapper may have a title, or a message such as "ok". A post with its comments is no wrapper. */
+static lt_json *rows_under_heading(const lt_intake *intake, lt_json *object)
+{
+    static const char *const keys[] = {"data", "entries", "items", "posts", "records", "results", "rows"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (holds_writings(intake, keys[i], json_object_object_get(object, keys[i])))
+            return json_object_object_get(object, keys[i]);
+    return NULL;
+}
+
 lt_json *lt_json_wrapped_rows(const lt_intake *intake, lt_json *object)
 {
-    if (lt_row_has(intake, object, LT_COLUMN_TEXT))
-        return NULL;
+    lt_choices chosen;
+    lt_row_choose(intake, object, chosen);
+    const char *text = chosen[LT_COLUMN_TEXT].key;
+    if (text)
+        return g_str_equal(text, "title") || g_str_equal(text, "message") ? rows_under_heading(intake, object)
+                                                                          : NULL;
     /* Without a text to go by, only the name tells rows from a list that belongs to one row. */
     if (intake->options.text_optional) {
         lt_json *data = lt_json_get(object, "data", json_type_array);
-        bool is_row =
-            lt_row_has(intake, object, LT_COLUMN_ID) || lt_row_has(intake, object, LT_COLUMN_PERSON);
+        bool is_row = chosen[LT_COLUMN_ID].key || chosen[LT_COLUMN_PERSON].key;
         return !is_row && lt_json_length(data) > 0 && is_object(json_object_array_get_idx(data, 0)) ? data
                                                                                                     : NULL;
     }

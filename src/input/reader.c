@@ -98,6 +98,22 @@ static void close_text(lt_reader *reader)
     g_clear_pointer(&reader->stream, lt_stream_free);
 }
 
+/* What a file is, if people bring its kind for a table and it cannot be read; or NULL. */
+static const char *foreign_kind(lt_source *source)
+{
+    static const char *const kinds_by_magic[][2] = {
+        {"\xD0\xCF\x11\xE0", "an Office file that is older than 2007 or has a password"},
+        {"$FL2@(#)", "an SPSS file"},
+        {"$FL3@(#)", "an SPSS file"},
+        {"<stata_dta>", "a Stata file"},
+        {"PAR1\x15", "a Parquet file"},
+        {"%PDF-", "a PDF"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds_by_magic); i++)
+        if (lt_source_starts_with(source, kinds_by_magic[i][0], strlen(kinds_by_magic[i][0])))
+            return kinds_by_magic[i][1];
+    return NULL;
+}
+
 /* Takes `source`. */
 static bool open_text(lt_reader *reader, lt_source *source, const char *name, GError **error)
 {
@@ -169,6 +185,11 @@ static lt_reader *open_source(lt_source *source, const char *path, const char *n
     reader->name = g_strdup(name);
     if (!lt_intake_init(&reader->intake, options, error) || !find_given_kind(reader, error))
         return NULL;
+    const char *foreign = foreign_kind(source);
+    if (foreign) {
+        lt_fail_at(error, name, 0, "is %s; save it as CSV, text, or XLSX without a password", foreign);
+        return NULL;
+    }
     bool opened = lt_archive_recognise(source, name)
                       ? open_archive(reader, source, path, error)
                       : open_text(reader, g_steal_pointer(&owned), name, error);

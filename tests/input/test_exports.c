@@ -86,6 +86,8 @@ TEST(input_exports, options_name_the_person_and_the_date)
 TEST(input_exports, frames_wrappers_and_envelopes_give_their_rows)
 {
     static const char *const files[] = {
+        "{'title': 'Diary', 'entries': [{'user': 'x', 'text': 'a a'}, {'user': 'y', 'text': 'b'}]}",
+        "{'message': 'ok', 'data': [{'user': 'x', 'text': 'a a'}, {'user': 'y', 'text': 'b'}]}",
         "{'user': {'0': 'x', '1': 'y'}, 'text': {'0': 'a a', '1': 'b'}}",
         "{'user': ['x', 'y'], 'text': ['a a', 'b']}",
         "{'0': {'user': 'x', 'text': 'a a'}, '1': {'user': 'y', 'text': 'b'}}",
@@ -133,7 +135,31 @@ TEST(input_exports, a_services_export_gives_what_its_people_wrote)
     assert_json_reads(
         "window.YTD.tweets.part0 = [{'tweet': {'full_text': 'a'}}, {'tweet': {'full_text': 'RT @x: b'}}]",
         "a\n[retweet] RT @x: b\n");
+    assert_json_reads("{'conversations': [{'from': 'bard', 'value': 'a'}]}", "(1) bard: [assistant] a\n");
     assert_json_reads("{'text': 'a…', 'extended_tweet': {'full_text': 'a b'}}\n", "a b\n");
+}
+
+TEST(input_exports, a_chat_of_any_length_is_read_a_message_at_a_time)
+{
+    g_autoptr(GString) json = g_string_new("{\n \"id\": 4,\n \"messages\": [\n"),
+                       expected = g_string_new(NULL);
+    for (int i = 0; i < 170; i++) {
+        g_string_append_printf(json, "{\"from\": \"x\", \"text\": \"%d\",%*s\"text_entities\": []},\n", i,
+                               i ? 100000 : 1, "");
+        g_string_append_printf(expected, "(4) x: %d\n", i);
+    }
+    g_assert_cmpuint(json->len, >, LT_RECORD_MAX_BYTES);
+    assert_reads("a.json", g_string_append(json, " ],\n \"count\": 170\n}\n")->str, expected->str);
+    assert_gives("a.json", "{ \"messages\": [{\"text\": \"a\", \"text_entities\": []}],",
+                 "(1) a\n! a.json, line 1: the JSON that starts here is cut off");
+}
+
+TEST(input_exports, a_file_of_another_program_is_named_as_such)
+{
+    assert_gives("a.xlsx", "\xD0\xCF\x11\xE0\xA1\xB1",
+                 "is an Office file that is older than 2007 or has a password; save it as CSV");
+    assert_gives("a.dta", "<stata_dta><header>", "is a Stata file");
+    assert_reads("a.txt", "PAR1 is a gene\n", "PAR1 is a gene\n");
 }
 
 static GArray *read_frames(const char *content, GError **error)
