@@ -94,8 +94,7 @@ TEST(input_exports, frames_wrappers_and_envelopes_give_their_rows)
         "{'columns': ['user', 'text'], 'index': [0, 1], 'data': [['x', 'a a'], ['y', 'b']]}",
         "{'data': [{'user': 'x', 'text': 'a a'}]}\n{'data': [{'user': 'y', 'text': 'b'}]}\n",
         "[{'user': 'x', 'posts': [{'text': 'a a'}]}, {'user': 'y', 'posts': [{'text': 'b'}]}]",
-        "{'hits': {'hits': [{'_source': {'user': 'x', 'text': 'a a'}}, {'_source': {'user': 'y', 'text': "
-        "'b'}}]}}",
+        "{'hits': {'hits': [{'_source': {'user': 'x', 'text': 'a a'}}, {'user': 'y', 'text': 'b'}]}}",
         "{'user': {'$oid': 'x'}, 'text': 'a a'}\n{'user': {'$oid': 'y'}, 'text': 'b'}\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
