@@ -1,10 +1,10 @@
-"""Times the classical learners beside their peers, with a measure of quality for each.
+"""Holds the quality of the classical learners against that of their peers.
 
     ninja -C build bench/learn-jobs
     python bench/learn.py JOB... [--table TABLE] [--rows N] [--only lowtide|peer]
 
 extra_trees, random_forest and tsne make up their data. The other jobs read a tab-separated table, gzipped
-or not, of text and then label. Both sides use every CPU.
+or not, of text and then label.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import os
 import re
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -165,23 +164,21 @@ JOBS = {
 }
 
 
-def run_lowtide(job: str, contest: Contest) -> tuple[float, Any]:
+def run_lowtide(job: str, contest: Contest) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         given, result = Path(folder, "given"), Path(folder, "result")
         if isinstance(contest.given, list):
             given.write_text("\n".join(contest.given))
         else:
             save_file({name: np.ascontiguousarray(x, np.float32) for name, x in contest.given.items()}, given)
-        seconds = float(subprocess.check_output([PROGRAM, job, given, result]))
+        subprocess.check_call([PROGRAM, job, given, result])
         if JOBS[job] is word2vec:
-            return seconds, models.KeyedVectors.load_word2vec_format(result)
-        return seconds, load_file(result)["result"]
+            return models.KeyedVectors.load_word2vec_format(result)
+        return load_file(result)["result"]
 
 
-def run_peer(_job: str, contest: Contest) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = contest.peer()
-    return time.perf_counter() - start, result
+def run_peer(_job: str, contest: Contest) -> Any:
+    return contest.peer()
 
 
 def main() -> None:
@@ -195,9 +192,9 @@ def main() -> None:
     for job in arguments.jobs:
         contest = JOBS[job](job, arguments.table, arguments.rows)
         for side in [arguments.only] if arguments.only else sides:
-            seconds, result = sides[side](job, contest)
+            result = sides[side](job, contest)
             print(
-                f"{job:21} {side:8} {seconds:6.2f} s  {contest.measure} {contest.quality(result):.3f}",
+                f"{job:21} {side:8} {contest.measure} {contest.quality(result):.3f}",
                 flush=True,
             )
 

@@ -1,5 +1,5 @@
-/* learn-jobs JOB INPUT OUTPUT: one job for learn.py. It prints the seconds taken, reading and writing aside.
- * Arrays come and go as safetensors; texts come a line each. */
+/* learn-jobs JOB INPUT OUTPUT: one job for learn.py. Arrays come and go as safetensors; texts come a line
+ * each. */
 #include "learn/lda.h"
 #include "learn/learner.h"
 #include "learn/tsne.h"
@@ -11,7 +11,6 @@
 typedef struct {
     const char *name, *input, *output;
     lt_pool *pool;
-    gint64 start_us;
 } job;
 
 static void check(bool succeeded, const GError *error)
@@ -53,16 +52,6 @@ static lt_matrix *read_sparse(const job *j, const char *name)
     return matrix;
 }
 
-static void start(job *j)
-{
-    j->start_us = g_get_monotonic_time();
-}
-
-static void stop(const job *j)
-{
-    printf("%.4f\n", (g_get_monotonic_time() - j->start_us) / 1e6);
-}
-
 static void write_matrix(const job *j, const lt_matrix *matrix)
 {
     GError *error = NULL;
@@ -82,12 +71,10 @@ static void run_learner(job *j)
     lt_examples examples = {train, classes->values};
     for (size_t i = 0; i < train->n_rows; i++)
         examples.n_classes = MAX(examples.n_classes, (size_t)classes->values[i] + 1);
-    start(j);
     g_autoptr(lt_learner) learner =
         lt_learner_fit(j->name + (sparse ? strlen("sparse_") : 0), NULL, &examples, 1, j->pool, &error);
     check(learner, error);
     g_autofree float *probabilities = lt_learner_predict(learner, test, j->pool);
-    stop(j);
     write_matrix(j, &(lt_matrix){test->n_rows, examples.n_classes, probabilities});
 }
 
@@ -95,10 +82,8 @@ static void run_tsne(job *j)
 {
     g_autoptr(lt_matrix) points = read_matrix(j, "points");
     GError *error = NULL;
-    start(j);
     g_autoptr(lt_matrix) map = lt_tsne(points, &(lt_tsne_options){0}, j->pool, &error);
     check(map, error);
-    stop(j);
     write_matrix(j, map);
 }
 
@@ -106,11 +91,9 @@ static void run_lda(job *j)
 {
     g_autoptr(lt_matrix) counts = read_sparse(j, "counts");
     GError *error = NULL;
-    start(j);
     g_autoptr(lt_lda) lda =
         lt_lda_fit(counts, &(lt_lda_options){.n_topics = 25, .n_passes = 3}, j->pool, &error);
     check(lda, error);
-    stop(j);
     write_matrix(j, lt_lda_topics(lda));
 }
 
@@ -135,12 +118,10 @@ static void run_word2vec(job *j)
 {
     g_auto(GStrv) lines = read_lines(j);
     GError *error = NULL;
-    start(j);
     g_autoptr(lt_documents) documents = make_documents(lines);
     lt_word2vec_options options = {.skip_gram = strcmp(j->name, "skip_gram") == 0};
     g_autoptr(lt_word_vectors) vectors = lt_word2vec_fit(documents, &options, j->pool, &error);
     check(vectors, error);
-    stop(j);
     bool written = lt_word_vectors_write(vectors, j->output, &error);
     check(written, error);
 }
@@ -149,32 +130,23 @@ static void run_doc2vec(job *j)
 {
     g_auto(GStrv) lines = read_lines(j);
     GError *error = NULL;
-    start(j);
     g_autoptr(lt_documents) documents = make_documents(lines);
     lt_word2vec_options options = {.window = 3, .min_count = 3, .n_epochs = 20};
     g_autoptr(lt_doc2vec) model = lt_doc2vec_fit(documents, &options, j->pool, &error);
     check(model, error);
     g_autoptr(lt_matrix) vectors =
         lt_doc2vec_infer(model, (const char **)lines, g_strv_length(lines), j->pool);
-    stop(j);
     write_matrix(j, vectors);
-}
-
-static void run_reader(job *j)
-{
-    GError *error = NULL;
-    start(j);
-    g_autoptr(lt_word_vectors) vectors = lt_word_vectors_read(j->input, &error);
-    check(vectors, error);
-    stop(j);
-    write_matrix(j, vectors->vectors);
 }
 
 static const struct {
     const char *name;
     void (*run)(job *j);
-} jobs[] = {{"tsne", run_tsne},          {"lda", run_lda},         {"cbow", run_word2vec},
-            {"skip_gram", run_word2vec}, {"doc2vec", run_doc2vec}, {"read_vectors", run_reader}};
+} jobs[] = {{"tsne", run_tsne},
+            {"lda", run_lda},
+            {"cbow", run_word2vec},
+            {"skip_gram", run_word2vec},
+            {"doc2vec", run_doc2vec}};
 
 int main(int argc, char **argv)
 {

@@ -45,7 +45,7 @@ static bool put_row(void *data, lt_json *row, GError **error)
 
 lt_row_sink cli_rows_sink(cli_rows *rows)
 {
-    return (lt_row_sink){put_row, rows};
+    return (lt_row_sink){put_row, rows, !rows->is_table && !rows->is_csv};
 }
 
 void cli_rows_free(cli_rows *rows)

@@ -37,8 +37,8 @@ static bool run(cli_call *call, GError **error)
     if (!rows)
         return false;
     g_auto(lt_inputs) inputs = {call->arguments, call->read};
-    g_autoptr(lt_json) summary =
-        lt_corpus_label(&inputs, &(lt_label_options){rules, otherwise, only}, cli_rows_sink(rows), error);
+    g_autoptr(lt_json) summary = lt_corpus_label(
+        &inputs, &(lt_label_options){rules, otherwise, only, call->pool}, cli_rows_sink(rows), error);
     if (!summary || !lt_writer_flush(rows->writer, error))
         return false;
     cli_show_summary(call, NULL, summary);

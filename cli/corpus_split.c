@@ -59,7 +59,8 @@ static bool run(cli_call *call, GError **error)
     if ((quotas != NULL) + (per_label > 0) + balance > 1)
         return lt_fail(error, LT_ERROR_USAGE, "give at most one of --take, --balance and --per-label");
     g_autofree char *label_key = label_column ? lt_column_key(label_column) : NULL;
-    lt_split_options options = {label_key, quotas, per_label, balance, .seed = call->seed};
+    lt_split_options options = {label_key,         quotas, per_label, balance, .seed = call->seed,
+                                .pool = call->pool};
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)cli_rows_free);
     lt_row_sink sinks[LT_MAX_SIDES] = {0};
     if (!lt_split_parse_shares(shares, options.shares, error) ||

@@ -18,7 +18,7 @@ import polars as pl
 import pycld2
 import zstandard
 from gensim import models, utils
-from sklearn.model_selection import GroupShuffleSplit
+from scipy import sparse
 
 from . import bws_peers, inputs, peer_servers
 from .client import peak_mb, post, send_all, serving
@@ -101,16 +101,33 @@ def labelling(path: Path, column: str) -> Peer:
 
 
 def splitting(count: int) -> Peer:
-    """By author only: it neither ties duplicates together nor balances the labels."""
+    """Keeps authors and duplicates together, and leaves the labels' balance to chance."""
     path = inputs.labelled_sentences_file(count)
 
     def work() -> None:
-        frame, side = pl.read_ndjson(path), np.zeros(count, int)
-        people = frame["person"].cast(pl.Categorical).to_physical().to_numpy()
-        side[next(GroupShuffleSplit(1, test_size=0.2).split(side, groups=people))[1]] = 1
-        frame.with_columns(split=pl.Series(["train", "test"]).gather(side)).write_ndjson("peer.jsonl")
+        frame = pl.read_ndjson(path)
+        wording = pl.col("text").str.to_lowercase().str.replace_all(r"\W+", "").hash()
+        keys = frame.select(wording, pl.col("person").hash())
+        wordings, people = (column.rank("dense").to_numpy() for column in keys)
+        ties = sparse.coo_array((np.ones(count), (wordings, people + count)), (2 * count + 1,) * 2)
+        n_groups, groups = sparse.csgraph.connected_components(ties, directed=False)
+        sides = np.random.default_rng(1).choice(3, n_groups, p=[0.72, 0.08, 0.2])[groups[wordings]]
+        frame.with_columns(split=pl.Series(["train", "dev", "test"]).gather(sides)).write_ndjson("peer.jsonl")
 
-    return Peer("Polars, scikit-learn", work)
+    return Peer("Polars, SciPy", work)
+
+
+def designing(count: int) -> Peer:
+    path = inputs.comments_file(count)
+
+    def work() -> None:
+        texts, design = (
+            np.array([row["text"] for row in inputs.read_rows(path)], object),
+            bws_peers.search_design(count),
+        )
+        pd.DataFrame(np.c_[design, texts[design]]).to_csv("peer.csv")
+
+    return Peer("the best of 100 random designs, NumPy", work)
 
 
 @inputs.made_once(".csv")
@@ -209,7 +226,7 @@ ROWS = [
         "bws-design",
         "`design`",
         on(inputs.comments_file, "bws design", output="design.csv"),
-        lambda count: Peer("the best of 100 random designs, NumPy", lambda: bws_peers.search_design(count)),
+        designing,
         "items",
         2000,
         small=20,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import peft
 import transformers
 from sklearn import metrics
 
@@ -74,19 +75,24 @@ def scored_once(count: int) -> Peer:
     return Peer(f"{encoder.runtime}, scikit-learn; no intervals", work)
 
 
-def hub_command(*arguments: str) -> Peer:
+def hub_command(name: str, *arguments: str) -> Peer:
     program = Path(sys.executable).with_name("hf")
     return Peer(
-        f"`hf {' '.join(arguments[: 2 if arguments[0] == 'cache' else 1])}`",
-        lambda: output_of("env", "HF_HUB_OFFLINE=1", program, *arguments),
+        f"`hf {name}`", lambda: output_of("env", "HF_HUB_OFFLINE=1", program, *name.split(), *arguments)
     )
 
 
-def saving(_: int) -> Peer:
+def merging(_: int) -> Peer:
     load = transformers.AutoModelForSequenceClassification.from_pretrained
-    return Peer(
-        "transformers; no adapters to merge", lambda: load(DISTILBERT).save_pretrained("peer-checkpoint")
-    )
+    adapters = peft.LoraConfig(r=8, target_modules="all-linear", task_type="SEQ_CLS")
+    peft.get_peft_model(load(DISTILBERT), adapters).save_pretrained("peer-adapters")
+
+    def work() -> None:
+        peft.PeftModel.from_pretrained(load(DISTILBERT), "peer-adapters").merge_and_unload().save_pretrained(
+            "peer-checkpoint"
+        )
+
+    return Peer("transformers, PEFT", work)
 
 
 answers_row = functools.partial(Row, unit="rows", usual=4000, small=50)
@@ -105,7 +111,7 @@ ROWS = [
         "model-list",
         "`model list`",
         lambda _: command("model", "list", output=None),
-        lambda _: hub_command("cache", "ls"),
+        lambda _: hub_command("cache ls"),
     ),
     Row(
         "model-info",
@@ -115,8 +121,8 @@ ROWS = [
     ),
     Row(
         "model-export",
-        "`model export`, a DistilBERT",
+        "`model export`, a DistilBERT with adapters",
         lambda _: command("model", "export", trained_model(50), output="checkpoint"),
-        saving,
+        merging,
     ),
 ]

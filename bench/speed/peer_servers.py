@@ -69,15 +69,17 @@ def batching(runtime: str) -> Handler:
 
 
 def annotation(texts: list[str]) -> Handler:
-    """Syncs each answer to disk, at SQLite's defaults, and replies with the next question."""
+    """Syncs each answer to disk as firmly as Lowtide does, and replies with the progress and a question."""
     database = sqlite3.connect(f"peer-{len(texts)}.db")
+    database.execute("PRAGMA synchronous = EXTRA")
     database.execute("CREATE TABLE IF NOT EXISTS answers (question INTEGER PRIMARY KEY, best, worst, at)")
 
     async def judge(answer: Judgement) -> JSONResponse:
         with database:
             values = answer.question, answer.best, answer.worst
             database.execute("REPLACE INTO answers VALUES (?, ?, ?, julianday())", values)
-        return JSONResponse({"texts": texts[answer.question : answer.question + 4]})
+        (judged,) = database.execute("SELECT count(best) FROM answers").fetchone()
+        return JSONResponse({"judged": judged, "texts": texts[answer.question : answer.question + 4]})
 
     return judge
 

@@ -50,6 +50,13 @@ def document_peer(count: int) -> Peer:
     return scoring(SENTENCE_END.split(" ".join(inputs.comments(count))))
 
 
+def replies_peer(count: int) -> Peer:
+    """Reads each turn after the last sentence of the turn before, as Lowtide does."""
+    texts = inputs.comments(count)
+    pairs = zip(["", *texts], texts, strict=False)
+    return scoring([f"{SENTENCE_END.split(before)[-1]} {text}" for before, text in pairs])
+
+
 def occlusion(count: int) -> Peer:
     """Scores the sentences, and then each of those in which Lowtide finds something without each word."""
     rows = [
@@ -154,7 +161,7 @@ ROWS = [
         "comments",
         500,
     ),
-    Row("analyze-chat", "one conversation", on(inputs.chat_file, "analyze"), comments_peer, "turns", 500),
+    Row("analyze-chat", "one conversation", on(inputs.chat_file, "analyze"), replies_peer, "turns", 500),
     Row(
         "analyze-explain",
         "`--explain`",

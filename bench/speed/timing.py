@@ -1,4 +1,4 @@
-"""How Lowtide and its peers are timed. Both sides get the best of as many runs as start within REPEAT_FOR_S."""
+"""How Lowtide and its peers are timed: the best of as many runs as start within REPEAT_FOR_S."""
 
 import os
 import subprocess

@@ -1,6 +1,7 @@
 """Rows for `lowtide train`: a recipe of each kind."""
 
 import functools
+import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +12,8 @@ import pandas as pd
 import spacy
 from gensim import matutils, models
 from scipy import stats
-from sklearn import ensemble, linear_model, model_selection, neighbors, pipeline, preprocessing, svm
+from sklearn import ensemble, linear_model, metrics, model_selection, neighbors, pipeline, preprocessing, svm
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from . import inputs, torch_peers
@@ -22,7 +24,7 @@ from .timing import CORES, Cost, command
 N_EPOCHS, LORA_RANK = 3, 16
 LEARNERS: dict[str, Callable[[], Any]] = {
     "logistic": linear_model.LogisticRegression,
-    "svm": svm.SVC,
+    "svm": lambda: CalibratedClassifierCV(svm.SVC(), cv=3, ensemble=False),
     "knn": lambda: neighbors.KNeighborsClassifier(n_jobs=CORES),
     "random_forest": lambda: ensemble.RandomForestClassifier(n_jobs=CORES),
     "extra_trees": lambda: ensemble.ExtraTreesClassifier(n_jobs=CORES),
@@ -61,9 +63,16 @@ def word_network(kind: str) -> Row:
 
 def classical(learner: str, usual: int) -> Row:
     def peer(count: int) -> Peer:
-        (texts, classes), held = labelled(count), count // 10
-        model = pipeline.make_pipeline(TfidfVectorizer(), LEARNERS[learner]())
-        return Peer("scikit-learn", lambda: model.fit(texts[held:], classes[held:]).predict(texts[:held]))
+        path, held = inputs.labelled_file(count), count // 10
+
+        def work() -> None:
+            frame = pd.DataFrame(inputs.read_rows(path))
+            model = pipeline.make_pipeline(TfidfVectorizer(), LEARNERS[learner]())
+            Path("peer.pickle").write_bytes(pickle.dumps(model.fit(frame.text[held:], frame.label[held:])))
+            chosen = model.classes_[model.predict_proba(frame.text[:held]).argmax(1)]
+            metrics.classification_report(frame.label[:held], chosen)
+
+        return Peer("scikit-learn; no intervals", work)
 
     ours = on_comments("text-classical", f"--learner={learner}")
     return Row(
@@ -73,7 +82,7 @@ def classical(learner: str, usual: int) -> Row:
         peer,
         "comments",
         usual,
-        small=50,
+        small=100,
     )
 
 
@@ -225,10 +234,10 @@ ROWS = [
     fine_tuning("train-lora", f"DistilBERT with `--lora {LORA_RANK}`", DISTILBERT, LORA_RANK, 200),
     *map(word_network, torch_peers.REDUCERS),
     classical("logistic", 4000),
-    classical("svm", 1000),
+    classical("svm", 450),
     classical("knn", 4000),
     classical("random_forest", 2000),
-    classical("extra_trees", 2000),
+    classical("extra_trees", 1500),
     people_row("train-history", "`history`", on_people("history"), calibration),
     people_row("train-unior-b", "`unior-b`", on_people("unior-b"), topics),
     people_row("train-unior-d", "`unior-d`", on_people("unior-d"), clauses),

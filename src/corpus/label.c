@@ -1,5 +1,6 @@
 #include "corpus/label.h"
 
+#include "corpus/rounds.h"
 #include "text/clean.h"
 
 typedef struct {
@@ -7,54 +8,101 @@ typedef struct {
     size_t n_rows, n_among, n_denied;
 } tally;
 
+/* What a slice of the records gave. */
+typedef struct {
+    GArray *verdicts; /* lt_rule_verdict: for each record, one for each rule */
+    GPtrArray *rows;
+    bool replaced_labels;
+} part;
+
 typedef struct {
     const lt_label_options *options;
     lt_row_sink sink;
     size_t n_rules;
-    lt_rule_verdict *verdicts;
     tally *tallies; /* one for each rule, then for denied and for other rows */
+    part *parts;
     bool replaced_labels;
 } job;
 
 enum { N_OTHER_TALLIES = 2 };
 
-static tally *count_verdicts(job *j)
+static tally *tally_of_label(const job *j, const lt_rule_verdict *verdicts)
 {
     size_t first = j->n_rules + 1;
-    for (size_t i = 0; i < j->n_rules; i++) {
-        j->tallies[i].n_among += j->verdicts[i] == LT_RULE_APPLIES;
-        j->tallies[i].n_denied += j->verdicts[i] == LT_RULE_DENIED;
-        if (j->verdicts[i] != LT_RULE_SILENT)
-            first = MIN(first, j->verdicts[i] == LT_RULE_APPLIES ? i : j->n_rules);
-    }
-    j->tallies[first].n_rows++;
+    for (size_t i = 0; i < j->n_rules; i++)
+        if (verdicts[i] != LT_RULE_SILENT)
+            first = MIN(first, verdicts[i] == LT_RULE_APPLIES ? i : j->n_rules);
     return &j->tallies[first];
 }
 
-static lt_json *labels_with(const job *j, lt_rule_verdict verdict)
+static lt_json *labels_with(const job *j, const lt_rule_verdict *verdicts, lt_rule_verdict wanted)
 {
     lt_json *labels = json_object_new_array_ext(1);
     for (size_t i = 0; i < j->n_rules; i++)
-        if (j->verdicts[i] == verdict)
+        if (verdicts[i] == wanted)
             json_object_array_add(labels, json_object_new_string(j->tallies[i].name));
     return labels;
 }
 
-static bool label_record(void *data, lt_record *record, GError **error)
+static void label_record(void *data, size_t slice, const lt_record *record, G_GNUC_UNUSED size_t file_index)
 {
-    job *j = data;
+    const job *j = data;
+    part *own = &j->parts[slice];
+    g_array_set_size(own->verdicts, own->verdicts->len + j->n_rules);
+    lt_rule_verdict *verdicts =
+        &g_array_index(own->verdicts, lt_rule_verdict, own->verdicts->len - j->n_rules);
     g_autoptr(lt_clean) clean = lt_clean_without(record->text, record->foreign);
     lt_rules_judge(j->options->rules, clean->text,
-                   record->skipped || record->from_assistant ? 0 : clean->size, j->verdicts);
-    const char *label = count_verdicts(j)->name;
+                   record->skipped || record->from_assistant ? 0 : clean->size, verdicts);
+    const char *label = tally_of_label(j, verdicts)->name;
     if (j->options->only && !g_strv_contains((const char *const *)j->options->only, label))
-        return true;
+        return;
     g_autoptr(lt_json) row = lt_record_row(record);
-    j->replaced_labels |= json_object_object_get(row, "label") || json_object_object_get(row, "labels");
+    if (json_object_object_get(row, "label") || json_object_object_get(row, "labels"))
+        own->replaced_labels = true;
     lt_json_set_string(row, "label", label);
-    lt_json_set(row, "labels", labels_with(j, LT_RULE_APPLIES));
-    lt_json_set(row, "denied", labels_with(j, LT_RULE_DENIED));
-    return j->sink.put(j->sink.data, row, error);
+    lt_json_set(row, "labels", labels_with(j, verdicts, LT_RULE_APPLIES));
+    lt_json_set(row, "denied", labels_with(j, verdicts, LT_RULE_DENIED));
+    g_ptr_array_add(own->rows,
+                    j->sink.takes_text ? lt_row_of_text(g_strdup(lt_json_text(row))) : json_object_get(row));
+}
+
+static bool collect(void *data, size_t slice, GError **error)
+{
+    job *j = data;
+    part *own = &j->parts[slice];
+    for (size_t first = 0; first < own->verdicts->len; first += j->n_rules) {
+        const lt_rule_verdict *verdicts = &g_array_index(own->verdicts, lt_rule_verdict, first);
+        tally_of_label(j, verdicts)->n_rows++;
+        for (size_t i = 0; i < j->n_rules; i++) {
+            j->tallies[i].n_among += verdicts[i] == LT_RULE_APPLIES;
+            j->tallies[i].n_denied += verdicts[i] == LT_RULE_DENIED;
+        }
+    }
+    j->replaced_labels |= own->replaced_labels;
+    g_array_set_size(own->verdicts, 0);
+    bool put = true;
+    for (size_t i = 0; put && i < own->rows->len; i++)
+        put = j->sink.put(j->sink.data, own->rows->pdata[i], error);
+    g_ptr_array_set_size(own->rows, 0);
+    return put;
+}
+
+static bool label_all(job *j, lt_inputs *inputs, GError **error)
+{
+    size_t n_parts = lt_rounds_n_slices(j->options->pool);
+    g_autofree part *parts = j->parts = g_new(part, n_parts);
+    for (size_t i = 0; i < n_parts; i++)
+        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(lt_rule_verdict)),
+                          g_ptr_array_new_with_free_func(lt_json_release)};
+    inputs->options.keep_fields = true;
+    bool done =
+        lt_rounds_run(&(lt_rounds){"labelling", label_record, collect, j}, inputs, j->options->pool, error);
+    for (size_t i = 0; i < n_parts; i++) {
+        g_array_unref(parts[i].verdicts);
+        g_ptr_array_unref(parts[i].rows);
+    }
+    return done;
 }
 
 static bool check_only(const job *j, GError **error)
@@ -87,15 +135,13 @@ static lt_json *describe(const job *j)
 lt_json *lt_corpus_label(lt_inputs *inputs, const lt_label_options *options, lt_row_sink sink, GError **error)
 {
     size_t n_rules = lt_rules_count(options->rules);
-    g_autofree lt_rule_verdict *verdicts = g_new(lt_rule_verdict, n_rules);
     g_autofree tally *tallies = g_new0(tally, n_rules + N_OTHER_TALLIES);
     for (size_t i = 0; i < n_rules; i++)
         tallies[i].name = lt_rules_label(options->rules, i);
     tallies[n_rules].name = "denied";
     tallies[n_rules + 1].name = options->otherwise ? options->otherwise : "none";
-    job j = {options, sink, n_rules, verdicts, tallies};
-    inputs->options.keep_fields = true;
-    if (!check_only(&j, error) || !lt_inputs_each(inputs, "labelling", label_record, &j, error))
+    job j = {options, sink, n_rules, tallies};
+    if (!check_only(&j, error) || !label_all(&j, inputs, error))
         return NULL;
     if (j.replaced_labels)
         lt_observer_warn(inputs->options.observer,

@@ -1,6 +1,7 @@
 /* Adds to each row the labels that rules give it. */
 #pragma once
 
+#include "base/pool.h"
 #include "corpus/rows.h"
 #include "corpus/rules.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     const lt_rules *rules;
     const char *otherwise; /* the label of a row on which the rules are silent; NULL: "none" */
     char *const *only;     /* if not NULL, rows with another `label` are left out */
+    lt_pool *pool;
 } lt_label_options;
 
 /* Rows keep their columns, and gain `labels`, `denied` and `label`: the first of `labels`, or else "denied"

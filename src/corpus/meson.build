@@ -6,6 +6,7 @@ sources += files(
   'keys.c',
   'label.c',
   'names.c',
+  'rounds.c',
   'rows.c',
   'rule_file.c',
   'rules.c',

@@ -8,6 +8,13 @@
 
 enum { RECORDS_PER_REPORT = 1024, MAX_NUMBER_SIZE = 24, MAX_INTEGER_DIGITS = 15 };
 
+lt_json *lt_row_of_text(char *text)
+{
+    lt_json *row = json_object_new_boolean(true);
+    json_object_set_serializer(row, json_object_userdata_to_json_string, text, json_object_free_userdata);
+    return row;
+}
+
 bool lt_inputs_check(const lt_inputs *inputs, GError **error)
 {
     for (char *const *path = inputs->paths; *path; path++)
@@ -86,7 +93,9 @@ static bool is_plain_number(const char *text)
 /* Left as text, -0.5 would be written to a CSV file as '-0.5. */
 static lt_json *as_number(const lt_record *record, lt_json *value)
 {
-    if (!json_object_is_type(value, json_type_string) || json_object_get_string_len(value) >= MAX_NUMBER_SIZE)
+    if (!json_object_is_type(value, json_type_string) ||
+        json_object_get_string_len(value) >= MAX_NUMBER_SIZE ||
+        !strchr("-0123456789", *json_object_get_string(value)))
         return NULL;
     char text[MAX_NUMBER_SIZE];
     g_strlcpy(text, json_object_get_string(value), sizeof text);
@@ -95,12 +104,16 @@ static lt_json *as_number(const lt_record *record, lt_json *value)
     return is_plain_number(text) ? json_object_new_double_s(g_ascii_strtod(text, NULL), text) : NULL;
 }
 
-lt_json *lt_record_value(const lt_record *record, const char *name)
+static lt_json *typed_value(const lt_record *record, const char *name, lt_json *value)
 {
     static const char *const always_text[] = {"text", "id", "item", "person", "label", "labels", NULL};
-    lt_json *value = json_object_object_get(record->fields, name);
-    lt_json *number = g_strv_contains(always_text, name) ? NULL : as_number(record, value);
-    return number ? number : json_object_get(value);
+    g_autoptr(lt_json) number = as_number(record, value);
+    return json_object_get(number && !g_strv_contains(always_text, name) ? number : value);
+}
+
+lt_json *lt_record_value(const lt_record *record, const char *name)
+{
+    return typed_value(record, name, json_object_object_get(record->fields, name));
 }
 
 lt_json *lt_record_row(const lt_record *record)
@@ -109,7 +122,7 @@ lt_json *lt_record_row(const lt_record *record)
     lt_row_add_record(row, record);
     json_object_object_foreach (record->fields, name, value) {
         if (value || !json_object_object_get(row, name))
-            lt_json_set(row, name, lt_record_value(record, name));
+            lt_json_set(row, name, typed_value(record, name, value));
     }
     return row;
 }

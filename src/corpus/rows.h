@@ -6,7 +6,11 @@
 typedef struct {
     bool (*put)(void *data, lt_json *row, GError **error);
     void *data;
+    bool takes_text; /* it only writes a row as JSON, so one from lt_row_of_text will do */
 } lt_row_sink;
+
+/* Owned: a row that holds nothing but its JSON text, which it takes. */
+lt_json *lt_row_of_text(char *text);
 
 /* The records of several files, one after another. Set the first two members, and zero the rest. */
 typedef struct {

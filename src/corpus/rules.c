@@ -9,7 +9,7 @@
 #include "text/sentences.h"
 
 #define HEADER_GROUP "rules"
-enum { FORMAT_VERSION = 1, MAX_LABELS = 1000, MAX_PHRASE_WORDS = 16 };
+enum { FORMAT_VERSION = 1, MAX_LABELS = 1000, MAX_PHRASE_WORDS = 16, OPENING_BYTES = 4, OPENING_BITS = 12 };
 enum { WORDS, REQUIRE, DENY, N_LISTS };
 
 typedef struct {
@@ -28,6 +28,8 @@ typedef struct {
 struct lt_rules {
     GArray *rules;
     GHashTable *contractions;
+    /* Most words start no rule's phrase, and their first bytes tell that. Rule i has the bit i % 64. */
+    uint64_t by_opening[1 << OPENING_BITS], by_any_word;
 };
 
 /* Those that the endings below would get wrong, and those typed without an apostrophe. */
@@ -50,12 +52,15 @@ static void spell_out(const lt_rules *rules, const char *text, GString *out)
     g_autoptr(GString) word = g_string_new(NULL);
     while (lt_word_next(&text, word)) {
         const char *whole = g_hash_table_lookup(rules->contractions, word->str);
-        for (size_t i = 0; !whole && strchr(word->str, '\'') && i < G_N_ELEMENTS(endings); i++) {
+        bool has_apostrophe = !whole && strchr(word->str, '\'');
+        for (size_t i = 0; has_apostrophe && i < G_N_ELEMENTS(endings); i++) {
             size_t size = strlen(endings[i][0]);
             if (word->len > size && g_str_has_suffix(word->str, endings[i][0]))
                 g_string_append_printf(g_string_truncate(word, word->len - size), " %s", endings[i][1]);
         }
-        g_string_append_c(g_string_append(out, whole ? whole : word->str), ' ');
+        g_string_append_c(whole ? g_string_append(out, whole)
+                                : g_string_append_len(out, word->str, (gssize)word->len),
+                          ' ');
     }
 }
 
@@ -162,6 +167,31 @@ static bool check_whole(const lt_rules *rules, const char *path, GError **error)
     return rules->rules->len > 0 || lt_fail_at(error, path, 0, "has no [label]");
 }
 
+/* Of a word that ends with a space or the string. */
+static size_t opening_of(const char *word)
+{
+    uint32_t bytes = 0;
+    for (size_t i = 0; i < OPENING_BYTES && word[i] && word[i] != ' '; i++)
+        bytes = bytes << 8 | (guchar)word[i];
+    return (uint32_t)((uint64_t)bytes * 0x9E3779B1) >> (32 - OPENING_BITS);
+}
+
+static uint64_t bit_of(size_t index)
+{
+    return UINT64_C(1) << index % 64;
+}
+
+static void index_openings(lt_rules *rules)
+{
+    for (size_t i = 0; i < rules->rules->len; i++) {
+        const GArray *list = g_array_index(rules->rules, rule, i).lists[WORDS];
+        for (const phrase *p = (const phrase *)list->data; p < (const phrase *)list->data + list->len; p++) {
+            bool open_ended = p->is_prefix[0] && strlen(p->words[0]) < OPENING_BYTES;
+            *(open_ended ? &rules->by_any_word : &rules->by_opening[opening_of(p->words[0])]) |= bit_of(i);
+        }
+    }
+}
+
 static void clear_rule(void *data)
 {
     rule *own = data;
@@ -187,9 +217,10 @@ lt_rules *lt_rules_load(const char *name, GError **error)
     g_array_set_clear_func(rules->rules, clear_rule);
     for (size_t i = 0; i < G_N_ELEMENTS(contractions); i++)
         g_hash_table_insert(rules->contractions, (char *)contractions[i][0], (char *)contractions[i][1]);
-    return lt_rule_file_read(path, take_item, &(reading){rules}, error) && check_whole(rules, path, error)
-               ? g_steal_pointer(&rules)
-               : NULL;
+    if (!lt_rule_file_read(path, take_item, &(reading){rules}, error) || !check_whole(rules, path, error))
+        return NULL;
+    index_openings(rules);
+    return g_steal_pointer(&rules);
 }
 
 void lt_rules_free(lt_rules *rules)
@@ -265,17 +296,27 @@ static bool is_denied(const rule *own, const sentence *s)
     return false;
 }
 
-static void judge_sentence(const lt_rules *rules, const char *text, lt_rule_verdict *verdicts)
+/* Spells out a part of the text, and gives the bits of the rules whose phrases might be in it. */
+static uint64_t find_candidates(const lt_rules *rules, const char *text, lt_span span, GString *spelt)
 {
-    g_autoptr(GString) spelt = g_string_new(NULL);
-    spell_out(rules, text, spelt);
+    g_autofree char *part = g_strndup(text + span.start, span.end - span.start);
+    spell_out(rules, part, g_string_truncate(spelt, 0));
+    uint64_t candidates = rules->by_any_word;
+    for (const char *at = spelt->str; *at; at = strchr(at, ' ') + 1)
+        candidates |= rules->by_opening[opening_of(at)];
+    return candidates;
+}
+
+static void judge_sentence(const lt_rules *rules, const GString *spelt, uint64_t candidates,
+                           lt_rule_verdict *verdicts)
+{
     g_autofree const char **words = g_new(const char *, spelt->len / 2);
     sentence s = {words};
     for (const char *at = spelt->str; *at; at = strchr(at, ' ') + 1)
         words[s.count++] = at;
     for (size_t i = 0; i < rules->rules->len; i++) {
         const rule *own = &g_array_index(rules->rules, rule, i);
-        if (verdicts[i] != LT_RULE_APPLIES && holds_any(own->lists[WORDS], &s) &&
+        if (candidates & bit_of(i) && verdicts[i] != LT_RULE_APPLIES && holds_any(own->lists[WORDS], &s) &&
             (own->lists[REQUIRE]->len == 0 || holds_any(own->lists[REQUIRE], &s)))
             verdicts[i] = is_denied(own, &s) ? LT_RULE_DENIED : LT_RULE_APPLIES;
     }
@@ -285,10 +326,13 @@ void lt_rules_judge(const lt_rules *rules, const char *text, size_t size, lt_rul
 {
     for (size_t i = 0; i < rules->rules->len; i++)
         verdicts[i] = LT_RULE_SILENT;
+    g_autoptr(GString) spelt = g_string_sized_new(size + OPENING_BYTES);
+    if (!find_candidates(rules, text, (lt_span){0, size}, spelt))
+        return;
     g_autoptr(GArray) spans = lt_sentences_split(text, size, 0);
     for (size_t i = 0; i < spans->len; i++) {
-        lt_span span = g_array_index(spans, lt_span, i);
-        g_autofree char *part = g_strndup(text + span.start, span.end - span.start);
-        judge_sentence(rules, part, verdicts);
+        uint64_t candidates = find_candidates(rules, text, g_array_index(spans, lt_span, i), spelt);
+        if (candidates)
+            judge_sentence(rules, spelt, candidates, verdicts);
     }
 }

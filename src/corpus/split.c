@@ -5,6 +5,7 @@
 #include "base/spool.h"
 #include "base/values.h"
 #include "corpus/keys.h"
+#include "corpus/rounds.h"
 #include "input/spelling.h"
 #include "learn/vocabulary.h"
 #include "text/clean.h"
@@ -15,14 +16,29 @@ static const double MOST_SHARE_ERROR = 0.05;
 
 const char *const lt_side_names[] = {"train", "dev", "test"};
 
+/* A record, as far as any thread can take it. A key of 0 ties nothing. */
+typedef struct {
+    char *label, *spooled;
+    uint64_t wording, author, conversation;
+    bool has_label_column;
+} digest;
+
+/* A spooled row is one of these letters, and then its JSON. */
+enum { PLAIN_ROW = 'p', ROW_WITH_SPLIT = 's' };
+
+typedef struct {
+    GArray *digests;
+    GString *scratch;
+} part;
+
 typedef struct {
     const lt_split_options *options;
-    const lt_inputs *inputs;
+    lt_inputs *inputs;
     lt_spool *spool;
     lt_vocabulary *labels;   /* "" for a row without one */
     lt_spellings *spellings; /* of the labels */
     lt_key_table *ties;
-    GString *scratch;
+    part *parts;
     GArray *rows;   /* lt_split_row: all, and after sampling those taken */
     bool *is_taken; /* for each row read */
     size_t n_ties, n_read;
@@ -55,38 +71,78 @@ static uint32_t tie_of(splitter *s, uint64_t key)
     return tie;
 }
 
-static lt_split_row describe_record(splitter *s, const lt_record *record)
+static void digest_record(void *data, size_t slice, const lt_record *record, size_t file_index)
 {
+    const splitter *s = data;
+    const part *own = &s->parts[slice];
     const char *column = s->options->label_column ? s->options->label_column : "label";
-    const char *label = lt_spellings_first(s->spellings, lt_record_field(record, column));
-    s->has_label_column |= json_object_object_get_ex(record->fields, column, NULL);
     g_autoptr(lt_clean) clean = lt_clean_new(record->text, NULL, 0);
-    uint32_t wording =
-        tie_of(s, record->skipped ? 0 : lt_wording_of(clean->text, clean->size, s->scratch).key);
-    uint64_t author = lt_record_author_key(record, s->inputs->index);
-    s->has_authors |= author != 0;
-    lt_split_row row = {lt_vocabulary_add(s->labels, label ? label : ""),
-                        {wording, author ? tie_of(s, author) : wording, wording}};
-    if (record->conversation)
-        row.ties[2] = tie_of(s, lt_name_key(record->conversation, CONVERSATION_SCOPE - s->inputs->index));
-    return row;
+    g_autoptr(lt_json) row = lt_record_row(record);
+    char kind = json_object_object_get_ex(row, "split", NULL) ? ROW_WITH_SPLIT : PLAIN_ROW;
+    digest found = {
+        .label = g_strdup(lt_record_field(record, column)),
+        .spooled = g_strconcat((char[]){kind, '\0'}, lt_json_text(row), NULL),
+        .wording = record->skipped ? 0 : lt_wording_of(clean->text, clean->size, own->scratch).key,
+        .author = lt_record_author_key(record, file_index),
+        .conversation =
+            record->conversation ? lt_name_key(record->conversation, CONVERSATION_SCOPE - file_index) : 0,
+        .has_label_column = json_object_object_get_ex(record->fields, column, NULL),
+    };
+    g_array_append_val(own->digests, found);
 }
 
-static bool add_record(void *data, lt_record *record, GError **error)
+static void clear_digest(void *data)
 {
-    splitter *s = data;
+    g_free(((digest *)data)->label);
+    g_free(((digest *)data)->spooled);
+}
+
+static bool add_row(splitter *s, const digest *found, GError **error)
+{
     if (s->n_read == MAX_ROWS)
         return lt_fail(error, LT_ERROR_INPUT, "a split takes at most %d rows", MAX_ROWS);
-    lt_split_row described = describe_record(s, record);
-    g_array_append_val(s->rows, described);
+    s->has_label_column |= found->has_label_column;
+    s->has_authors |= found->author != 0;
+    const char *label = lt_spellings_first(s->spellings, found->label);
+    uint32_t wording = tie_of(s, found->wording), author = found->author ? tie_of(s, found->author) : wording;
+    lt_split_row row = {lt_vocabulary_add(s->labels, label ? label : ""),
+                        {wording, author, found->conversation ? tie_of(s, found->conversation) : wording}};
+    g_array_append_val(s->rows, row);
     size_t group = s->n_read++ / ROWS_PER_GROUP;
     if (group == lt_spool_n_groups(s->spool)) {
         g_autofree char *name = g_strdup_printf("%zu", group);
         lt_spool_group(s->spool, name);
     }
-    g_autoptr(lt_json) row = lt_record_row(record);
-    const char *json = lt_json_text(row);
-    return lt_spool_add(s->spool, group, json, strlen(json), error);
+    return lt_spool_add(s->spool, group, found->spooled, strlen(found->spooled), error);
+}
+
+static bool collect(void *data, size_t slice, GError **error)
+{
+    splitter *s = data;
+    GArray *digests = s->parts[slice].digests;
+    for (size_t i = 0; i < digests->len; i++)
+        if (!add_row(s, &g_array_index(digests, digest, i), error))
+            return false;
+    g_array_set_size(digests, 0);
+    return true;
+}
+
+static bool read_rows(splitter *s, GError **error)
+{
+    size_t n_parts = lt_rounds_n_slices(s->options->pool);
+    g_autofree part *parts = s->parts = g_new(part, n_parts);
+    for (size_t i = 0; i < n_parts; i++) {
+        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(digest)), g_string_new(NULL)};
+        g_array_set_clear_func(parts[i].digests, clear_digest);
+    }
+    s->inputs->options.keep_fields = true;
+    bool done =
+        lt_rounds_run(&(lt_rounds){"reading", digest_record, collect, s}, s->inputs, s->options->pool, error);
+    for (size_t i = 0; i < n_parts; i++) {
+        g_array_unref(parts[i].digests);
+        g_string_free(parts[i].scratch, TRUE);
+    }
+    return done;
 }
 
 static bool read_quota(const splitter *s, const char *text, size_t *quotas, GError **error)
@@ -186,6 +242,22 @@ static bool deal_rows(splitter *s, GError **error)
     return true;
 }
 
+/* With the name of its side, unless that is NULL. Parsing would take most of the time of a split. */
+static lt_json *restore_row(GBytes *spooled, const char *side, bool as_text, GError **error)
+{
+    size_t size;
+    const char *kind = g_bytes_get_data(spooled, &size), *json = kind + 1;
+    if (as_text && *kind == PLAIN_ROW) {
+        g_autofree char *unclosed = g_strndup(json, size - strlen("p}"));
+        return lt_row_of_text(side ? g_strconcat(unclosed, ",\"split\":\"", side, "\"}", NULL)
+                                   : g_strconcat(unclosed, "}", NULL));
+    }
+    lt_json *row = lt_json_parse(json, size - 1, error);
+    if (row && side)
+        lt_json_set_string(row, "split", side);
+    return row;
+}
+
 static bool write_rows(const splitter *s, const lt_row_sink *sinks, GError **error)
 {
     const lt_split_row *next = (const lt_split_row *)s->rows->data;
@@ -196,12 +268,9 @@ static bool write_rows(const splitter *s, const lt_row_sink *sinks, GError **err
         for (size_t i = 0; i < entries->len; i++) {
             if (!s->is_taken[group * ROWS_PER_GROUP + i])
                 continue;
-            GBytes *json = entries->pdata[i];
-            g_autoptr(lt_json) row =
-                lt_json_parse(g_bytes_get_data(json, NULL), g_bytes_get_size(json), error);
             size_t side = next++->side;
-            if (row && !is_sample_only(s->options))
-                lt_json_set_string(row, "split", lt_side_names[side]);
+            const char *name = is_sample_only(s->options) ? NULL : lt_side_names[side];
+            g_autoptr(lt_json) row = restore_row(entries->pdata[i], name, sinks[side].takes_text, error);
             if (!row || !sinks[side].put(sinks[side].data, row, error))
                 return false;
         }
@@ -241,7 +310,6 @@ static void clear_splitter(splitter *s)
     lt_vocabulary_free(s->labels);
     lt_spellings_free(s->spellings);
     g_clear_pointer(&s->ties, lt_key_table_free);
-    g_string_free(s->scratch, TRUE);
     g_array_unref(s->rows);
     g_free(s->is_taken);
 }
@@ -256,10 +324,9 @@ lt_json *lt_corpus_split(lt_inputs *inputs, const lt_split_options *options,
                           lt_vocabulary_new(),
                           lt_spellings_new(lt_class_fold),
                           lt_key_table_new(true),
-                          g_string_new(NULL),
+                          NULL,
                           g_array_new(FALSE, FALSE, sizeof(lt_split_row))};
-    inputs->options.keep_fields = true;
-    if (!lt_inputs_each(inputs, "reading", add_record, &s, error))
+    if (!read_rows(&s, error))
         return NULL;
     g_clear_pointer(&s.ties, lt_key_table_free);
     if (s.n_read == 0) {

@@ -1,6 +1,7 @@
 /* Down-samples a table, and splits it so that no author, conversation or duplicate lies on two sides. */
 #pragma once
 
+#include "base/pool.h"
 #include "corpus/rows.h"
 #include "corpus/sides.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     bool balance;
     double shares[LT_MAX_SIDES];
     uint64_t seed;
+    lt_pool *pool;
 } lt_split_options;
 
 /* Reads one to three shares, such as "72,8,20". Two are for train and test. */

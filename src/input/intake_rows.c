@@ -26,6 +26,23 @@ static char *choose_label(const chosen_row *in, lt_column_kind kind, bool exact)
     return label ? label : known_label(in->shared[kind].value, exact);
 }
 
+/* Rows may share a value, and json-c does not count references atomically: a record gets its own, so that any
+ * thread can take it. */
+static lt_json *copy_of(lt_json *value)
+{
+    lt_json *copy = NULL;
+    if (value && json_object_deep_copy(value, &copy, NULL) != 0)
+        g_error("out of memory for JSON");
+    return copy;
+}
+
+static bool may_need_mending(lt_json *string)
+{
+    const char *text = json_object_get_string(string);
+    size_t size = json_object_get_string_len(string);
+    return size > 0 && (!g_ascii_isgraph(text[0]) || !g_ascii_isgraph(text[size - 1]) || strlen(text) < size);
+}
+
 static lt_json *keep_fields(const lt_intake *intake, lt_json *row)
 {
     lt_json *fields = json_object_new_object();
@@ -34,11 +51,11 @@ static lt_json *keep_fields(const lt_intake *intake, lt_json *row)
             lt_column_kind_of_key(intake, key) == LT_COLUMN_PRIVATE)
             continue;
         lt_json *value = lt_member_value(member);
-        if (json_object_is_type(value, json_type_string)) {
+        if (json_object_is_type(value, json_type_string) && may_need_mending(value)) {
             g_autofree char *text = lt_member_text(value), *trimmed = lt_text_trim(text);
             lt_json_set_string(fields, key, trimmed);
         } else {
-            lt_json_set(fields, key, json_object_get(value));
+            lt_json_set(fields, key, copy_of(value));
         }
     }
     return fields;
@@ -136,7 +153,7 @@ static lt_record *new_record(const lt_intake *intake, const chosen_row *in)
         record->skipped = "no text member";
     else if (!in->chat && lt_export_is_retweet(record->text))
         record->skipped = "retweet";
-    record->id = json_object_get(lt_member_value(in->own[LT_COLUMN_ID].value));
+    record->id = copy_of(lt_member_value(in->own[LT_COLUMN_ID].value));
     record->person_is_exact = in->reddit && !intake->in_table;
     record->person = choose_label(in, LT_COLUMN_PERSON, record->person_is_exact);
     record->conversation = choose_label(in, LT_COLUMN_CONVERSATION, false);

@@ -8,7 +8,8 @@
 
 #include <libsvm/svm.h>
 
-enum { MAX_ROWS = 100000, N_FOLDS = 3, CACHE_MB = 100 };
+/* LIBSVM wants 16 bytes for each entry of a kernel matrix, which makes 256 MiB for the most rows. */
+enum { MAX_ROWS = 100000, MAX_TABULATED_ROWS = 4096, N_FOLDS = 3, CACHE_MB = 100 };
 
 typedef struct {
     const lt_fitted *model;
@@ -61,6 +62,34 @@ static struct svm_node **make_nodes(const lt_matrix *features)
                 *next++ = (struct svm_node){lt_row_column(row, entry) + 1, row.values[entry]};
         *next++ = (struct svm_node){-1};
     }
+    return rows;
+}
+
+typedef struct {
+    struct svm_node **rows;
+    size_t n_rows;
+    float gamma;
+} kernel_table;
+
+static void tabulate_row(void *data, size_t row, float *squares)
+{
+    const kernel_table *table = data;
+    table->rows[row][0] = (struct svm_node){0, (double)row + 1};
+    for (size_t i = 0; i < table->n_rows; i++)
+        table->rows[row][i + 1] =
+            (struct svm_node){(int)i + 1, i == row ? 1 : expf(-table->gamma * squares[i])};
+}
+
+/* The RBF kernel between all rows, in place of their features. Left to itself, LIBSVM works it out again for
+ * every class and fold, and far more slowly. All rows share the allocation of the first. */
+static struct svm_node **tabulate_kernel(const lt_matrix *features, double gamma, lt_pool *pool)
+{
+    size_t n_rows = features->n_rows;
+    struct svm_node **rows = g_new(struct svm_node *, n_rows);
+    rows[0] = g_new(struct svm_node, (n_rows + 1) * n_rows);
+    for (size_t i = 1; i < n_rows; i++)
+        rows[i] = rows[i - 1] + n_rows + 1;
+    lt_distances_visit(features, features, tabulate_row, &(kernel_table){rows, n_rows, (float)gamma}, pool);
     return rows;
 }
 
@@ -208,14 +237,18 @@ static double *find_coefficients(const lt_fitted *model, const lt_fit_job *job, 
     }
     static GOnce silenced = G_ONCE_INIT;
     g_once(&silenced, silence_libsvm, NULL);
+    bool tabulated = kernel == RBF && n_rows <= MAX_TABULATED_ROWS;
     svm_job svm = {model, job};
-    svm.parameters = (struct svm_parameter){model->n_classes ? C_SVC : EPSILON_SVR, kernel, .gamma = gamma};
+    svm.parameters = (struct svm_parameter){model->n_classes ? C_SVC : EPSILON_SVR,
+                                            tabulated ? PRECOMPUTED : kernel, .gamma = gamma};
     svm.parameters.cache_size = CACHE_MB;
     svm.parameters.eps = 1e-3;
     svm.parameters.C = job->settings.c;
     svm.parameters.p = job->settings.epsilon;
     svm.parameters.shrinking = 1;
-    g_autofree struct svm_node **nodes = svm.nodes = make_nodes(job->examples.features);
+    g_autofree struct svm_node **nodes = svm.nodes =
+        tabulated ? tabulate_kernel(job->examples.features, gamma, job->pool)
+                  : make_nodes(job->examples.features);
     g_autofree size_t *draws = svm.draws = g_new(size_t, n_rows), *folds = svm.folds = g_new(size_t, n_rows);
     g_autofree size_t *class_draws = svm.class_draws = g_new0(size_t, lt_fitted_n_outputs(model));
     g_autofree double *class_totals = svm.class_totals = g_new0(double, lt_fitted_n_outputs(model));

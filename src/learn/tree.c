@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { RUN = 16 };
+enum { RUN = 16, STEPS_PER_SEARCH = 24 };
 
 typedef struct {
     uint32_t row, slot;
@@ -71,14 +71,32 @@ static void find_range(view *v, uint8_t *bins)
     v->highest = highest;
 }
 
-static view view_feature(grower *g, const branch *at, size_t feature)
+/* The first entry from `first` on whose row is not before this one. */
+static size_t find_entry(const lt_binned_column *column, size_t first, uint32_t row)
+{
+    for (size_t span = column->count - first; span > 0; span /= 2)
+        first += column->rows[first + span / 2] < row ? span - span / 2 : 0;
+    return first;
+}
+
+/* Puts the bins of the node's entries in `node_bins`, and for a sparse column their samples in `spare`. Most
+ * nodes are small, and walking a common word's whole column for each would take quadratic time. */
+static size_t gather_entries(grower *g, const branch *at, size_t feature)
 {
     const lt_binned_column *column = &g->bins->columns[feature];
     const uint8_t *bins = column->bins;
     uint8_t *out = g->node_bins;
     const sample *samples = g->samples + at->start;
     size_t size = at->end - at->start, count = 0;
-    if (column->rows) {
+    if (column->rows && column->count > STEPS_PER_SEARCH * size) {
+        for (size_t i = 0, entry = 0; i < size; i++) {
+            entry = find_entry(column, entry, samples[i].row);
+            if (entry < column->count && column->rows[entry] == samples[i].row) {
+                g->spare[count] = samples[i];
+                out[count++] = bins[entry];
+            }
+        }
+    } else if (column->rows) {
         for (size_t entry = 0; entry < column->count; entry++) {
             size_t place = g->places[column->rows[entry]] - at->start;
             if (place < size) {
@@ -90,8 +108,15 @@ static view view_feature(grower *g, const branch *at, size_t feature)
         for (; count < size; count++)
             out[count] = bins[samples[count].row];
     }
-    view v = {column->rows ? g->spare : samples, out, count, count < size, column->zero_bin};
-    find_range(&v, out);
+    return count;
+}
+
+static view view_entries(grower *g, const branch *at, size_t feature, size_t count)
+{
+    const lt_binned_column *column = &g->bins->columns[feature];
+    view v = {column->rows ? g->spare : g->samples + at->start, g->node_bins, count,
+              count < at->end - at->start, column->zero_bin};
+    find_range(&v, g->node_bins);
     return v;
 }
 
@@ -219,7 +244,10 @@ static split find_split(grower *g, const branch *at)
                feature = g->features[pick];
         g->features[pick] = g->features[n_drawn];
         g->features[n_drawn] = feature;
-        view v = view_feature(g, at, feature);
+        size_t count = gather_entries(g, at, feature);
+        if (count == 0)
+            continue;
+        view v = view_entries(g, at, feature, count);
         if (v.lowest == v.highest)
             continue;
         varied = true;

@@ -319,10 +319,14 @@ void lt_family_export(const lt_family *family, const lt_network *network, lt_jso
             is_interleaved(family, p) ? transpose_blocks(p->values, size, 3, network->encoder.shape.n_heads)
                                       : NULL;
         bool is_vector = p->rows == 1 && (g_str_has_suffix(p->name, ".bias") || strstr(p->name, "norm"));
+        size_t rows = is_vector ? 0 : p->rows / n_parts,
+               columns = is_vector ? p->columns / n_parts : p->columns;
         for (size_t part = 0; part < n_parts; part++)
-            if (*parts[part])
-                lt_tensors_add_floats(checkpoint, parts[part], LT_F32, is_vector ? 0 : p->rows / n_parts,
-                                      is_vector ? p->columns / n_parts : p->columns,
-                                      (interleaved ? interleaved : p->values) + part * size / n_parts);
+            if (*parts[part] && interleaved)
+                lt_tensors_add_floats(checkpoint, parts[part], LT_F32, rows, columns,
+                                      interleaved + part * size / n_parts);
+            else if (*parts[part])
+                lt_tensors_add(checkpoint, parts[part], LT_F32, rows, columns,
+                               p->values + part * size / n_parts);
     }
 }

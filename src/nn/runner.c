@@ -154,14 +154,26 @@ static void run_pack(void *data, size_t pack, size_t worker)
     run_windows(runner, pass, windows);
 }
 
+static size_t length_of(const lt_runner *runner, size_t text)
+{
+    return result_at(runner, text)->tokens->len + 2;
+}
+
+/* Packs are alike in size, and as many for each thread, so that none waits at the end of a short run. */
 static void group_into_packs(lt_runner *runner)
 {
     size_t enough = MAX(96, PACK_ACTIVATIONS / runner->model->network->encoder.shape.inner);
+    size_t n_texts = runner->results->len, n_threads = lt_pool_size(runner->pool), total = 0;
+    for (size_t text = 0; text < n_texts; text++)
+        total += length_of(runner, text);
+    size_t n_packs = lt_divide_up(total, enough);
+    n_packs -= n_packs > n_threads ? n_packs % n_threads : 0;
     g_array_set_size(runner->packs, 0);
-    for (size_t start = 0, end = 0; start < runner->results->len; start = end) {
-        for (size_t n_tokens = 0; end < runner->results->len && n_tokens < enough; end++)
-            n_tokens += result_at(runner, end)->tokens->len + 2;
-        g_array_append_vals(runner->packs, &(lt_span){start, end}, 1);
+    for (size_t pack = 1, start = 0, end = 0, done = 0; pack <= n_packs; pack++, start = end) {
+        while (end < n_texts && done + length_of(runner, end) / 2 <= pack * total / n_packs)
+            done += length_of(runner, end++);
+        if (end > start)
+            g_array_append_vals(runner->packs, &(lt_span){start, end}, 1);
     }
 }
 

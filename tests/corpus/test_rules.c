@@ -42,3 +42,24 @@ TEST(corpus, what_a_rule_would_pass_over_is_refused_with_its_line)
         test_refused(1, cases[i][1], "echo hello | lowtide corpus label - --rules my.ini");
     }
 }
+
+TEST(corpus, each_of_many_rules_finds_its_own_words_and_stems_of_any_length)
+{
+    enum { N_RULES = 70 };
+    g_autoptr(GString) file = g_string_new("[stem]\nwords = z*, sle*, tire*\n");
+    for (size_t i = 1; i < N_RULES; i++)
+        g_string_append_printf(file, "[rule%zu]\nwords = w%zu\n", i, i);
+    test_write("my.ini", file->str);
+    g_autoptr(lt_rules) rules = lt_rules_load("my.ini", NULL);
+    const struct {
+        const char *text;
+        size_t rule;
+    } cases[] = {{"Fine. Zonked.", 0}, {"sleepy", 0},    {"tired", 0}, {"w1", 1},
+                 {"so W65", 65},       {"w650", N_RULES}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        lt_rule_verdict verdicts[N_RULES];
+        lt_rules_judge(rules, cases[i].text, strlen(cases[i].text), verdicts);
+        for (size_t rule = 0; rule < N_RULES; rule++)
+            g_assert_cmpint(verdicts[rule], ==, rule == cases[i].rule ? LT_RULE_APPLIES : LT_RULE_SILENT);
+    }
+}

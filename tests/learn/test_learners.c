@@ -153,6 +153,37 @@ TEST(learn, an_svm_gives_a_class_with_one_row_little_probability)
         g_assert_cmpfloat(outputs[5 * i + 4], <, 0.1);
 }
 
+TEST(learn, an_svm_learns_on_either_side_of_the_size_for_a_kernel_matrix)
+{
+    enum { FEW = 300, MANY = 4100 };
+    float values[MANY], classes[MANY], probes[] = {-3, 0, 3};
+    for (size_t i = 0; i < MANY; i++) {
+        values[i] = probes[i % 3] + (float)(i % 101) / 1000;
+        classes[i] = i % 3 == 1;
+    }
+    for (size_t n = FEW; n <= MANY; n += MANY - FEW) {
+        g_autofree float *outputs = fit_predict(
+            "svm", "{}", (lt_examples){&(lt_matrix){n, 1, values}, classes, 2}, &(lt_matrix){3, 1, probes});
+        assert_floats_near(outputs, (float[]){1, 0, 0, 1, 1, 0}, 6, 0.05);
+    }
+}
+
+TEST(learn, forests_on_sparse_rows_are_those_on_dense_ones)
+{
+    enum { N = 400 };
+    float classes[N];
+    g_autoptr(lt_matrix) dense = make_blobs(N, 6, 3, 1, classes), test = make_blobs(N, 6, 3, 2, NULL);
+    lt_random random = lt_random_new(1, 0);
+    for (size_t i = 0; i < lt_matrix_size(dense); i++)
+        dense->values[i] *= lt_random_below(&random, 3) == 0;
+    g_autoptr(lt_matrix) sparse = to_sparse(dense);
+    g_autofree float *expected =
+        fit_predict("extra_trees", "{\"trees\": 3}", (lt_examples){dense, classes, 3}, test);
+    g_autofree float *found =
+        fit_predict("extra_trees", "{\"trees\": 3}", (lt_examples){sparse, classes, 3}, test);
+    assert_floats_near(found, expected, (size_t)3 * N, 1e-6);
+}
+
 TEST(learn, a_tree_splits_halfway_and_heeds_its_limits)
 {
     float values[] = {1, 2, 3, 7, 8, 9}, targets[] = {0, 0, 3, 10, 10, 16}, probes[] = {-5, 50};

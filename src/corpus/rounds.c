@@ -1,0 +1,92 @@
+/* Threads take turns at the reader, and each works on the slice that it read. Handing records from a reading
+ * thread to the others would cost as much, in cache misses and in the allocator, as the work on them. */
+#include "corpus/rounds.h"
+
+enum { SLICES_PER_THREAD = 8, RECORDS_PER_SLICE = 128, BYTES_PER_SLICE = 128 << 10 };
+
+typedef struct {
+    lt_record *record;
+    size_t file_index;
+} entry;
+
+typedef struct {
+    const lt_rounds *rounds;
+    GMutex turn; /* guards the rest */
+    lt_inputs *inputs;
+    size_t n_read; /* slices of this round */
+    bool ended;
+    /* The reader may be on any thread, so what it has to tell waits here. */
+    GError *fault;
+    GPtrArray *warnings;
+} relay;
+
+size_t lt_rounds_n_slices(const lt_pool *pool)
+{
+    return SLICES_PER_THREAD * lt_pool_size(pool);
+}
+
+static void keep_warning(void *data, const char *message)
+{
+    g_ptr_array_add(((relay *)data)->warnings, g_strdup(message));
+}
+
+static size_t read_slice(relay *r, entry *entries)
+{
+    size_t count = 0;
+    for (size_t size = 0; !r->ended && count < RECORDS_PER_SLICE && size < BYTES_PER_SLICE;) {
+        lt_record *record = lt_inputs_next(r->inputs, &r->fault);
+        r->ended = !record;
+        if (record) {
+            size += strlen(record->text);
+            entries[count++] = (entry){record, r->inputs->index};
+        }
+    }
+    return count;
+}
+
+static void run_slice(void *data, G_GNUC_UNUSED size_t task, G_GNUC_UNUSED size_t worker)
+{
+    relay *r = data;
+    entry entries[RECORDS_PER_SLICE];
+    g_mutex_lock(&r->turn);
+    size_t slice = r->n_read++, count = read_slice(r, entries);
+    g_mutex_unlock(&r->turn);
+    for (size_t i = 0; i < count; i++) {
+        r->rounds->work(r->rounds->data, slice, entries[i].record, entries[i].file_index);
+        lt_record_free(entries[i].record);
+    }
+}
+
+static bool run_round(relay *r, lt_pool *pool, const lt_observer *observer, GError **error)
+{
+    r->n_read = 0;
+    lt_pool_for(pool, lt_rounds_n_slices(pool), run_slice, r);
+    for (size_t i = 0; i < r->warnings->len; i++)
+        lt_observer_warn(observer, "%s", (char *)r->warnings->pdata[i]);
+    g_ptr_array_set_size(r->warnings, 0);
+    for (size_t slice = 0; slice < r->n_read; slice++)
+        if (!r->rounds->collect(r->rounds->data, slice, error))
+            return false;
+    lt_inputs_show_progress(r->inputs, observer, r->rounds->task);
+    return true;
+}
+
+bool lt_rounds_run(const lt_rounds *rounds, lt_inputs *inputs, lt_pool *pool, GError **error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    relay r = {rounds, .inputs = inputs, .warnings = warnings};
+    g_mutex_init(&r.turn);
+    const lt_observer *observer = inputs->options.observer;
+    lt_observer patient = {.warning = keep_warning, .data = &r};
+    inputs->options.observer = &patient;
+    bool going = lt_inputs_check(inputs, error);
+    while (going && !r.ended)
+        going = run_round(&r, pool, observer, error);
+    lt_inputs_clear(inputs);
+    inputs->options.observer = observer;
+    g_mutex_clear(&r.turn);
+    g_autoptr(GError) fault = r.fault;
+    if (going && fault)
+        g_propagate_error(error, g_error_copy(fault));
+    return going && !fault;
+}
