@@ -6,20 +6,15 @@
 
 enum { FEW_SPEAKERS = 3, MAX_TITLE_LINES = 5, MAX_TITLE_BYTES = 80, MAX_SPEAKERS_KEPT = 10000 };
 
-/* People have some of these names too, so they are chatbots only across from a "user" or a "you". */
-static const char chatbot_pattern[] =
-    "^(?:(?:chat ?)?gpt.*|claude|gemini|bard|(?:github )?copilot|bing|grok|deepseek|llama|perplexity|.* "
-    "(?:ai|bot|assistant))$";
-
 typedef struct {
     lt_turns turns;
     lt_labels *labels;
-    GRegex *chatbot;
     /* From the start of the file. */
     GHashTable *label_counts; /* by name */
     lt_label_style style;
     bool is_bold, has_user, has_assistant;
     GHashTable *speakers; /* those who have had a turn, and how many */
+    bool has_human;       /* among them */
     /* The turn in hand. */
     bool awaits_words;   /* its name stood alone on the line before */
     bool in_answer;      /* of a chatbot */
@@ -40,7 +35,7 @@ static void count_name(GHashTable *counts, const char *name)
 static bool is_assistant(const chat *self, const char *name)
 {
     lt_role role = lt_speaker_role(name);
-    return role >= LT_ROLE_ASSISTANT || (self->has_user && g_regex_match(self->chatbot, name, 0, NULL));
+    return role >= LT_ROLE_ASSISTANT || (self->has_user && lt_name_could_be_chatbot(name));
 }
 
 /* "Ana (laughing)" is Ana, but "Speaker (male)" is not "Speaker (female)". */
@@ -48,16 +43,6 @@ static const char *speaker_of(const chat *self, const lt_label *label)
 {
     bool known = count_of(self->label_counts, label->core) || count_of(self->speakers, label->core);
     return known || lt_speaker_role(label->core) != LT_ROLE_NONE ? label->core : label->name;
-}
-
-static bool has_human(const chat *self)
-{
-    GHashTableIter names;
-    g_hash_table_iter_init(&names, self->speakers);
-    for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
-        if (!is_assistant(self, name))
-            return true;
-    return false;
 }
 
 static bool is_stamped(lt_label_style style)
@@ -84,7 +69,7 @@ static bool opens_turn(const chat *self, const lt_label *label)
                (is_new_name && (!self->has_user || !self->has_assistant || is_assistant(self, name)));
     if ((self->has_user && self->has_assistant) || label->is_bold != self->is_bold)
         return false;
-    return (is_new_name || recurs) && (!self->answer_is_long || !has_human(self));
+    return (is_new_name || recurs) && (!self->answer_is_long || !self->has_human);
 }
 
 /* The speaker whose turn the line opens, borrowed from its label; or NULL. */
@@ -99,6 +84,7 @@ static const char *follow(chat *self, const lt_label *label, const char *line)
     count_name(self->speakers, name);
     self->awaits_words = !*label->text;
     self->in_answer = is_assistant(self, name);
+    self->has_human |= !self->in_answer;
     self->answer_is_long = g_str_has_suffix(label->text, ":");
     return name;
 }
@@ -169,7 +155,6 @@ static chat *new_chat(const char *head, survey *found)
 {
     chat *self = g_new(chat, 1);
     *self = (chat){.labels = lt_labels_new(),
-                   .chatbot = g_regex_new(chatbot_pattern, G_REGEX_CASELESS, 0, NULL),
                    .label_counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .speakers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autofree char *plain = lt_chat_line(head);
@@ -191,7 +176,6 @@ static void free_chat(void *state)
     if (self->turns.intake)
         lt_turns_clear(&self->turns);
     lt_labels_free(self->labels);
-    g_regex_unref(self->chatbot);
     g_hash_table_unref(self->label_counts);
     g_hash_table_unref(self->speakers);
     g_free(self);

@@ -65,6 +65,7 @@ lt_role lt_speaker_role(const char *speaker)
         {"tool", LT_ROLE_MACHINERY},
         {"function", LT_ROLE_MACHINERY},
         {"function_call", LT_ROLE_MACHINERY},
+        {"ipython", LT_ROLE_MACHINERY},
         {"observation", LT_ROLE_MACHINERY},
     };
     for (size_t i = 0; speaker && i < G_N_ELEMENTS(roles); i++)

@@ -5,6 +5,7 @@
 #include "input/format.h"
 #include "input/json_prune.h"
 #include "input/json_shapes.h"
+#include "input/json_turns.h"
 
 /* json-c takes nearly a kilobyte for an object, however empty. */
 enum { MAX_DEPTH = 64, MAX_BRACKETS = 250000 };
@@ -102,12 +103,10 @@ static lt_json *new_chat(lt_intake *intake, lt_json *around)
 static bool put_turns(json_rows *self, lt_json *turns, lt_json *around, GError **error)
 {
     g_autoptr(lt_json) chat = new_chat(self->intake, around);
+    bool has_user = false;
     for (size_t i = 0; i < lt_json_length(turns); i++) {
-        lt_json *turn = json_object_array_get_idx(turns, i);
-        bool bare = !json_object_is_type(turn, json_type_object);
-        g_autoptr(lt_json) row = bare ? json_object_new_object() : lt_json_open_row(self->intake, turn);
-        if (bare)
-            lt_json_set(row, "text", json_object_get(turn));
+        g_autoptr(lt_json) row =
+            lt_json_turn_row(self->intake, json_object_array_get_idx(turns, i), &has_user);
         g_autoptr(lt_json) inner_turns = lt_json_turns(row);
         bool put = inner_turns ? put_value(self, row, error)
                                : lt_intake_put_row(self->intake, row, chat, self->value_line, error);
@@ -124,6 +123,7 @@ static bool put_row(json_rows *self, lt_json *row, GError **error)
     if (turns && !lt_json_get(row, intake->options.text_column ? intake->options.text_column : "text",
                               json_type_string))
         return put_turns(self, turns, row, error);
+    lt_json_name_message(intake, row);
     bool turn = self->in_messages || (self->array_line > 0 && json_object_object_get(row, "role") &&
                                       !lt_row_has(intake, row, LT_COLUMN_CONVERSATION));
     if (turn && !self->array_chat)

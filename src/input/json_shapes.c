@@ -40,7 +40,11 @@ lt_json *lt_json_turns(lt_json *row)
     for (size_t i = 0; has_array && i < G_N_ELEMENTS(keys); i++)
         if (lt_json_get(row, keys[i], json_type_array))
             return json_object_get(json_object_object_get(row, keys[i]));
-    return NULL;
+    /* Gemini's word could also head the parts of one text. */
+    lt_json *contents = has_array ? lt_json_get(row, "contents", json_type_array) : NULL;
+    return contents && json_object_object_get(json_object_array_get_idx(contents, 0), "role")
+               ? json_object_get(contents)
+               : NULL;
 }
 
 /* Envelopes. */

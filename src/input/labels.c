@@ -2,7 +2,7 @@
 
 #include "input/turns.h"
 
-enum { MAX_NAME_WORDS = 6 };
+enum { MAX_NAME_WORDS = 6, MAX_ALONE_BYTES = 64 };
 
 #define START "^[\\h\\p{Cf}]*+"
 #define BOLD "(?<bold>\\*\\*?|__)?"
@@ -126,7 +126,9 @@ static lt_label make_label(const lt_labels *labels, const GMatchInfo *match, lt_
     g_autofree char *name = name_in(match, style);
     if (!could_be_name(name))
         return (lt_label){0};
-    char *core = g_regex_replace_literal(labels->aside, name, -1, 0, "", 0, NULL);
+    bool may_have_aside = strchr(name, '(') || !g_str_is_ascii(name);
+    char *core =
+        may_have_aside ? g_regex_replace_literal(labels->aside, name, -1, 0, "", 0, NULL) : g_strdup(name);
     bool likely = style == LT_LABEL_AFTER_STAMP || g_regex_match(labels->likely, core, 0, NULL);
     return (lt_label){g_steal_pointer(&name),
                       core,
@@ -140,11 +142,22 @@ static lt_label make_label(const lt_labels *labels, const GMatchInfo *match, lt_
                       has_group(match, "tight")};
 }
 
+/* Spares most lines most of the patterns. The bytes past ASCII open the digits of Arabic and Indian scripts.
+ */
+static bool may_fit(lt_label_style style, const char *line)
+{
+    if (style == LT_LABEL_ALONE)
+        return strnlen(line, MAX_ALONE_BYTES) < MAX_ALONE_BYTES;
+    if (style == LT_LABEL_AFTER_STAMP || style == LT_LABEL_BEFORE_STAMP)
+        return strpbrk(line, G_CSET_DIGITS "\xD9\xDB\xE0");
+    return style == LT_LABEL_PLAIN || !g_ascii_isalpha(*line);
+}
+
 lt_label lt_label_read(const lt_labels *labels, const char *line)
 {
     for (size_t i = 0; *line && i < G_N_ELEMENTS(forms); i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if (g_regex_match(labels->forms[i], line, 0, &match))
+        if (may_fit(forms[i].style, line) && g_regex_match(labels->forms[i], line, 0, &match))
             return make_label(labels, match, forms[i].style);
     }
     return (lt_label){0};

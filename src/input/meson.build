@@ -15,6 +15,7 @@ sources += files(
   'json_prune.c',
   'json_rows.c',
   'json_shapes.c',
+  'json_turns.c',
   'margins.c',
   'members.c',
   'reader.c',

@@ -34,10 +34,13 @@ static char *join_punctuation(const char *turn, const char *end)
 {
     GString *text = g_string_sized_new(end - turn);
     for (const char *p = turn; p < end; p++) {
+        bool is_space = *p == ' ' || strncmp(p, "\u00A0", 2) == 0;
+        p += is_space && *p != ' ';
         bool in_contraction = g_str_has_suffix(text->str + text->len - MIN(text->len, 4), "’");
-        bool before_mark = p + 1 < end && (strchr(".,!?;:", p[1]) || strncmp(p + 1, "’ ", 4) == 0);
-        if (*p != ' ' || !(before_mark || in_contraction))
-            g_string_append_c(text, *p);
+        bool before_mark = p + 1 < end && (strchr(".,!?;:", p[1]) || strncmp(p + 1, "’ ", 4) == 0 ||
+                                           strncmp(p + 1, "’\u00A0", 5) == 0);
+        if (!is_space || !(before_mark || in_contraction))
+            g_string_append_c(text, is_space ? ' ' : *p);
     }
     char *joined = g_string_free(text, FALSE);
     return g_strstrip(joined);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_TIERS = 200 };
+enum { MAX_TIERS = 200, MAX_NAME_BYTES = 120 };
 
 typedef struct {
     const char *at, *file;
@@ -65,7 +65,7 @@ static char *read_text(scanner *s, GError **error)
 static char *speaker_of_tier(const GRegex *levels, const char *name)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(levels, name, 0, &match))
+    if (strlen(name) > MAX_NAME_BYTES || !g_regex_match(levels, name, 0, &match))
         return g_strdup(name);
     g_autofree char *other = g_match_info_fetch_named(match, "other"),
                     *who = g_match_info_fetch_named(match, "who");

@@ -99,6 +99,17 @@ char *lt_chat_name(const char *name)
     return g_strndup(start, end - start);
 }
 
+bool lt_name_could_be_chatbot(const char *name)
+{
+    static const char *const products[] = {"claude", "gemini",   "bard",  "copilot",    "bing",
+                                           "grok",   "deepseek", "llama", "perplexity", NULL};
+    static const char *const last_words[] = {"ai", "bot", "assistant", "copilot", NULL};
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *space = strrchr(lower, ' ');
+    return g_strv_contains(products, lower) || strstr(lower, "gpt") ||
+           (space && g_strv_contains(last_words, space + 1));
+}
+
 const char *lt_match_rest(const GMatchInfo *match)
 {
     int end;

@@ -33,5 +33,7 @@ bool lt_turns_finish(void *turns, GError **error);
 char *lt_chat_line(const char *line);
 /* A name with single plain spaces, and without invisible marks or Markdown's emphasis around it. */
 char *lt_chat_name(const char *name);
+/* People have some of these names too, so they are chatbots only across from a "user" or a "you". */
+bool lt_name_could_be_chatbot(const char *name);
 /* The text after a match. */
 const char *lt_match_rest(const GMatchInfo *match);

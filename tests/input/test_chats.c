@@ -203,7 +203,7 @@ TEST(input_chats, whatsapp_from_an_iphone_in_its_zip)
 
 TEST(input_chats, dailydialog_is_split_and_its_punctuation_joined)
 {
-    assert_reads("a.txt", "I ’ m tired , Sam . __eou__ Why ? __eou__\nHi ! __eou__\n",
+    assert_reads("a.txt", "I\u00A0’\u00A0m tired\u00A0, Sam . __eou__ Why ? __eou__\nHi ! __eou__\n",
                  "(1) A: I’m tired, Sam.\n(1) B: Why?\n(2) A: Hi!\n");
 }
 
@@ -222,6 +222,27 @@ TEST(input_chats, openai_and_sharegpt)
     assert_reads("a.json",
                  "[{\"role\": \"user\", \"content\": \"a\"}, {\"role\": \"model\", \"parts\": [\"b\"]}]",
                  "(1) user: a\n(1) model: [assistant] b\n");
+}
+
+TEST(input_chats, a_turn_without_a_role_member_still_says_who_speaks)
+{
+    static const char *const files[] = {
+        "{'contents': [{'role': 'user', 'parts': [{'text': 'a'}]}, {'role': 'assistant', 'parts': [{'text': "
+        "'b'}]}]}",
+        "{'messages': [{'type': 'user', 'content': 'a'}, {'type': 'assistant', 'content': 'b'}]}",
+        "[{'type': 'user', 'data': {'content': 'a', 'additional_kwargs': {}}}, {'type': 'assistant', 'data': "
+        "{'content': 'b', 'additional_kwargs': {}}}]",
+        "{'messages': [{'isUser': true, 'text': 'a'}, {'isUser': false, 'text': 'b'}]}",
+        "{'messages': [['user', 'a'], ['assistant', 'b']]}",
+        "{'messages': ['user: a', 'assistant: b']}",
+        "{'conversations': [{'from': 'user', 'value': 'a'}, {'from': 'bard', 'value': 'b'}]}",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *json = g_strdelimit(g_strdup(files[i]), "'", '"');
+        assert_reads("a.json", json, "(1) user: a\n(1) assistant: [assistant] b\n");
+    }
+    assert_reads("a.jsonl", "{\"type\": \"ai\", \"text\": \"a\"}\n{\"turns\": [\"user\", \"Claude: b\"]}",
+                 "a\n(1) user\n(1) Claude: b\n");
 }
 
 TEST(input_chats, every_shape_of_json_reads_alike)
