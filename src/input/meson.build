@@ -32,6 +32,7 @@ sources += files(
   'turns.c',
   'walk.c',
   'whatsapp.c',
+  'whole.c',
   'workbook.c',
   'cue_labels.c',
   'cue_table.c',

@@ -2,7 +2,7 @@
 
 #include "input/intake.h"
 #include "input/spelling.h"
-#include "train/splits.h"
+#include "input/whole.h"
 
 const lt_setting lt_row_evaluation_settings[] = {
     {"where", LT_SETTING_TEXT, NULL, "Score only the rows of the truth where COLUMN=VALUE",

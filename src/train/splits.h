@@ -31,9 +31,3 @@ lt_splits *lt_splits_load(const lt_train_request *request, const lt_split_plan *
  * its folder: {"validation": as lt_dataset_score gives, "test": the same}. */
 bool lt_splits_score(const lt_splits *splits, const lt_train_request *request, lt_json *record,
                      GError **error);
-
-/* The lt_record of these tables, with their fields. There is at least one. */
-GPtrArray *lt_tables_load(char *const *paths, const lt_read_options *options, GError **error);
-/* Likewise, and stops with an error once there are more than `most`. */
-GPtrArray *lt_tables_load_at_most(char *const *paths, const lt_read_options *options, size_t most,
-                                  GError **error);
