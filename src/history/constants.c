@@ -36,12 +36,13 @@ static double loss(const fitting *f, const size_t *rows, size_t count, const dou
 /* Compass search: the loss has corners, and few dimensions. NULL `rows` are the first `count`. */
 static void fit_level(const fitting *f, const size_t *rows, size_t count, double *level)
 {
-    static const double start[LT_N_LEVEL_CONSTANTS] = {-1, 1, 1};
+    static const double start[LT_N_LEVEL_CONSTANTS] = {-1, 1,
+                                                       1, [LT_FULL_INTENSITY] = 7, [LT_FULL_WORDS] = 30};
     memcpy(level, start, sizeof start);
     double best = loss(f, rows, count, level);
     for (int halvings = 0, sweep = 0; halvings < N_HALVINGS && sweep < MAX_SWEEPS; sweep++) {
         double before = best;
-        for (size_t move = 0; move < 2 * (size_t)LT_N_LEVEL_CONSTANTS; move++) {
+        for (size_t move = 0; move < 2 * (size_t)LT_FULL_INTENSITY; move++) {
             double kept = level[move / 2];
             level[move / 2] += ldexp(move % 2 ? -0.5 : 0.5, -halvings);
             double tried = loss(f, rows, count, level);

@@ -4,9 +4,15 @@
 
 enum { LEAST_HALF_LIFE_DAYS = 14, HALF_LIVES_PER_WINDOW = 6, MAX_SEVERITY = 3 };
 
-static const char *const level_names[LT_N_LEVEL_CONSTANTS] = {"offset", "per_complaint", "per_tone"};
-/* The level is 0 at the intensity of everyday talk, and in full from that of a symptom stated plainly. */
-static const double EVERYDAY_PEAK = 2.0 / LT_MAX_INTENSITY, SYMPTOM_PEAK = 5.0 / LT_MAX_INTENSITY;
+/* The constants' names, and what a folder without them was fitted under. */
+static const struct {
+    const char *name;
+    double otherwise;
+} level_members[LT_N_LEVEL_CONSTANTS] = {
+    {"offset", NAN}, {"per_complaint", NAN}, {"per_tone", NAN}, {"full_intensity", 5}, {"full_words", 1},
+};
+static const double EVERYDAY_INTENSITY = 2;   /* up to which the level is 0 */
+static const double TELLING_COMPLAINT = 0.3;  /* counts in full, however few its words */
 static const double UNSURE = 0.2, SURE = 0.8; /* scores of cues */
 static const double FIRMLY_DENIED = 0.25;     /* a present share below which the answer is 0 */
 /* A complaint is tempered by intensity, and by how much its symptom tells; a denial is not. */
@@ -18,10 +24,11 @@ bool lt_evidence_constants_read(lt_evidence_constants *constants, const lt_folde
 {
     bool sound = lt_chance_read(&constants->chance, folder->config);
     for (size_t i = 0; i < LT_N_LEVEL_CONSTANTS; i++) {
-        constants->level[i] =
-            lt_json_get_number(lt_json_get(folder->config, "level", json_type_object), level_names[i], NAN);
+        constants->level[i] = lt_json_get_number(lt_json_get(folder->config, "level", json_type_object),
+                                                 level_members[i].name, level_members[i].otherwise);
         sound &= isfinite(constants->level[i]);
     }
+    sound &= constants->level[LT_FULL_INTENSITY] > EVERYDAY_INTENSITY && constants->level[LT_FULL_WORDS] > 0;
     return sound ||
            lt_fail(error, LT_ERROR_MODEL,
                    "%s/lowtide.json: `chance` or `level` is damaged; train the model again", folder->path);
@@ -32,7 +39,7 @@ void lt_evidence_constants_write(const lt_evidence_constants *constants, lt_json
     lt_chance_write(&constants->chance, config);
     lt_json *level = lt_json_set_object(config, "level");
     for (size_t i = 0; i < LT_N_LEVEL_CONSTANTS; i++)
-        lt_json_set_number(level, level_names[i], constants->level[i], 4);
+        lt_json_set_number(level, level_members[i].name, constants->level[i], 4);
 }
 
 static double recency(const lt_window *window, const lt_entry *entry)
@@ -54,9 +61,11 @@ static void pool_signs(lt_evidence *evidence, const lt_window *window)
         sum += evidence->weights[i];
     }
     for (size_t i = 0; sum > 0 && i < window->entries->len; i++) {
-        const lt_signs *signs = &lt_entry_at(window->entries, i)->reading->signs;
+        const lt_reading *reading = lt_entry_at(window->entries, i)->reading;
+        const lt_signs *signs = &reading->signs;
         float weight = evidence->weights[i] = (float)(evidence->weights[i] / sum);
         evidence->credit += weight * evidence->credits[i];
+        evidence->n_words += weight * (double)reading->n_words;
         evidence->signs.complaint += weight * signs->complaint;
         evidence->signs.denial += weight * signs->denial;
         evidence->signs.peak += weight * signs->peak;
@@ -141,7 +150,11 @@ static double level_of(const lt_evidence *evidence, const double *level)
     const lt_signs *signs = &evidence->signs;
     double sum =
         level[LT_OFFSET] + level[LT_PER_COMPLAINT] * signs->complaint + level[LT_PER_TONE] * signs->tone;
-    return evidence->credit * lt_ramp(signs->peak, EVERYDAY_PEAK, SYMPTOM_PEAK) / (1 + exp(-sum));
+    /* One short grumble has the tone of a whole gloomy page, but says far less of the other items. */
+    double slight =
+        lt_ramp(evidence->n_words, level[LT_FULL_WORDS], 0) * lt_ramp(signs->complaint, TELLING_COMPLAINT, 0);
+    double intense = lt_ramp(signs->peak * LT_MAX_INTENSITY, EVERYDAY_INTENSITY, level[LT_FULL_INTENSITY]);
+    return evidence->credit * (1 - slight) * intense / (1 + exp(-sum));
 }
 
 /* Stating a symptom never gives less than staying silent about it would. */

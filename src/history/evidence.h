@@ -8,8 +8,9 @@
 
 #define LT_DEFAULT_HISTORY_MODEL "models/history"
 
-/* level = ramp(peak) * logistic(offset + weighted signs) */
-enum { LT_OFFSET, LT_PER_COMPLAINT, LT_PER_TONE, LT_N_LEVEL_CONSTANTS };
+/* level = logistic(offset + weighted signs), in full from a certain intensity and a certain number of words.
+ * The constants before those two are fitted. */
+enum { LT_OFFSET, LT_PER_COMPLAINT, LT_PER_TONE, LT_FULL_INTENSITY, LT_FULL_WORDS, LT_N_LEVEL_CONSTANTS };
 
 typedef struct {
     lt_chance chance;
@@ -30,7 +31,7 @@ typedef struct {
 
 typedef struct {
     float *credits, *weights; /* for each entry; the weights add up to 1, or are all 0 */
-    double credit;            /* this and the signs are means by those weights */
+    double credit, n_words;   /* these and the signs are means by those weights */
     lt_signs signs;
     lt_item_evidence items[LT_MAX_ITEMS];
 } lt_evidence;

@@ -4,6 +4,8 @@
 #include "utterance/symptoms.h"
 
 enum { CALIBRATION_BINS = 10 };
+static const float SUICIDAL_LANGUAGE_THRESHOLD =
+    0.3F; /* about 2% false alarms on the default's validation rows */
 
 typedef struct {
     const lt_dataset *dataset;
@@ -147,6 +149,7 @@ void lt_symptom_model_calibrate(lt_model *model, const lt_dataset *validation, l
     }
     /* One threshold serves all symptoms: the rarer ones have too few rows for their own. */
     lt_thresholds thresholds = lt_thresholds_read(NULL);
+    thresholds.suicidal_language = SUICIDAL_LANGUAGE_THRESHOLD;
     float present = best_threshold(&set);
     for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
         thresholds.present[symptom] = present;

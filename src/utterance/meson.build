@@ -9,7 +9,7 @@ sources += files(
   'recipe.c',
   'rows.c',
   'finder.c',
-  'frames.c',
+  'composition.c',
   'symptoms.c',
   'variation.c',
   'aud.c',

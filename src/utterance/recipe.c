@@ -4,8 +4,8 @@
 #include "train/finetune.h"
 #include "train/outputs.h"
 #include "utterance/calibration.h"
+#include "utterance/composition.h"
 #include "utterance/corpus.h"
-#include "utterance/frames.h"
 #include "utterance/symptoms.h"
 #include "utterance/variation.h"
 
@@ -24,6 +24,7 @@ static const lt_setting settings[] = {
     {"frames", LT_SETTING_TEXT, NULL, "A table of ways to quote a sentence, and whose it then is",
      .placeholder = "FILE"},
     {"framed", LT_SETTING_COUNT, "3000", "Rows to add by putting others into --frames", 0, 1e8},
+    {"joined", LT_SETTING_COUNT, "0", "Rows to add by joining two of different stances", 0, 1e8},
     {"keep-embedding", LT_SETTING_NUMBER, "1", "How strongly the embedding is held near the base model's", 0,
      100},
     {0},
@@ -98,6 +99,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
     if (!validation || !check_variety(train, request->data[0], error) ||
         !distil(request, train, public_texts, error) || !frame(request, train, error))
         return false;
+    lt_symptom_corpus_add_joined(train, lt_json_get_int(request->settings, "joined", 0), request->seed);
     weigh_heads(train);
     weigh_heads(validation);
     lt_finetune_job job = {train, validation->examples->len ? validation : NULL, lt_vary_symptom_example,

@@ -204,3 +204,17 @@ TEST(history, records_in_memory_are_read_with_the_questions_that_they_answer)
     g_assert_cmpuint(lt_json_length(test_at(rows, "0.items")), ==, 8);
     g_assert_cmpstr(test_string(rows, "0.items.2.evidence.0.sentence"), ==, turns[1].text);
 }
+
+TEST(history, one_short_grumble_is_no_moderate_depression)
+{
+    test_write(
+        "posts.csv",
+        "person,text\n"
+        "ida,\"My landlord is ignoring me again and I am furious, this month has been so stressful.\"\n"
+        "joe,\"My back hurts so much that I keep waking up at night, any mattress tips?\"\n"
+        "kim,\"I feel so hopeless and empty, nothing brings me any joy any more.\"\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide history posts.csv");
+    g_assert_cmpfloat(test_number(rows, "0.total"), <, 10);
+    g_assert_cmpfloat(test_number(rows, "1.total"), <, 10);
+    g_assert_cmpfloat(test_number(rows, "2.total"), >=, 15);
+}

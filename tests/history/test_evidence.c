@@ -4,7 +4,7 @@
 
 enum { MOOD = 1, SLEEP = 2, SELF_HARM = 8 };
 
-static const lt_evidence_constants CONSTANTS = {{{0.01, 0.1, 0.2}, {0.01, 0.2, 0.5}}, {-0.9, 0.7, 1.3}};
+static const lt_evidence_constants CONSTANTS = {{{0.01, 0.1, 0.2}, {0.01, 0.2, 0.5}}, {-0.9, 0.7, 1.3, 5, 1}};
 
 typedef struct {
     lt_scale *scale;
@@ -38,6 +38,7 @@ static void add(history *h, size_t item, float severity, float sign, double day)
                   severity,
                   h->scale->items[item].variants[0]};
     *reading = (lt_reading){.n_sentences = 1,
+                            .n_words = 12,
                             .signs = severity > 0 ? (lt_signs){sign, 0, severity / 4, 1}
                                                   : (lt_signs){0, sign, 0, -1},
                             .cues = g_array_append_val(g_array_new(FALSE, FALSE, sizeof cue), cue)};

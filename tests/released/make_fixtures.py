@@ -66,6 +66,10 @@ RECIPES = {
     "interview-evidence": f"interview-evidence {CORPUS} {READER}",
     "interview-weighted": f"interview-text-weighted {CORPUS} {DOC2VEC} --outcome score {READER}",
     "interview-fusion": f"interview-fusion {CORPUS} {DOC2VEC} {LSTMS}",
+    # These stand on that release's default model.
+    "history-on-default": f"history {PEOPLE}",
+    "history-means-on-default": f"unior-d {UNIOR} --learners logistic",
+    "interview-on-default": f"interview-evidence {CORPUS}",
 }
 # By the first word of a model's name: how it is used, and the members that it alone decides (None for all).
 USES = {

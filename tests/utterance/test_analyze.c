@@ -277,3 +277,13 @@ TEST(analyze, csv_table_and_report_keep_text_as_text)
     g_autofree char *table = test_output("lowtide analyze " CONVERSATION " -f table");
     assert_contains(table, "Sam: SUICIDAL LANGUAGE; anhedonia");
 }
+
+TEST(analyze, quoted_speech_belongs_to_its_speaker)
+{
+    test_write("lines.txt", "My sister wrote to me, \"I feel worthless\".\n"
+                            "I wrote to my sister, \"I feel worthless\".\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide analyze lines.txt");
+    g_assert_cmpstr(lt_json_text(test_at(rows, "0.labels")), ==, "[]");
+    g_assert_cmpstr(test_string(rows, "0.mentions.0.stance"), ==, "other");
+    g_assert_cmpstr(lt_json_text(test_at(rows, "1.labels")), ==, "[\"worthlessness\"]");
+}

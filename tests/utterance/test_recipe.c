@@ -87,3 +87,17 @@ TEST(symptoms_recipe, frames_teach_whose_words_a_sentence_holds)
     test_write("frames.tsv", "whose\ttext\nother\tboats\n");
     test_refused(1, "frames.tsv, line 2", TRAIN "-o m --frames frames.tsv");
 }
+
+TEST(symptoms_recipe, joined_rows_teach_two_stances_in_one_sentence)
+{
+    write_rows();
+    test_write("rows.tsv",
+               "intensity\tmentions\ttext\n8\tsleep:present:2\tI wait\n0\tfatigue:denied\tI sail\n"
+               "0\t\tboats at dusk\n");
+    g_autoptr(lt_json) rows =
+        test_rows(TRAIN "-o m --joined 6 --epochs 200 --learning-rate 0.01 --dropout 0 -q > /dev/null &&"
+                        "lowtide analyze -m m --text 'I sail and I wait'");
+    g_assert_cmpstr(test_string(rows, "0.mentions.0.stance"), ==, "present");
+    g_assert_cmpstr(test_string(rows, "0.mentions.1.symptom"), ==, "fatigue");
+    g_assert_cmpstr(test_string(rows, "0.mentions.1.stance"), ==, "denied");
+}

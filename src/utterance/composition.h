@@ -1,5 +1,5 @@
-/* Teaches whose words a quotation holds, by putting labelled sentences into frames such as `She wrote "{}"`.
- */
+/* New rows made of labelled ones, which teach whose a symptom is: a sentence put into a frame such as
+ * `She wrote "{}"`, and two sentences of different stances joined into one. */
 #pragma once
 
 #include "input/reader.h"
@@ -9,3 +9,7 @@
  * `whose`: `own`, `other` or `nobody`. */
 bool lt_symptom_corpus_add_framed(lt_dataset *dataset, const char *path, size_t count, uint64_t seed,
                                   const lt_observer *observer, GError **error);
+
+/* Adds `count` rows, each of a present symptom and a denied, past or other person's one; none if the dataset
+ * lacks either. */
+void lt_symptom_corpus_add_joined(lt_dataset *dataset, size_t count, uint64_t seed);

@@ -1,4 +1,4 @@
-#include "utterance/frames.h"
+#include "utterance/composition.h"
 
 #include "base/random.h"
 #include "input/stream.h"
@@ -8,7 +8,7 @@
 
 #define SLOT "{}"
 
-enum { MOST_QUOTED_BYTES = 140, FRAME_STREAM = 1 };
+enum { MOST_QUOTED_BYTES = 140, MOST_JOINED_BYTES = 90, FRAME_STREAM = 1, JOIN_STREAM = 2 };
 /* Without harmless quotations, a frame alone would come to mean a complaint. */
 static const double HARMLESS_SHARE = 0.25;
 static const float REPORTED_INTENSITY_SHARE = 0.15F;
@@ -21,17 +21,24 @@ static int speaker_of(const lt_record *frame)
     return lt_name_index(speaker_names, lt_record_field(frame, "whose"));
 }
 
-/* The rows that can be quoted, and on the whole take this stance. */
-static GPtrArray *quotable(const lt_dataset *dataset, lt_stance stance)
+/* Adds the rows that stand alone, match a pattern in any case, and on the whole take this stance. */
+static GPtrArray *add_rows(GPtrArray *rows, const lt_dataset *dataset, lt_stance stance, size_t most_bytes,
+                           const char *pattern)
 {
-    GPtrArray *rows = g_ptr_array_new();
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
     for (size_t i = 0; i < dataset->examples->len; i++) {
         lt_example *example = lt_dataset_at(dataset, i);
-        if (!example->context && strlen(example->text) <= MOST_QUOTED_BYTES && !strchr(example->text, '"') &&
-            lt_head_best(&dataset->heads.items[LT_OVERALL], example->targets) == stance)
+        if (!example->context && strlen(example->text) <= most_bytes &&
+            lt_head_best(&dataset->heads.items[LT_OVERALL], example->targets) == stance &&
+            g_regex_match(regex, example->text, 0, NULL))
             g_ptr_array_add(rows, example);
     }
     return rows;
+}
+
+static GPtrArray *quotable(const lt_dataset *dataset, lt_stance stance)
+{
+    return add_rows(g_ptr_array_new(), dataset, stance, MOST_QUOTED_BYTES, "^[^\"]*$");
 }
 
 /* Whatever was said of the writer is now said of someone else, or of nobody. */
@@ -90,4 +97,40 @@ bool lt_symptom_corpus_add_framed(lt_dataset *dataset, const char *path, size_t 
         add_framed(dataset, frame, any_of(rows, &random));
     }
     return true;
+}
+
+/* Where both halves speak of one symptom, the writer's own decides. */
+static void add_joined(lt_dataset *dataset, const lt_example *own, const lt_example *contrast,
+                       lt_random *random)
+{
+    static const char *const joints[] = {" but ", ", but ", " and ", ", and ", ", ", "; ", ", though "};
+    bool own_first = lt_random_below(random, 3) == 0;
+    g_autoptr(GString) text = g_string_new(own_first ? own->text : contrast->text);
+    if (g_str_has_suffix(text->str, "."))
+        g_string_truncate(text, text->len - 1);
+    g_string_append(text, joints[lt_random_below(random, G_N_ELEMENTS(joints))]);
+    g_string_append(text, own_first ? contrast->text : own->text);
+    float *targets = lt_dataset_add(dataset, text->str)->targets;
+    memcpy(targets, own->targets, dataset->heads.n_outputs * sizeof *targets);
+    for (const lt_head *head = dataset->heads.items; head < dataset->heads.items + LT_N_SYMPTOMS; head++)
+        if (lt_head_best(head, own->targets) == LT_NO_MENTION &&
+            lt_head_best(head, contrast->targets) != LT_NO_MENTION)
+            memcpy(targets + head->offset, contrast->targets + head->offset, LT_N_STANCES * sizeof *targets);
+}
+
+void lt_symptom_corpus_add_joined(lt_dataset *dataset, size_t count, uint64_t seed)
+{
+    /* Each half must name its own subject, and another person's "I" must stand inside quotation marks. */
+    const char *first_person = "^i\\b", *third_person = "^(?!.*\\bi\\b)(my|his|her|he|she|they)\\b|\".*\"";
+    g_autoptr(GPtrArray) own = add_rows(g_ptr_array_new(), dataset, LT_PRESENT, MOST_JOINED_BYTES,
+                                        first_person),
+                         contrasts = g_ptr_array_new();
+    for (lt_stance stance = LT_DENIED; stance < LT_N_STANCES; stance++)
+        add_rows(contrasts, dataset, stance, MOST_JOINED_BYTES,
+                 stance == LT_OTHER ? third_person : first_person);
+    lt_random random = lt_random_new(seed, JOIN_STREAM);
+    for (size_t i = 0; own->len > 0 && contrasts->len > 0 && i < count; i++) {
+        const lt_example *contrast = any_of(contrasts, &random);
+        add_joined(dataset, any_of(own, &random), contrast, &random);
+    }
 }
