@@ -89,8 +89,6 @@ static lt_json *mind_language(lt_json *estimate, const lt_interview *interview)
         lt_json_set(estimate, keys[i], NULL);
     if (interview->is_foreign)
         lt_json_set_string(estimate, "reason", "most of the words are not English");
-    if (interview->n_foreign > 0 && !lt_json_get_bool(estimate, "suicidal_language", false))
-        lt_json_set(estimate, "suicidal_language", NULL);
     return estimate;
 }
 

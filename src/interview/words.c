@@ -168,7 +168,6 @@ static void check_language(lt_material *m)
         foreign_bytes += foreign ? clean->size : 0;
         n_bytes += clean->size;
     }
-    m->interview->n_foreign = n_foreign;
     m->interview->is_foreign = 2 * foreign_bytes > n_bytes;
     if (n_foreign > 0)
         lt_observer_warn(&m->observer,

@@ -218,3 +218,14 @@ TEST(history, one_short_grumble_is_no_moderate_depression)
     g_assert_cmpfloat(test_number(rows, "1.total"), <, 10);
     g_assert_cmpfloat(test_number(rows, "2.total"), >=, 15);
 }
+
+TEST(history, a_foreign_writing_leaves_suicidal_language_unknown)
+{
+    test_write("posts.csv", "person,date,text\nana,2024-03-01," WELL "\nben,2024-03-01," WELL "\n"
+                            "ben,2024-03-02,Esta mañana fui al mercado con mi hermana para comprar fruta.\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide history posts.csv --every 7");
+    g_assert_cmpstr(lt_json_text(test_at(rows, "0.suicidal_language")), ==, "false");
+    g_assert_cmpstr(lt_json_text(test_at(rows, "0.course.0.suicidal_language")), ==, "false");
+    assert_null(rows, "1", "suicidal_language");
+    assert_null(rows, "1.course.0", "suicidal_language");
+}
