@@ -42,18 +42,18 @@ static const char likely_pattern[] =
     "){0,3}|\\+[0-9][0-9 ()-]{6,20}|(?i:ai assistant))$";
 static const char aside_pattern[] = "^" SYMBOLS "+ ?| ?" SYMBOLS "+$|(?<=\\D) ?\\([^()]*\\)$";
 static const char heading_pattern[] =
-    "^(?:(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)?day|week|tomorrow|tonight|morning|afternoon|"
-    "evening|night|"
-    "breakfast|lunch|dinner|bed(?:time)?|date|time|notes?|edit|update|p\\.?s\\.?|tl;?dr|to-?do|reminder|"
-    "entry|title|subject|"
-    "mood|sleep|energy|appetite|meds|weather|goals?|plan|summary|thoughts?|feelings?|situation|emotions?|"
-    "trigger|"
-    "tip|step|example|warning|pros|cons|reason)(?: |$)|"
+    /* A "Sleep Coach" is somebody. */
+    "^(?!.* (?:coach|bot|ai|assistant|therapist|nurse|doctor)$)"
+    "(?:(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)?day|week|tomorrow|tonight|morning|afternoon|"
+    "evening|night|breakfast|lunch|dinner|bed(?:time)?|date|time|notes?|edit|update|p\\.?s\\.?|tl;?dr|"
+    "to-?do|reminder|entry|title|subject|mood|sleep|energy|appetite|meds|weather|goals?|plan|summary|"
+    "thoughts?|feelings?|situation|emotions?|trigger|tip|step|example|warning|pros|cons|reason)(?: |$)|"
     "(?:mon|tue|wed|thu|fri|sat|sun)(?:$|,? (?:\\pN|[ap]m$|morning|evening|night))|"
     "(?:january|february|march|april|may|june|july|august|september|october|november|december|"
     "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec) \\pN|"
-    "(?-i:(?i:i|he|she|it|we|you|they|my|the|this|that|here|what|and|but|so|then)(?:['’]\\pL+)? \\p{Ll}|.* "
-    "(?:said|says|asked|wrote)$))";
+    /* Clauses. */
+    "(?:i|he|she|it|we|you|they|my|the|this|that|here|what|and|but|so|then)(?:['’]\\pL+)? \\p{Ll}|"
+    ".* (?:said|says|asked|wrote)$)";
 
 struct lt_labels {
     GRegex *forms[G_N_ELEMENTS(forms)], *likely, *aside, *heading;
@@ -111,33 +111,41 @@ static bool could_be_name(const char *name)
            *name != '"';
 }
 
-/* Zoom writes "From Ana to Everyone". */
-static char *name_in(const GMatchInfo *match, lt_label_style style)
+/* Takes the name out of Zoom's "From Ana to Everyone". False for any other label. */
+static bool unwrap_zoom_name(char *name)
 {
-    g_autofree char *given = g_match_info_fetch_named(match, "name"), *name = lt_chat_name(given);
-    if (style != LT_LABEL_AFTER_STAMP || !g_str_has_prefix(name, "From "))
-        return g_steal_pointer(&name);
-    const char *start = name + strlen("From "), *end = strcasestr(start, " to ");
-    return end ? g_strndup(start, end - start) : g_strdup(start);
+    if (!g_str_has_prefix(name, "From "))
+        return false;
+    memmove(name, name + strlen("From "), strlen(name) - strlen("From ") + 1);
+    char *end = strcasestr(name, " to ");
+    if (end)
+        *end = '\0';
+    return true;
+}
+
+static lt_name_look look_of(const lt_labels *labels, const char *core, lt_label_style style)
+{
+    if (lt_name_is_heading(labels, core))
+        return LT_NAME_HEADING;
+    bool likely = style == LT_LABEL_AFTER_STAMP || g_regex_match(labels->likely, core, 0, NULL);
+    return likely ? LT_NAME_LIKELY : LT_NAME_POSSIBLE;
 }
 
 static lt_label make_label(const lt_labels *labels, const GMatchInfo *match, lt_label_style style)
 {
-    g_autofree char *name = name_in(match, style);
-    if (!could_be_name(name))
+    g_autofree char *given = g_match_info_fetch_named(match, "name"), *name = lt_chat_name(given);
+    bool from_zoom = style == LT_LABEL_AFTER_STAMP && unwrap_zoom_name(name);
+    if (!from_zoom && !could_be_name(name))
         return (lt_label){0};
     bool may_have_aside = strchr(name, '(') || !g_str_is_ascii(name);
     char *core =
         may_have_aside ? g_regex_replace_literal(labels->aside, name, -1, 0, "", 0, NULL) : g_strdup(name);
-    bool likely = style == LT_LABEL_AFTER_STAMP || g_regex_match(labels->likely, core, 0, NULL);
     return (lt_label){g_steal_pointer(&name),
                       core,
                       has_group(match, "stamp") ? g_match_info_fetch_named(match, "stamp") : NULL,
                       lt_match_rest(match),
                       style,
-                      lt_name_is_heading(labels, core) ? LT_NAME_HEADING
-                      : likely                         ? LT_NAME_LIKELY
-                                                       : LT_NAME_POSSIBLE,
+                      from_zoom ? LT_NAME_LIKELY : look_of(labels, core, style),
                       has_group(match, "bold"),
                       has_group(match, "tight")};
 }

@@ -11,11 +11,11 @@ enum { MAX_TITLE_LINES = 3 };
 static const char opening_pattern[] =
     "^[\\h\\p{Cf}]*+\\[?(?<stamp>" LT_STAMP_DATED ")(?:\\]|\\h[-–]|:)\\h"
     "(?:(?<name>(?:[^:\"“„«]|[\"“„«][^:\"“”»]{1,30}[\"“”»]){1,60}?)\\h?:\\**(?:\\h|$))?";
+#define MEDIA "(?i:m[eéií]d[iy][ae]|медиа|媒体|미디어|メディア|الوسائط)"
 static const char media_pattern[] =
-    "^" LEFT_TO_RIGHT_MARK "?(?:<[^<>]{0,20}(?i:m[eéií]d[iy][ae]|медиа|媒体|미디어|メディア|الوسائط)[^<>]{0,"
-                           "20}>|<attached: [^>]*>|.{1,120} \\(file attached\\)|"
-    "\\S{1,120}\\.\\w{3,4} \\(\\pL[\\pL ]{3,30}\\)|null|(?:image|video|audio|sticker|GIF|document|Contact "
-    "card) omitted)$";
+    "^" LEFT_TO_RIGHT_MARK "?(?:<[^<>]{0,20}" MEDIA "[^<>]{0,20}>|<attached: [^>]*>|"
+    ".{1,120} \\(file attached\\)|\\S{1,120}\\.\\w{3,4} \\(\\pL[\\pL ]{3,30}\\)|null|"
+    "(?:image|video|audio|sticker|GIF|document|Contact card) omitted)$";
 /* What follows a caption, or a message that was changed. */
 static const char suffix_pattern[] =
     "(?<=\\S)\\h*(?:" LEFT_TO_RIGHT_MARK "?<This message was edited>|" LEFT_TO_RIGHT_MARK

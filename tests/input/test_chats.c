@@ -93,14 +93,17 @@ TEST(input_chats, every_layout_of_a_log_gives_the_same_turns)
 
 TEST(input_chats, an_unusual_name_keeps_its_own_words)
 {
-    static const char *const names[] = {"Ana de la Cruz", "ben lee",  "Ben 💜",  "+44 7700 900123",
-                                        "Ben (he/him)",   "Lee, Ben", "Sun Li", "@ben"};
+    static const char *const names[] = {"Ana de la Cruz",  "ben lee",      "Ben 💜",
+                                        "+44 7700 900123", "Ben (he/him)", "Lee, Ben",
+                                        "Sun Li",          "Sleep Coach",  "@ben"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *turns[] = {"Cy", "a", names[i], "b", "Cy", "c", names[i], "d", NULL};
         g_autofree char *chat = lay_out("NAME: TEXT", turns),
                         *expected = lay_out("@NAME (1) NAME: TEXT", turns);
         assert_reads("a.txt", chat, expected);
     }
+    assert_gives("a.txt", "10:02:11 From Ana : a\n10:02:12 From Night Owl, of the North End Clinic : b\n",
+                 "Ana: a\n@Night Owl, of the North End Clinic (1)");
     assert_gives("a.txt", "Ana: a\nBen: b\nAna (laughing): c\n", "@Ana (1) Ana: c\n");
     assert_gives("a.txt", "User: a\nBot: b\nUser: c\nDr Lee: d\nUser: e\nDr Lee: f\n",
                  "User: c\n@Dr Lee (1) Dr Lee: d\n");
