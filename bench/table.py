@@ -7,7 +7,9 @@ That page says what the folder must hold. A row that fails says so in the table,
 
 import argparse
 import contextlib
+import faulthandler
 import fnmatch
+import gc
 import multiprocessing
 import signal
 import sys
@@ -18,6 +20,7 @@ import warnings
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import huggingface_hub
 import psutil
 import transformers
 from speed import datasets, encoders, inputs, interfaces, models, page, speech, texts, training
@@ -32,10 +35,11 @@ AREAS = {
     "Datasets": datasets.ROWS,
     "Evaluation and models": models.ROWS,
 }
-LIMIT_S = 300
+LIMIT_S = 150
 
 
 def report(row: Row, trial: bool, sender: Connection) -> None:
+    faulthandler.dump_traceback_later(LIMIT_S - 1)
     try:
         sender.send(measure(row, trial))
     except Exception as error:
@@ -79,11 +83,13 @@ def main() -> None:
     rows = choose((arguments.only or "*").split(","))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.simplefilter("ignore")
+    huggingface_hub.constants.HF_HUB_OFFLINE = True  # Lowtide goes first, and fetches what a peer needs
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     output_of("ninja", "-C", BUILD, "all", "bench/api-calls")
     if not arguments.only:
         encoders.forget_standings()
+    gc.freeze()  # or every peer would pay for collecting among all the others' modules
     failed = []
     with tempfile.TemporaryDirectory() as scratch:
         inputs.enter(arguments.scratch or Path(scratch), arguments.data)

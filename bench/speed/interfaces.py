@@ -88,6 +88,7 @@ def spark() -> Any:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": str(CORES),
+        "spark.executorEnv.HF_HUB_OFFLINE": "1",
         "spark.log.level": "ERROR",
     }
     return pyspark.sql.SparkSession.builder.config(map=settings).getOrCreate()

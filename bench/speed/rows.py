@@ -59,12 +59,9 @@ def measure(row: Row, trial: bool) -> Result:
     names: list[str] = []
     peer_s: list[float | None] = [None] * len(sizes)
     for index, size in enumerate(sizes):
-        if index == 2 and (peer_s[1] or 0) > SLOW_PEER_S:
-            break
-        peer = row.peer(size)
-        if index == 0 and row.unit and not row.warm:
-            peer.work()
+        if (index == 0 and row.unit and not row.warm) or (index == 2 and (peer_s[1] or 0) > SLOW_PEER_S):
             continue
+        peer = row.peer(size)
         first_s = seconds(peer.work)
         peer_s[index] = (
             min(first_s, best_seconds(peer.work) if first_s < LONG_RUN_S else first_s) / peer.share

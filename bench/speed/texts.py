@@ -130,14 +130,6 @@ ROWS = [
     Row("analyze", "`analyze`", on(COMMENTS, "analyze"), comments_peer, "comments", 1000),
     Row("analyze-start", "start, and answer one comment", on(COMMENTS, "analyze"), first_answer),
     Row(
-        "analyze-unsorted",
-        "the peer takes texts as they come",
-        on(COMMENTS, "analyze"),
-        lambda count: scoring(inputs.comments(count), order="as they come"),
-        "comments",
-        500,
-    ),
-    Row(
         "analyze-distilbert",
         "`--model` DistilBERT",
         on(COMMENTS, "analyze", "--model", DISTILBERT),
@@ -147,7 +139,7 @@ ROWS = [
     ),
     Row(
         "analyze-distilbert-unsorted",
-        "the same; texts as they come",
+        "the same, with the peer's texts unsorted",
         on(COMMENTS, "analyze", "--model", DISTILBERT),
         lambda count: scoring(inputs.comments(count), DISTILBERT, "as they come"),
         "comments",
@@ -187,7 +179,7 @@ ROWS = [
         "days",
         500,
     ),
-    Row("embed", "`embed`", on(COMMENTS, "embed", output="result.npy"), embeddings, "comments", 700),
+    Row("embed", "`embed`", on(COMMENTS, "embed", output="result.npy"), embeddings, "comments", 500),
     Row("map", "`map`", on(COMMENTS, "map", output="map.html"), tsne_map, "comments", 500, small=20),
     Row(
         "attention", "`attention`", on(COMMENTS, "attention", output="page.html"), head_views, "comments", 20
