@@ -66,11 +66,6 @@ lt_json *lt_heads_to_json(const lt_heads *heads)
     return array;
 }
 
-static bool is_text(const char *name)
-{
-    return name && g_utf8_validate(name, -1, NULL);
-}
-
 bool lt_heads_from_json(lt_heads *heads, const lt_json *array, GError **error)
 {
     for (size_t i = 0; i < lt_json_length(array); i++) {
@@ -82,13 +77,13 @@ bool lt_heads_from_json(lt_heads *heads, const lt_json *array, GError **error)
                !g_str_equal(kind_names[kind], lt_json_get_string(entry, "kind", "")))
             kind++;
         g_autofree const char **labels = g_new0(const char *, count + 1);
-        bool named = count > 0 && is_text(name);
-        for (size_t label = 0; label < count; label++)
-            named &=
-                is_text(labels[label] = json_object_get_string(json_object_array_get_idx(listed, label)));
+        bool named = name && count > 0;
+        for (size_t label = 0; label < count; label++) {
+            labels[label] = json_object_get_string(json_object_array_get_idx(listed, label));
+            named &= labels[label] != NULL;
+        }
         if (!named || kind == G_N_ELEMENTS(kind_names))
-            return lt_fail(error, LT_ERROR_MODEL,
-                           "head %zu lacks a known kind, or a name and labels in UTF-8", i + 1);
+            return lt_fail(error, LT_ERROR_MODEL, "head %zu lacks a name, a known kind or labels", i + 1);
         lt_heads_add(heads, name, kind, labels);
     }
     return true;

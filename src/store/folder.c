@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "store/checksum.h"
 
+#include <json_visit.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -68,6 +69,21 @@ static bool finish_save(const char *path, GError **error)
     return true;
 }
 
+/* Names and labels reach the output, which is UTF-8 even if the config was saved as something else. Paths and
+ * vocabularies are only looked up, so their bytes must stay. */
+static int mend_text(lt_json *value, G_GNUC_UNUSED int flags, G_GNUC_UNUSED lt_json *parent, const char *key,
+                     G_GNUC_UNUSED size_t *index, G_GNUC_UNUSED void *data)
+{
+    static const char *const vocabularies[] = {"words", "terms", "vocabulary", NULL};
+    const char *text = json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
+    if (!(key && g_strv_contains(vocabularies, key)) && !g_utf8_validate(text, -1, NULL) &&
+        !g_file_test(text, G_FILE_TEST_EXISTS)) {
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        json_object_set_string(value, valid);
+    }
+    return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
 lt_json *lt_folder_read_config(const char *path, GError **error)
 {
     if (!lt_folder_exists(path)) {
@@ -81,6 +97,7 @@ lt_json *lt_folder_read_config(const char *path, GError **error)
     g_autoptr(lt_json) config = lt_json_load(config_path, error);
     if (!config)
         return NULL;
+    json_c_visit(config, 0, mend_text, NULL);
     int64_t version = lt_json_get_int(config, "format_version", 0);
     if (version > LT_FOLDER_VERSION)
         lt_fail(error, LT_ERROR_MODEL, "%s: format %" G_GINT64_FORMAT " is newer than %d; upgrade Lowtide",

@@ -91,9 +91,6 @@ static bool load_stage(lt_syntax *syntax, const lt_folder *folder, lt_stage_id s
         syntax->classes[stage] = lt_vocabulary_load(json_object_object_get(saved, "classes"), error);
         if (!syntax->classes[stage])
             return false;
-        /* Lemmas are put together from them. */
-        if (!g_utf8_validate(lt_json_get_string(saved, "classes", ""), -1, NULL))
-            return lt_fail(error, LT_ERROR_MODEL, "the classes of the %s are not UTF-8", name);
     }
     size_t n_classes = lt_syntax_n_classes(syntax, stage);
     if (n_classes == 0 || n_classes > LT_MAX_CLASSES)

@@ -86,6 +86,16 @@ TEST(folder, windows_line_ends_in_a_further_file_are_no_damage)
     g_assert_cmpint(open_number("model"), ==, 1);
 }
 
+TEST(folder, a_config_in_latin_1_gives_utf_8_and_keeps_its_paths)
+{
+    g_assert_true(save("model", 1, NULL));
+    g_free(test_output(
+        "mkdir caf\xE9; sed -i '1a \"band\": \"l\xE9ger\", \"base\": \"caf\xE9\",' model/lowtide.json"));
+    g_autoptr(lt_json) config = lt_folder_read_config("model", NULL);
+    g_assert_cmpstr(test_string(config, "band"), ==, "l\uFFFDger");
+    g_assert_cmpstr(test_string(config, "base"), ==, "caf\xE9");
+}
+
 static void assert_refused(const char *damage, const char *cause)
 {
     lt_file_remove_tree("model");
