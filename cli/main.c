@@ -95,7 +95,10 @@ static int run(const cli_command *command, int argc, char **argv)
     cli_call call = {.command = command, .argc = argc, .argv = argv};
     g_autoptr(GError) error = NULL;
     cli_ending_prepare();
-    bool done = cli_ending_deliver(command->run(&call, &error), &error);
+    bool ran = command->run(&call, &error) || g_error_matches(error, CLI_HELP_SHOWN, 0);
+    if (ran)
+        g_clear_error(&error);
+    bool done = cli_ending_deliver(ran, &error);
     cli_call_clear(&call);
     cli_progress_clear();
     if (done)

@@ -136,13 +136,14 @@ bool cli_options_parse(GOptionContext *context, const cli_option *options, char 
     g_autoptr(GError) wrong = NULL;
     if (!g_option_context_parse_strv(context, &line, &wrong))
         return refuse(wrong, options, error);
+    for (size_t i = 0; i <= count; i++)
+        keep(kept, slots[i].texts);
     if (slots[count].flag) {
         g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
         cli_help_print(stdout, help);
-        exit(fflush(stdout) != 0);
+        g_set_error_literal(error, CLI_HELP_SHOWN, 0, "");
+        return false;
     }
-    for (size_t i = 0; i <= count; i++)
-        keep(kept, slots[i].texts);
     *arguments = slots[count].texts ? slots[count].texts : keep_one(kept, NULL);
     for (size_t i = 0; i < count; i++)
         if (!settle(&options[i], &slots[i], kept, error))

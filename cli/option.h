@@ -38,7 +38,10 @@ typedef struct {
         __VA_ARGS__, NULL            \
     }
 
+/* The domain of the "error" that ends a command which has printed its help, and so is done. */
+#define CLI_HELP_SHOWN g_quark_from_static_string("cli-help-shown")
+
 /* Parses a command line into the variables of the rows, and into `arguments`. What it allocates goes into
- * `kept`, an array that frees string vectors. --help prints the help and ends the program. */
+ * `kept`, an array that frees string vectors. --help prints the help, and fails with CLI_HELP_SHOWN. */
 bool cli_options_parse(GOptionContext *context, const cli_option *options, char **words, char ***arguments,
                        GPtrArray *kept, GError **error);

@@ -1,5 +1,6 @@
 #include "history/sheets.h"
 
+#include "base/values.h"
 #include "history/sheet_columns.h"
 #include "input/intake.h"
 #include "input/spelling.h"
@@ -63,9 +64,8 @@ static bool read_answer(const lt_item *item, const char *text, lt_answer *answer
     *answer = (lt_answer){text ? find_wording(item, text) : -1};
     if (answer->value >= 0 || !text || lt_cell_says_nothing(text))
         return true;
-    char *end;
-    double number = g_ascii_strtod(text, &end);
-    bool is_option = end > text && !*end && number >= 0 && number <= item->most && number == floor(number);
+    double number = lt_number_parse(text);
+    bool is_option = number >= 0 && number <= item->most && number == floor(number);
     answer->value = is_option ? (int)number : -1;
     return is_option;
 }

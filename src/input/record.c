@@ -1,4 +1,5 @@
 /* A record and its kept fields. */
+#include "base/values.h"
 #include "input/reader.h"
 #include "input/spelling.h"
 #include "input/stream.h"
@@ -54,13 +55,6 @@ const char *lt_record_field(const lt_record *record, const char *name)
     return text && *text && !lt_cell_marks_gap(text) ? text : NULL;
 }
 
-static double read_number(const char *text)
-{
-    char *end;
-    double number = g_ascii_strtod(text, &end);
-    return *end || end == text || strpbrk(text, "xX") ? NAN : number;
-}
-
 /* Such as 1,234.5, 1.234,5 and 1 234, where the separator of thousands cannot be the decimal one. */
 static void drop_thousands(GString *number)
 {
@@ -81,13 +75,13 @@ static double read_local_number(const char *text)
     g_string_replace(number, "\u2212", "-", 1);
     drop_thousands(number);
     g_string_replace(number, ",", ".", 1);
-    return read_number(number->str);
+    return lt_number_parse(number->str);
 }
 
 bool lt_record_number(const lt_record *record, const char *name, double *value, GError **error)
 {
     const char *text = lt_record_field(record, name), *file = record->file ? record->file : "the input";
-    *value = text ? read_number(text) : NAN;
+    *value = text ? lt_number_parse(text) : NAN;
     if (!text || isfinite(*value) || lt_cell_says_nothing(text) || g_ascii_strcasecmp(text, "na") == 0 ||
         g_ascii_strcasecmp(text, "nan") == 0)
         return true;

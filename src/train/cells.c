@@ -1,5 +1,6 @@
 #include "train/cells.h"
 
+#include "base/values.h"
 #include "input/columns.h"
 #include "input/spelling.h"
 #include "input/stream.h"
@@ -45,10 +46,9 @@ bool lt_cell_number(const lt_target *target, const lt_record *record, const char
 static bool add_mention(GArray *mentions, const char *text, size_t size)
 {
     g_autofree char *part = g_strndup(text, size);
-    char *equals = strrchr(part, '='), *end = NULL;
-    double share = equals ? g_ascii_strtod(equals + 1, &end) : NAN;
-    bool shared = share >= 0 && share <= 1 && end > equals + 1 && !*g_strchug(end) && equals > part &&
-                  !strchr("<>!=", equals[-1]);
+    char *equals = strrchr(part, '=');
+    double share = equals ? lt_number_parse(equals + 1) : NAN;
+    bool shared = share >= 0 && share <= 1 && equals > part && !strchr("<>!=", equals[-1]);
     if (shared)
         *equals = '\0';
     if (*g_strstrip(part))

@@ -1,5 +1,6 @@
 #include "train/targets.h"
 
+#include "base/values.h"
 #include "input/columns.h"
 #include "input/spelling.h"
 
@@ -71,13 +72,6 @@ char *lt_target_column(const lt_target *target, size_t output)
     return lt_column_key(name);
 }
 
-static double as_number(const char *name)
-{
-    char *end = NULL;
-    double number = g_ascii_strtod(name, &end);
-    return end > name && !*end && isfinite(number) && !strpbrk(name, "xX") ? number : NAN;
-}
-
 int lt_target_find_class(const lt_target *target, const char *name)
 {
     g_autofree char *key = lt_class_fold(name);
@@ -112,7 +106,7 @@ void lt_target_add_class(lt_target *target, const char *name)
 static int compare_classes(const void *a, const void *b)
 {
     const char *first = *(char *const *)a, *second = *(char *const *)b;
-    double x = as_number(first), y = as_number(second);
+    double x = lt_number_parse(first), y = lt_number_parse(second);
     if (!isnan(x) != !isnan(y))
         return isnan(x) ? 1 : -1;
     return x < y ? -1 : x > y ? 1 : strcmp(first, second);
@@ -145,7 +139,7 @@ static void add_flags(lt_targets *targets, const char *listed)
 {
     lt_target *target = lt_targets_add(targets, "labels", LT_MANY_LABELS, "");
     target->by_class = true;
-    g_auto(GStrv) columns = g_strsplit(listed, ",", -1);
+    g_auto(GStrv) columns = lt_list_split(listed);
     for (char **column = columns; *column; column++) {
         g_autofree char *key = lt_column_key(*column);
         lt_target_add_class(target, key);

@@ -1,6 +1,7 @@
 #include "utterance/corpus.h"
 
 #include "base/random.h"
+#include "base/values.h"
 #include "input/stream.h"
 #include "text/sentences.h"
 #include "utterance/symptoms.h"
@@ -58,9 +59,8 @@ static bool read_mention(const char *text, lt_stance *stances, float *severities
     stances[subject] = stance;
     if (!parts[2])
         return true;
-    char *end = NULL;
-    severities[subject] = (float)g_ascii_strtod(parts[2], &end);
-    return stance == LT_PRESENT && !*end && severities[subject] >= 1 && severities[subject] <= 3;
+    severities[subject] = (float)lt_number_parse(parts[2]);
+    return stance == LT_PRESENT && severities[subject] >= 1 && severities[subject] <= 3;
 }
 
 bool lt_symptom_labels_read(const lt_record *record, const lt_heads *heads, lt_example *example,
