@@ -101,6 +101,7 @@ def main() -> None:
             failed += [row.name] if isinstance(result, str) else []
             if not arguments.trial:
                 page.rewrite(AREAS, {row.name: line})
+    gc.unfreeze()
     sys.exit(f"failed: {','.join(failed)}" if failed else 0)
 
 
