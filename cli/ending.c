@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 4096, ROW_PATIENCE_S = 1 };
+enum { LINE_BYTES = 4096, ROW_PATIENCE_S = 3 };
 
 static const struct {
     int number;

@@ -82,7 +82,7 @@ static bool open_descriptors(lt_row_file *file, int access_mode, GError **error)
     if (file->descriptor >= 0)
         return true;
     struct stat status;
-    file->descriptor = open(file->state.path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    file->descriptor = open(file->state.path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (file->descriptor < 0 || fstat(file->target_descriptor, &status) != 0)
         return lt_fail_errno(error, file->state.path);
     /* A file that its owner made private, or shared with a group, stays so. */

@@ -11,7 +11,7 @@
 enum { INPUT_BYTES = 64 << 10, MAX_WINDOW_LOG = 31, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
 /* Reddit dumps grow some tenfold. The allowance lets small files repeat themselves as they like. */
-enum { MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_MIB = 64, BYTES_TO_SUSPECT = 256 << 10 };
+enum { MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_MIB = 64 };
 
 typedef struct decoder decoder;
 
@@ -170,7 +170,7 @@ static double stored_bytes(const decoder *self)
 
 static bool is_suspect(const decoder *self)
 {
-    return self->unpacked_bytes > MAX(BYTES_TO_SUSPECT, MAX_EXPANSION * stored_bytes(self));
+    return self->unpacked_bytes > MAX_EXPANSION * stored_bytes(self);
 }
 
 /* Unpacking is far quicker than scoring, so a second decoder runs ahead to see whether the limit will be met.

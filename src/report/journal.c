@@ -105,7 +105,7 @@ static bool refuse(const lt_journal *journal, const char *difference, const char
 
 static bool take_up(lt_journal *journal, GError **error)
 {
-    journal->descriptor = open(journal->path, O_RDWR | O_APPEND | O_CLOEXEC);
+    journal->descriptor = open(journal->path, O_RDWR | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
     if (!read_block(journal)) {
         lt_observer_warn(journal->setup.observer,
                          "%s has no journal beside it, so its rows are checked by making them again",
@@ -201,7 +201,7 @@ bool lt_journal_replay(lt_journal *journal, lt_record *const *records, size_t co
 static bool begin_adding(lt_journal *journal)
 {
     if (journal->descriptor < 0)
-        journal->descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+        journal->descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
     return journal->descriptor >= 0 && ftruncate(journal->descriptor, journal->sound_bytes) == 0 &&
            (journal->sound_bytes > 0 || write_block(journal, journal->header));
 }

@@ -171,9 +171,9 @@ def test_ctrl_c_takes_the_progress_line_off_a_terminal(machine):
     process.stdout.read(1)
     process.send_signal(signal.SIGINT)
     machine.finish(process)
+    os.close(terminal)
     assert os.read(screen, 999).endswith(b"\r\033[Klowtide: interrupted\r\n")
     os.close(screen)
-    os.close(terminal)
 
 
 def test_messages_stay_out_of_the_results_when_standard_error_is_closed(machine):
