@@ -3,13 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <linux/limits.h>
 #include <stdint.h>
 #include <sys/file.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#define ACCESS_LIST "system.posix_acl_access"
 
 struct lt_draft {
     char *path;           /* as it was given, for messages */
-    char *target;         /* with links followed; NULL for a pipe or a device, which is written in place */
+    char *target;         /* with links followed; NULL for a stream, which is written in place */
     char *temporary_path; /* NULL while the draft has no name */
     FILE *stream;
 };
@@ -61,10 +65,57 @@ void lt_lock_release(lt_lock lock)
     close(lock);
 }
 
-static bool is_pipe_or_device(const char *path)
+/* The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, or -1. */
+static int find_handed(const char *path, const struct stat *status)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    bool numbered = g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/self/fd/");
+    int candidates[] = {numbered ? (int)g_ascii_strtoll(name, NULL, 10) : -1, STDOUT_FILENO, STDERR_FILENO};
+    struct stat handed;
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (candidates[i] >= 0 && fstat(candidates[i], &handed) == 0 && handed.st_dev == status->st_dev &&
+            handed.st_ino == status->st_ino)
+            return candidates[i];
+    return -1;
+}
+
+bool lt_file_is_stream(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode) &&
+           (!S_ISREG(status.st_mode) || find_handed(path, &status) >= 0);
+}
+
+/* Opened again, a file would lose the shell's position and `>>`, and a socket cannot be. */
+int lt_file_open_stream(const char *path)
+{
+    struct stat status;
+    bool shares = stat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode));
+    int handed = shares ? find_handed(path, &status) : -1;
+    return handed >= 0 ? fcntl(handed, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
+}
+
+/* With an access list, the mode's group bits are its mask: without the list they would open the file to the
+ * whole group. */
+static bool copy_access_list(const char *path, int descriptor)
+{
+    g_autofree char *list = g_malloc(XATTR_SIZE_MAX);
+    ssize_t size = getxattr(path, ACCESS_LIST, list, XATTR_SIZE_MAX);
+    if (size > 0)
+        return fsetxattr(descriptor, ACCESS_LIST, list, size, 0) == 0;
+    fremovexattr(descriptor, ACCESS_LIST); /* one that came from the folder */
+    return true;
+}
+
+void lt_file_copy_access(const char *path, int descriptor)
+{
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return;
+    bool same_group =
+        fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
+    bool same_readers = same_group && copy_access_list(path, descriptor);
+    fchmod(descriptor, old.st_mode & (same_readers ? ACCESSPERMS : S_IRWXU | S_IRWXO));
 }
 
 /* A file without a name leaves nothing behind when the program is killed. Not every file system has them. */
@@ -90,26 +141,24 @@ lt_draft *lt_draft_open(const char *path, GError **error)
     }
     g_autoptr(lt_draft) draft = g_new0(lt_draft, 1);
     draft->path = g_strdup(path);
-    if (!is_pipe_or_device(path)) {
+    if (!lt_file_is_stream(path)) {
         char *real = realpath(path, NULL);
         draft->target = real ? real : g_strdup(path);
     }
-    int descriptor = draft->target ? open_beside(draft) : open(path, O_WRONLY | O_CLOEXEC);
+    int descriptor = draft->target ? open_beside(draft) : lt_file_open_stream(path);
     if (descriptor < 0) {
         lt_fail_errno(error, path);
         return NULL;
     }
-    /* A file that its owner made private stays so. */
-    struct stat old;
-    if (draft->target && stat(draft->target, &old) == 0)
-        fchmod(descriptor, old.st_mode & ACCESSPERMS);
+    if (draft->target)
+        lt_file_copy_access(draft->target, descriptor);
     draft->stream = fdopen(descriptor, "wb");
     return g_steal_pointer(&draft);
 }
 
 bool lt_draft_check(const char *path, GError **error)
 {
-    if (is_pipe_or_device(path))
+    if (lt_file_is_stream(path))
         return true;
     if (access(path, W_OK) != 0 && errno == EACCES)
         return lt_fail_errno(error, path);

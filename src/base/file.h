@@ -22,8 +22,17 @@ lt_lock lt_lock_take(const char *path, bool create);
 void lt_lock_release(lt_lock lock);
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(lt_lock, lt_lock_release, -1)
 
+/* A pipe, a device, or a file that the shell has opened for the program, as behind /dev/stdout. It is only
+ * added to, and never emptied or replaced. */
+bool lt_file_is_stream(const char *path);
+/* For writing; -1 with errno set. */
+int lt_file_open_stream(const char *path);
+
+/* Lets those at an open file who may get at `path`, if that exists, and nobody else. */
+void lt_file_copy_access(const char *path, int descriptor);
+
 /* A file being written beside its path. Freed without a commit, it leaves nothing. It takes the place and the
- * permissions of the file that the path leads to; a pipe or a device is written directly. */
+ * permissions of the file that the path leads to; a stream is written directly. */
 typedef struct lt_draft lt_draft;
 
 lt_draft *lt_draft_open(const char *path, GError **error);

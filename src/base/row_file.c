@@ -1,5 +1,7 @@
 #include "base/row_file.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -7,7 +9,6 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -36,27 +37,18 @@ static bool check_writable(const char *path, GError **error)
            lt_fail_errno(error, path);
 }
 
-/* /dev/stdout leads to an ordinary file when the shell has redirected it, but that file is the shell's. */
-static bool is_stream(const struct stat *status)
-{
-    struct stat output;
-    return !S_ISREG(status->st_mode) || (fstat(STDOUT_FILENO, &output) == 0 &&
-                                         output.st_dev == status->st_dev && output.st_ino == status->st_ino);
-}
-
 static void choose_paths(lt_row_file_state *state, lt_row_mode mode)
 {
-    struct stat status = {0};
-    if (stat(state->name, &status) == 0 && is_stream(&status))
+    if (lt_file_is_stream(state->name))
         return;
     state->target = g_file_test(state->name, G_FILE_TEST_IS_SYMLINK) ? realpath(state->name, NULL) : NULL;
     if (!state->target)
         state->target = g_strdup(state->name);
     g_autofree char *twin = g_strconcat(state->target, LT_UNFINISHED, NULL);
     /* In a folder that takes no new file, the old one can only be overwritten. */
-    bool wanted = mode == LT_ROWS_CONTINUE
-                      ? g_file_test(twin, G_FILE_TEST_IS_REGULAR)
-                      : mode == LT_ROWS_REPLACE && status.st_size > 0 && check_writable(twin, NULL);
+    bool wanted = mode == LT_ROWS_CONTINUE ? g_file_test(twin, G_FILE_TEST_IS_REGULAR)
+                                           : mode == LT_ROWS_REPLACE && lt_file_size(state->target) > 0 &&
+                                                 check_writable(twin, NULL);
     state->path = g_strdup(wanted ? twin : state->target);
 }
 
@@ -67,7 +59,8 @@ static bool open_target(lt_row_file *file, int access_mode, GError **error)
     int *descriptor = has_twin(file) ? &file->target_descriptor : &file->descriptor;
     if (*descriptor >= 0)
         return true;
-    *descriptor = open(state->name, access_mode | O_CREAT | O_CLOEXEC, 0666);
+    *descriptor = state->target ? open(state->name, access_mode | O_CREAT | O_CLOEXEC, 0666)
+                                : lt_file_open_stream(state->name);
     if (*descriptor < 0)
         return lt_fail_errno(error, state->name);
     return !state->target || flock(*descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
@@ -81,15 +74,12 @@ static bool open_descriptors(lt_row_file *file, int access_mode, GError **error)
         return false;
     if (file->descriptor >= 0)
         return true;
-    struct stat status;
     file->descriptor = open(file->state.path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (file->descriptor < 0 || fstat(file->target_descriptor, &status) != 0)
+    if (file->descriptor < 0)
         return lt_fail_errno(error, file->state.path);
-    /* A file that its owner made private, or shared with a group, stays so. */
-    if (fchown(file->descriptor, status.st_uid, status.st_gid) != 0 &&
-        fchown(file->descriptor, -1, status.st_gid) != 0)
-        status.st_mode &= ~S_IRWXG;
-    fchmod(file->descriptor, status.st_mode & ACCESSPERMS);
+    /* An empty target stands in for one that was deleted, whose permissions the twin has already. */
+    if (lt_file_size(file->state.target) > 0)
+        lt_file_copy_access(file->state.target, file->descriptor);
     return true;
 }
 
@@ -141,9 +131,7 @@ static bool begin(lt_row_file *file, GError **error)
     if (state->n_kept == 0 && !file->is_standard_output) {
         if (!open_descriptors(file, O_WRONLY, error))
             return false;
-        struct stat status;
-        if (fstat(file->descriptor, &status) == 0 && status.st_size > 0 &&
-            ftruncate(file->descriptor, 0) != 0)
+        if (state->path && lt_file_size(state->path) > 0 && ftruncate(file->descriptor, 0) != 0)
             return lt_fail_errno(error, state->name);
         /* Or a later run would go on with the rows of one before this. */
         g_autofree char *twin = g_strconcat(state->target, LT_UNFINISHED, NULL);

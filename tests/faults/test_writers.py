@@ -9,6 +9,7 @@ import os
 import random
 import shutil
 import signal
+import socket
 import struct
 import wave
 from pathlib import Path
@@ -179,3 +180,52 @@ def test_ctrl_c_takes_the_progress_line_off_a_terminal(machine):
 def test_messages_stay_out_of_the_results_when_standard_error_is_closed(machine):
     machine.succeed(["sh", "-c", "echo I am sad. | lowtide corpus label - -o o.jsonl 2>&-"])
     assert Path("o.jsonl").read_text().count("\n") == 1
+
+
+@pytest.mark.parametrize("command", ["corpus label texts.csv", "corpus label --print-rules"])
+def test_a_file_that_the_shell_has_opened_is_only_added_to(machine, command):
+    write_inputs(seed=1)
+    result = machine.succeed(f"lowtide {command}").stdout
+    for path, number in [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/3", 3)]:
+        Path("log").write_text("precious\n")
+        machine.succeed(["sh", "-c", f"lowtide {command} -q -o {path} {number}>>log"])
+        assert Path("log").read_bytes() == b"precious\n" + result
+    machine.succeed(["sh", "-c", f"(echo a; lowtide {command} -o /dev/stdout; echo z) >log"])
+    assert Path("log").read_bytes() == b"a\n" + result + b"z\n"
+    ours, theirs = socket.socketpair()  # what Node.js and systemd hand over
+    with ours, ours.makefile("rb") as received:
+        with theirs:
+            machine.succeed(f"lowtide {command} -o /dev/stdout", stdout=theirs)
+        assert received.read() == result
+
+
+@pytest.mark.parametrize("command", ["corpus label texts.csv", "corpus label --print-rules"])
+def test_a_replaced_file_has_the_same_readers(machine, command):
+    write_inputs(seed=1)
+    kept, name = Path("o.txt"), "system.posix_acl_access"
+    kept.write_text("precious\n")
+    # The owner may write, user 4321 may read, and the group and others may do nothing.
+    entries = [(1, 6, -1), (2, 4, 4321), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+    readers = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(kept, name, readers)
+    except OSError:
+        pytest.skip("the file system has no access lists")
+    group = 4321 if os.geteuid() == 0 else max([os.getegid(), *os.getgroups()])
+    os.chown(kept, -1, group)
+    machine.succeed(f"lowtide {command} -o o.txt")
+    assert kept.read_text() != "precious\n"
+    assert (os.getxattr(kept, name), kept.stat().st_gid) == (readers, group)
+
+
+def test_unfinished_rows_stay_private_when_the_old_file_is_deleted(machine, tiny):
+    Path("a.jsonl").write_text('{"text": "low"}\n{"text": ')
+    kept = Path("o.jsonl")
+    kept.write_text("precious\n")
+    kept.chmod(0o600)
+    command = f"lowtide embed a.jsonl -m {tiny} -o o.jsonl"
+    machine.fail("o.jsonl.unfinished", command)
+    kept.unlink()
+    Path("a.jsonl").write_text('{"text": "low"}\n{"text": "tide"}\n')
+    machine.succeed(f"{command} --resume")
+    assert kept.read_text().count("\n") == 2 and kept.stat().st_mode & 0o777 == 0o600
