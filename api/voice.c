@@ -53,8 +53,8 @@ static bool measure(lowtide_result *result, const char *const *paths, size_t cou
     if (!parse_unit(given->by, &job.unit, error) ||
         !lt_voice_choices_apply(&choices, &job, paths, count, &turns, error))
         return false;
-    /* Several recordings fail only by what their rows and warnings say already. */
-    return lt_voice_run(&job, paths, count, count == 1 ? error : NULL) || count > 1;
+    size_t n_skipped; /* their rows and warnings say so already */
+    return lt_voice_run(&job, paths, count, &n_skipped, error);
 }
 
 lowtide_result *lowtide_voice(const char *const *paths, size_t count, const lowtide_voice_options *options,

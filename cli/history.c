@@ -157,8 +157,9 @@ static bool finish(const job *j, const GPtrArray *faults, GError **error)
     if ((!j->writer && !write_run_file(j, error)) || (page && !lt_page_save(page, j->call->report, error)))
         return false;
     return faults->len == 0 ||
-           lt_fail(error, LT_ERROR_INPUT, "%u of the files could not be read; the others were scored",
-                   faults->len);
+           (cli_outputs_commit(error) &&
+            lt_fail(error, LT_ERROR_INPUT, "%u of the files could not be read; the others were scored",
+                    faults->len));
 }
 
 static bool gather(job *j, char *const *files, GPtrArray *faults, GError **error)

@@ -113,8 +113,7 @@ static bool assess(const cli_call *call, job *j, GError **error)
     g_autoptr(lt_page) page =
         done && j->kept ? lt_interview_page(j->kept, lt_assessor_scale(assessor), call->help) : NULL;
     return done && (!page || lt_page_save(page, call->report, error)) &&
-           (n_skipped == 0 || lt_fail(error, LT_ERROR_INPUT, "%zu of the %u interviews could not be read",
-                                      n_skipped, collection->sittings->len));
+           cli_outputs_end_batch(n_skipped, collection->sittings->len, "interviews could not be read", error);
 }
 
 static bool run(cli_call *call, GError **error)

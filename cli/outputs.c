@@ -72,6 +72,13 @@ bool cli_outputs_commit(GError **error)
     return committed;
 }
 
+bool cli_outputs_end_batch(size_t n_unusable, size_t n_inputs, const char *what, GError **error)
+{
+    return n_unusable == 0 ||
+           ((n_unusable == n_inputs || cli_outputs_commit(error)) &&
+            lt_fail(error, LT_ERROR_INPUT, "%zu of the %zu %s", n_unusable, n_inputs, what));
+}
+
 void cli_outputs_clear(void)
 {
     while (n_outputs > 0) {

@@ -15,6 +15,9 @@ lt_writer *cli_open_writer_at(lt_write_options options, GError **error);
 void cli_promise(const char *path);
 
 bool cli_outputs_commit(GError **error);
+/* For a command that has gone on past inputs that it could not use. Its rows are complete and take their
+ * place, unless no input was usable; then it fails with "N of the M `what`". */
+bool cli_outputs_end_batch(size_t n_unusable, size_t n_inputs, const char *what, GError **error);
 void cli_outputs_clear(void);
 
 /* A signal handler may call the rest. */

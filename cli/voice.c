@@ -55,8 +55,10 @@ static bool write_rows(const cli_call *call, lt_voice_job *job, GError **error)
     output out = {call, job, writer};
     job->put = put_row;
     job->data = &out;
-    bool done = lt_voice_run(job, (const char *const *)call->arguments, call->n_arguments, error);
-    return lt_writer_flush(writer, done ? error : NULL) && done;
+    size_t n_skipped;
+    return lt_voice_run(job, (const char *const *)call->arguments, call->n_arguments, &n_skipped, error) &&
+           lt_writer_flush(writer, error) &&
+           cli_outputs_end_batch(n_skipped, call->n_arguments, "recordings could not be analysed", error);
 }
 
 static bool run(cli_call *call, GError **error)

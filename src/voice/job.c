@@ -226,22 +226,22 @@ static size_t count_clips(const lt_voice_job *job, const char *const *paths, siz
     return count;
 }
 
-bool lt_voice_run(const lt_voice_job *job, const char *const *paths, size_t n_paths, GError **error)
+bool lt_voice_run(const lt_voice_job *job, const char *const *paths, size_t n_paths, size_t *n_skipped,
+                  GError **error)
 {
+    *n_skipped = 0;
     lt_voice_options checked = job->options;
     if (!lt_voice_options_settle(&checked, error))
         return false;
     if (n_paths == 1)
         return put_recording(&(source){job, paths[0]}, error);
-    size_t n_skipped = 0;
     for (size_t done = 0; done < n_paths;) {
         size_t count = count_clips(job, paths + done, n_paths - done);
-        if (count > 1 ? !put_clips(job, paths + done, count, &n_skipped, error)
-                      : !put_or_skip(job, paths[done], &n_skipped, error))
+        if (count > 1 ? !put_clips(job, paths + done, count, n_skipped, error)
+                      : !put_or_skip(job, paths[done], n_skipped, error))
             return false;
         done += MAX(count, 1);
         lt_observer_progress(job->options.observer, "Recordings", (double)done, (double)n_paths, NULL);
     }
-    return n_skipped == 0 || lt_fail(error, LT_ERROR_INPUT, "%zu of the %zu recordings could not be analysed",
-                                     n_skipped, n_paths);
+    return true;
 }

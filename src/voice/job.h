@@ -22,8 +22,9 @@ typedef struct {
 } lt_voice_job;
 
 /* Among several recordings, one that cannot be used gives a warning and a row with "skipped". The rest are
- * still analysed, and the job fails at its end. */
-bool lt_voice_run(const lt_voice_job *job, const char *const *paths, size_t n_paths, GError **error);
+ * still analysed, and `n_skipped` counts them. */
+bool lt_voice_run(const lt_voice_job *job, const char *const *paths, size_t n_paths, size_t *n_skipped,
+                  GError **error);
 
 /* A row of this job with every member, for its names. */
 lt_json *lt_voice_blank_row(const lt_voice_job *job);

@@ -229,3 +229,20 @@ def test_unfinished_rows_stay_private_when_the_old_file_is_deleted(machine, tiny
     Path("a.jsonl").write_text('{"text": "low"}\n{"text": "tide"}\n')
     machine.succeed(f"{command} --resume")
     assert kept.read_text().count("\n") == 2 and kept.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "command, good, bad",
+    [("history", "texts.csv", "x.jsonl"), ("interview", "talk.csv", "x.vtt"), ("voice", "tone.wav", "x.wav")],
+)
+def test_a_run_that_goes_on_past_a_broken_file_delivers_its_rows(machine, command, good, bad):
+    write_inputs(seed=1)
+    for name in (bad, f"y{bad}"):
+        Path(name).write_text('{"text": ')
+    kept = Path("o.jsonl")
+    kept.write_text("precious\n")
+    assert machine.run(f"lowtide {command} {bad} y{bad} -o {kept}").returncode == 1
+    assert kept.read_text() == "precious\n"
+    rows = machine.fail("1 of the", f"lowtide {command} {bad} {good}").stdout
+    machine.fail("1 of the", f"lowtide {command} {bad} {good} -o {kept}")
+    assert kept.read_bytes() == rows and not Path("o.jsonl.unfinished").exists()
