@@ -99,6 +99,20 @@ static bool settle(const cli_option *option, const given *slot, GPtrArray *kept,
                                         g_ascii_tolower(option->help[0]), option->help + 1);
 }
 
+/* GLib turns a flag on whatever follows its `=`, even `false`. */
+static bool check_bare(const cli_option *flag, char **words, GError **error)
+{
+    static const char *const agreeing[] = {"true", "yes", "on", "1", NULL};
+    g_autofree char *prefix = g_strdup_printf("--%s=", flag->name);
+    for (; *words; words++) {
+        g_autofree char *value =
+            g_str_has_prefix(*words, prefix) ? g_ascii_strdown(*words + strlen(prefix), -1) : NULL;
+        if (value && !g_strv_contains(agreeing, value))
+            return lt_fail(error, LT_ERROR_USAGE, "--%s takes no value: naming it turns it on", flag->name);
+    }
+    return true;
+}
+
 static bool refuse(const GError *wrong, const cli_option *options, GError **error)
 {
     /* Someone's words that begin with a dash must not reach a log, nor an unknown option's value. */
@@ -146,7 +160,8 @@ bool cli_options_parse(GOptionContext *context, const cli_option *options, char 
     }
     *arguments = slots[count].texts ? slots[count].texts : keep_one(kept, NULL);
     for (size_t i = 0; i < count; i++)
-        if (!settle(&options[i], &slots[i], kept, error))
+        if ((slots[i].flag && !check_bare(&options[i], words, error)) ||
+            !settle(&options[i], &slots[i], kept, error))
             return false;
     return true;
 }

@@ -154,6 +154,12 @@ def test_a_list_grows_when_repeated_and_a_switch_that_is_on_can_be_turned_off(lo
         assert json.loads(Path("one/lowtide.json").read_text())["lower_case"] is expected
 
 
+def test_a_switch_is_not_turned_on_by_saying_false(lowtide):
+    for command, switch in [("train aud-bws", "--lower-case=false"), ("corpus split", "--balance=0")]:
+        assert refusal(2, command, "in.csv", switch).startswith(f"{switch.split('=')[0]} takes no value")
+    assert lowtide("corpus", "label", "--print-rules=True") == lowtide("corpus", "label", "--print-rules")
+
+
 def test_a_slip_gets_a_hint_and_help_fits_a_terminal():
     assert refusal(2, "analyze", "--modle=x") == "unknown option --modle; did you mean `--model`?"
     assert "did you mean `analyze`?" in run("analyse").stderr
