@@ -42,7 +42,10 @@ static bool run(cli_call *call, GError **error)
     };
     if (!cli_parse(call, CLI_MODEL | CLI_INPUT | CLI_OUTPUT | CLI_THREADS, options,
                    "`lowtide analyze --attention` gives the words alone.", error) ||
-        !cli_check_input(call, texts, error) || !lt_draft_check(call->output, error))
+        !cli_check_input(call, texts, error))
+        return false;
+    const char *path = g_str_equal(call->output, "-") ? "/dev/stdout" : call->output;
+    if (!lt_draft_check(path, error))
         return false;
     g_autoptr(lt_predictor) model = lt_predictor_open(call->model, call->precision, call->observer, error);
     if (!model || !lt_attention_check(model, error))
@@ -54,7 +57,7 @@ static bool run(cli_call *call, GError **error)
     if (lt_json_length(views) == 0)
         return lt_fail(error, LT_ERROR_INPUT, "the input has no words of a person's own to show");
     g_autoptr(lt_page) page = lt_attention_page(views, call->model ? call->model : "The default model");
-    return lt_page_save(page, call->output, error);
+    return lt_page_save(page, path, error);
 }
 
 const cli_command cli_attention = {"attention", "FILE...", "Draw a model's attention, by layer and head",

@@ -155,7 +155,7 @@ bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GErro
                    *call->command->arguments ? " " : "", call->command->arguments);
 }
 
-bool cli_check_files(const cli_call *call, const char *advice, GError **error)
+static bool check_files(const cli_call *call, bool may_be_missing, const char *advice, GError **error)
 {
     for (size_t i = 0; i < call->n_arguments; i++) {
         const char *path = call->arguments[i];
@@ -166,12 +166,24 @@ bool cli_check_files(const cli_call *call, const char *advice, GError **error)
         if (!*path || (strchr(path, ' ') && !g_regex_match_simple("^\\S*/|\\.\\w+$", path, 0, 0)))
             return lt_fail(error, LT_ERROR_INPUT, "argument %zu is no file%s", i + 1, advice);
         errno = cause;
-        return lt_fail_errno(error, path);
+        if (!may_be_missing)
+            return lt_fail_errno(error, path);
     }
     return true;
+}
+
+bool cli_check_files(const cli_call *call, const char *advice, GError **error)
+{
+    return check_files(call, false, advice, error);
 }
 
 bool cli_expect_files(const cli_call *call, size_t least, size_t most, GError **error)
 {
     return cli_expect_arguments(call, least, most, error) && cli_check_files(call, "", error);
+}
+
+bool cli_expect_batch(const cli_call *call, GError **error)
+{
+    return cli_expect_arguments(call, 1, SIZE_MAX, error) &&
+           check_files(call, call->n_arguments > 1, "", error);
 }

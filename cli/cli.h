@@ -69,6 +69,8 @@ bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GErro
 bool cli_check_files(const cli_call *call, const char *advice, GError **error);
 /* Both of those. */
 bool cli_expect_files(const cli_call *call, size_t least, size_t most, GError **error);
+/* For a command that goes on past an unusable file: one of several may be missing. */
+bool cli_expect_batch(const cli_call *call, GError **error);
 
 /* A result that is no rows, to --output. */
 bool cli_write_text(const cli_call *call, const char *text, size_t size, GError **error);

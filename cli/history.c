@@ -63,7 +63,7 @@ static bool parse(cli_call *call, job *j, GError **error)
     if (!cli_parse(call, groups, entries,
                    "--format erisk writes a run file: a line for each person, with the name and the answers.",
                    error) ||
-        !cli_expect_files(call, 1, SIZE_MAX, error))
+        !cli_expect_batch(call, error))
         return false;
     j->options =
         (lt_history_options){.bands = a->bands,

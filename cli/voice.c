@@ -86,7 +86,7 @@ static bool run(cli_call *call, GError **error)
                    "Families: pitch, glottal, creak, cepstrum, phase, formants, clinical.\n"
                    "A table shows a few measures; csv and jsonl hold them all.",
                    error) ||
-        !cli_expect_files(call, 1, SIZE_MAX, error) || !choose(&job, &c, error))
+        !cli_expect_batch(call, error) || !choose(&job, &c, error))
         return false;
     job.options.pool = call->pool;
     job.options.observer = call->observer;

@@ -246,3 +246,11 @@ def test_a_run_that_goes_on_past_a_broken_file_delivers_its_rows(machine, comman
     rows = machine.fail("1 of the", f"lowtide {command} {bad} {good}").stdout
     machine.fail("1 of the", f"lowtide {command} {bad} {good} -o {kept}")
     assert kept.read_bytes() == rows and not Path("o.jsonl.unfinished").exists()
+    if command != "interview":  # which must see all its files, to pair them
+        assert rows.splitlines()[-1] in machine.fail("1 of the", f"lowtide {command} gone {good}").stdout
+
+
+def test_a_dash_sends_a_page_to_standard_output(machine, tiny):
+    page = machine.succeed(f"lowtide attention --text low -m {tiny} -o -").stdout
+    machine.succeed(f"lowtide attention --text low -m {tiny} -o a.html")
+    assert machine.files() == {"a.html": page}
