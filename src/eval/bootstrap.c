@@ -2,6 +2,7 @@
 
 #include "base/quantile.h"
 #include "base/random.h"
+#include "learn/order.h"
 
 typedef struct {
     const lt_resampling *resampling;
@@ -24,10 +25,17 @@ static void resample(void *data, size_t index, G_GNUC_UNUSED size_t worker)
     job->statistic(job->data, weights, job->values + index * job->n_values);
 }
 
-static int compare_values(const void *a, const void *b)
+/* By float keys, in linear time: values that tie as floats are the same to seven digits. */
+static double *sort_values(const double *values, size_t count)
 {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
+    g_autofree float *keys = g_new(float, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (float)values[i];
+    g_autofree uint32_t *order = lt_order(keys, count);
+    double *sorted = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = values[order[i]];
+    return sorted;
 }
 
 static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t value)
@@ -39,10 +47,10 @@ static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t val
             defined[count++] = job->values[index * job->n_values + value];
     if (job->n_groups < 2 || 2 * count < n_resamples)
         return (lt_estimate){job->values[value], NAN, NAN};
-    qsort(defined, count, sizeof(double), compare_values);
+    g_autofree double *sorted = sort_values(defined, count);
     double tail = (1 - (job->resampling->level > 0 ? job->resampling->level : 0.95)) / 2;
-    return (lt_estimate){job->values[value], lt_quantile_of_sorted(defined, count, tail),
-                         lt_quantile_of_sorted(defined, count, 1 - tail)};
+    return (lt_estimate){job->values[value], lt_quantile_of_sorted(sorted, count, tail),
+                         lt_quantile_of_sorted(sorted, count, 1 - tail)};
 }
 
 lt_estimate *lt_bootstrap(const lt_resampling *resampling, lt_statistic statistic, const void *data,

@@ -36,10 +36,10 @@ static const char **documents_of(lt_self_texts people)
 static bool fit_topics(lt_space *space, const lt_space_job *job, GError **error)
 {
     g_autofree const char **documents = documents_of(job->people);
-    space->vectorizer = lt_vectorizer_fit(documents, job->people.count, &job->terms, error);
+    g_autoptr(lt_matrix) counts = NULL;
+    space->vectorizer = lt_vectorizer_fit(documents, job->people.count, &job->terms, &counts, error);
     if (!space->vectorizer)
         return false;
-    g_autoptr(lt_matrix) counts = lt_vectorizer_apply(space->vectorizer, documents, job->people.count);
     space->topics = lt_lda_fit(counts, &(lt_lda_options){job->size, .seed = job->seed}, job->pool, error);
     return space->topics != NULL;
 }

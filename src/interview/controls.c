@@ -49,10 +49,9 @@ lt_controls *lt_controls_fit(const lt_study *study)
     lt_controls *controls = g_new0(lt_controls, 1);
     g_auto(GStrv) texts = list_words(study);
     lt_vectorizer_options options = {.tf_idf = true, .min_count = LEAST_INTERVIEWS_OF_A_WORD};
-    controls->words = lt_vectorizer_fit((const char *const *)texts, study->cases->len, &options, NULL);
-    g_autoptr(lt_matrix) words =
-        controls->words ? lt_vectorizer_apply(controls->words, (const char *const *)texts, study->cases->len)
-                        : NULL;
+    g_autoptr(lt_matrix) words = NULL;
+    controls->words =
+        lt_vectorizer_fit((const char *const *)texts, study->cases->len, &options, &words, NULL);
     g_autoptr(lt_matrix) genders = list_genders(study);
     controls->interviewer = fit_one(study, words, (lt_linear_options){WORDS_PENALTY});
     controls->gender = fit_one(study, genders, (lt_linear_options){GENDER_PENALTY, .standardize = true});

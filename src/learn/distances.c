@@ -3,10 +3,11 @@
 #include "learn/distances.h"
 
 #include "kernels/gemm.h"
+#include "kernels/lanes.h"
 
 #include <math.h>
 
-enum { BLOCK_ROWS = 96 };
+enum { BLOCK_ROWS = 96, SEARCH_RUN = 64 };
 
 typedef struct {
     lt_buffer products, packing;
@@ -22,17 +23,33 @@ typedef struct {
     workspace *workspaces;
 } distance_job;
 
-static void multiply_sparse(const lt_matrix *block, const lt_matrix *index, float *products)
+static void multiply_sparse(lt_row query, const lt_matrix *index, float *products)
 {
-    memset(products, 0, block->n_rows * index->n_columns * sizeof(float));
-    for (size_t i = 0; i < block->n_rows; i++, products += index->n_columns) {
-        lt_row query = lt_matrix_row(block, i);
-        for (size_t entry = 0; entry < query.count; entry++) {
-            lt_row holders = lt_matrix_row(index, lt_row_column(query, entry));
-            for (size_t h = 0; h < holders.count; h++)
-                products[holders.columns[h]] += query.values[entry] * holders.values[h];
-        }
+    memset(products, 0, index->n_columns * sizeof(float));
+    for (size_t entry = 0; entry < query.count; entry++) {
+        lt_row holders = lt_matrix_row(index, lt_row_column(query, entry));
+        float value = query.values[entry];
+        for (size_t h = 0; h < holders.count; h++)
+            products[holders.columns[h]] += value * holders.values[h];
     }
+}
+
+static inline float square_from(float product, float squared_lengths)
+{
+    float square = squared_lengths - 2 * product;
+    return square < 0 ? 0 : square;
+}
+
+/* Runs of a fixed length are vectorised. */
+LT_VECTORISED_WIDE static void products_to_squares(float *restrict values, float own,
+                                                   const float *restrict squared_lengths, size_t count)
+{
+    size_t j = 0;
+    for (; j + LT_LANES <= count; j += LT_LANES)
+        for (size_t lane = 0; lane < LT_LANES; lane++)
+            values[j + lane] = square_from(values[j + lane], own + squared_lengths[j + lane]);
+    for (; j < count; j++)
+        values[j] = square_from(values[j], own + squared_lengths[j]);
 }
 
 static lt_matrix *take_block(const distance_job *job, size_t first)
@@ -53,20 +70,20 @@ static void measure_block(void *data, size_t number, size_t worker)
     const distance_job *job = data;
     size_t first = number * BLOCK_ROWS, n = job->index->n_columns, depth = job->index->n_rows;
     g_autoptr(lt_matrix) block = take_block(job, first);
-    float *products = lt_buffer_floats(&job->workspaces[worker].products, block->n_rows * n);
+    /* Sparse queries take turns with one row of products, which then stays in the cache. */
+    float *products =
+        lt_buffer_floats(&job->workspaces[worker].products, job->centre ? block->n_rows * n : n);
     if (job->centre)
         lt_gemm(
             &(lt_product){
                 block->n_rows, n, depth, {block->values, depth}, {job->index->values, n}, products, n},
             &job->workspaces[worker].packing, NULL);
-    else
-        multiply_sparse(block, job->index, products);
     for (size_t i = 0; i < block->n_rows; i++) {
-        float *squares = products + i * n, own = lt_row_squared_length(lt_matrix_row(block, i));
-        for (size_t j = 0; j < n; j++) {
-            float square = own + job->squared_lengths[j] - 2 * squares[j];
-            squares[j] = square < 0 ? 0 : square;
-        }
+        lt_row query = lt_matrix_row(block, i);
+        float *squares = job->centre ? products + i * n : products;
+        if (!job->centre)
+            multiply_sparse(query, job->index, squares);
+        products_to_squares(squares, lt_row_squared_length(query), job->squared_lengths, n);
         job->visit(job->data, first + i, squares);
     }
 }
@@ -110,14 +127,28 @@ static void replace_top(lt_neighbour *heap, size_t size, lt_neighbour item)
     heap[place] = item;
 }
 
+/* The first value from `at` on that is below the limit. Nearly all are not, so it passes whole runs. */
+LT_VECTORISED_WIDE static size_t find_below(const float *values, size_t at, size_t count, float limit)
+{
+    for (; at + SEARCH_RUN <= count; at += SEARCH_RUN) {
+        int n_below = 0;
+        for (size_t lane = 0; lane < SEARCH_RUN; lane++)
+            n_below += values[at + lane] < limit;
+        if (n_below > 0)
+            break;
+    }
+    while (at < count && !(values[at] < limit))
+        at++;
+    return at;
+}
+
 void lt_select_nearest(const float *squares, size_t count, size_t k, lt_neighbour *nearest)
 {
     g_assert(k > 0 && k <= count);
     for (size_t i = 0; i < k; i++)
         nearest[i] = (lt_neighbour){INFINITY, 0};
-    for (size_t i = 0; i < count; i++)
-        if (squares[i] < nearest[0].square)
-            replace_top(nearest, k, (lt_neighbour){squares[i], i});
+    for (size_t i = 0; (i = find_below(squares, i, count, nearest[0].square)) < count; i++)
+        replace_top(nearest, k, (lt_neighbour){squares[i], i});
     for (size_t size = k - 1; size > 0; size--) {
         lt_neighbour farthest = nearest[0];
         replace_top(nearest, size, nearest[size]);

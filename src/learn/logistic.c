@@ -16,8 +16,9 @@ typedef struct {
     const lt_fit_job *job;
     bool squared_penalty;
     size_t n_weights, n_variables;
-    size_t n_parts; /* set by the data alone, so that sums do not depend on the thread count */
-    const double *variables;
+    size_t n_parts;    /* set by the data alone, so that sums do not depend on the thread count */
+    double *units;     /* of each variable: the solver works on the variables over these */
+    double *variables; /* where it is being evaluated */
     double *gradients; /* [n_parts, n_variables] */
     double losses[N_PARTS];
 } objective;
@@ -69,11 +70,13 @@ static double penalty_weight(const lt_fit_job *job)
     return 1 / (job->settings.c * job->examples.features->n_rows);
 }
 
-static double evaluate(void *data, const double *variables, double *gradient, const int n_variables,
+static double evaluate(void *data, const double *point, double *gradient, const int n_variables,
                        G_GNUC_UNUSED const double step)
 {
     objective *goal = data;
-    goal->variables = variables;
+    double *variables = goal->variables;
+    for (size_t j = 0; j < goal->n_variables; j++)
+        variables[j] = point[j] * goal->units[j];
     lt_pool_for(goal->job->pool, goal->n_parts, evaluate_part, goal);
     double loss = 0, share = 1.0 / goal->job->examples.features->n_rows, penalty = penalty_weight(goal->job);
     memset(gradient, 0, n_variables * sizeof(double));
@@ -86,7 +89,34 @@ static double evaluate(void *data, const double *variables, double *gradient, co
         loss += penalty * variables[j] * variables[j] / 2;
         gradient[j] += penalty * variables[j];
     }
+    for (size_t j = 0; j < goal->n_variables; j++)
+        gradient[j] *= goal->units[j];
     return loss;
+}
+
+/* Units in which the objective curves about equally along every variable. Without them, the more rows there
+ * are, the further apart a common word and a rare one lie, and the more steps L-BFGS takes. The solver's L1
+ * penalty is the same for all variables, so that needs equal units. */
+static double *choose_units(const objective *goal)
+{
+    const lt_examples *examples = &goal->job->examples;
+    size_t n_rows = examples->features->n_rows, width = goal->model->n_features;
+    const double row_curvature = 0.05; /* about p (1 - p), near the optimum */
+    g_autofree double *squares = g_new0(double, width);
+    for (size_t i = 0; i < n_rows; i++) {
+        lt_row row = lt_matrix_row(examples->features, i);
+        for (size_t entry = 0; entry < row.count; entry++)
+            squares[lt_row_column(row, entry)] +=
+                (double)examples->weights[i] * row.values[entry] * row.values[entry];
+    }
+    double *units = g_new(double, goal->n_variables);
+    for (size_t j = 0; j < goal->n_variables; j++) {
+        double curvature = j < goal->n_weights
+                               ? penalty_weight(goal->job) + row_curvature * squares[j % width] / n_rows
+                               : row_curvature;
+        units[j] = goal->squared_penalty ? 1 / sqrt(curvature) : 1;
+    }
+    return units;
 }
 
 static int minimize(objective *goal, double *variables)
@@ -115,6 +145,8 @@ static bool fit(lt_fitted *model, const lt_fit_job *job, bool squared_penalty, G
         CLAMP(lt_matrix_size(job->examples.features) / MAX(MIN_PART_ENTRIES, 4 * width), 1, N_PARTS);
     g_autofree double *gradients = goal.gradients =
         g_malloc_n(goal.n_parts, goal.n_variables * sizeof(double));
+    g_autofree double *units = goal.units = choose_units(&goal);
+    g_autofree double *evaluated = goal.variables = g_new(double, goal.n_variables);
     g_autofree double *variables = lt_alloc_aligned(goal.n_variables * sizeof(double));
     memset(variables, 0, goal.n_variables * sizeof(double));
     /* Any other status leaves the best point so far: a line search gives up when only rounding is left. */
@@ -123,8 +155,8 @@ static bool fit(lt_fitted *model, const lt_fit_job *job, bool squared_penalty, G
     float *weights = lt_fitted_allocate(model, n_scores * (width + 1));
     for (size_t s = 0; s < n_scores; s++) {
         for (size_t j = 0; j < width; j++)
-            *weights++ = variables[s * width + j];
-        *weights++ = variables[goal.n_weights + s];
+            *weights++ = variables[s * width + j] * units[s * width + j];
+        *weights++ = variables[goal.n_weights + s] * units[goal.n_weights + s];
     }
     return true;
 }

@@ -17,6 +17,7 @@ sources += files(
   'storage.c',
   'svm.c',
   'tree.c',
+  'tree_samples.c',
   'tsne.c',
   'vectorizer.c',
   'vocabulary.c',

@@ -5,24 +5,22 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "learn/tree_samples.h"
 
 #include <string.h>
 
-enum { RUN = 16, STEPS_PER_SEARCH = 24 };
-
+/* A node that is yet to be grown. */
 typedef struct {
-    uint32_t row, slot;
-    float amount, weight;
-} sample;
-
-/* A node that is yet to be grown, and its samples. */
-typedef struct {
-    size_t node, start, end, depth;
+    size_t node, depth;
+    lt_sample_range range;
+    size_t n_live;   /* the features after this many have no entry in the node */
+    size_t n_listed; /* the number of samples from which the live features were last listed */
+    bool tallied;    /* it is next, and `total` is already its own */
 } branch;
 
 /* A feature in a node: the samples that have an entry, and their bins. The others are in the zero bin. */
 typedef struct {
-    const sample *samples;
+    const lt_sample *samples;
     const uint8_t *bins;
     size_t count;
     bool has_zeros;
@@ -43,10 +41,8 @@ typedef struct {
     lt_random random;
     size_t n_slots, n_candidates;
     double least_weight;
-    size_t *features; /* in the order last drawn */
-    sample *samples, *spare;
-    uint32_t *places; /* of each row among the samples; kept up for sparse features only */
-    uint8_t *node_bins;
+    size_t *features, *feature_places; /* in the order last drawn, and where each is in that */
+    lt_samples samples;
     double *total, *left, *histogram; /* tallies; the histogram has one a bin, and is zero between uses */
     lt_tree tree;
 } grower;
@@ -55,14 +51,14 @@ typedef struct {
 static void find_range(view *v, uint8_t *bins)
 {
     uint8_t filler = v->has_zeros ? v->zero_bin : bins[0], lowest = filler, highest = filler;
-    if (v->count < RUN) {
+    if (v->count < LT_BIN_RUN) {
         for (size_t i = 0; i < v->count; i++) {
             lowest = MIN(lowest, bins[i]);
             highest = MAX(highest, bins[i]);
         }
     } else {
-        memset(bins + v->count, filler, RUN);
-        for (size_t i = 0; i < lt_divide_up(v->count, RUN) * RUN; i++) {
+        memset(bins + v->count, filler, LT_BIN_RUN);
+        for (size_t i = 0; i < lt_divide_up(v->count, LT_BIN_RUN) * LT_BIN_RUN; i++) {
             lowest = MIN(lowest, bins[i]);
             highest = MAX(highest, bins[i]);
         }
@@ -71,59 +67,27 @@ static void find_range(view *v, uint8_t *bins)
     v->highest = highest;
 }
 
-/* The first entry from `first` on whose row is not before this one. */
-static size_t find_entry(const lt_binned_column *column, size_t first, uint32_t row)
-{
-    for (size_t span = column->count - first; span > 0; span /= 2)
-        first += column->rows[first + span / 2] < row ? span - span / 2 : 0;
-    return first;
-}
-
-/* Puts the bins of the node's entries in `node_bins`, and for a sparse column their samples in `spare`. Most
- * nodes are small, and walking a common word's whole column for each would take quadratic time. */
-static size_t gather_entries(grower *g, const branch *at, size_t feature)
-{
-    const lt_binned_column *column = &g->bins->columns[feature];
-    const uint8_t *bins = column->bins;
-    uint8_t *out = g->node_bins;
-    const sample *samples = g->samples + at->start;
-    size_t size = at->end - at->start, count = 0;
-    if (column->rows && column->count > STEPS_PER_SEARCH * size) {
-        for (size_t i = 0, entry = 0; i < size; i++) {
-            entry = find_entry(column, entry, samples[i].row);
-            if (entry < column->count && column->rows[entry] == samples[i].row) {
-                g->spare[count] = samples[i];
-                out[count++] = bins[entry];
-            }
-        }
-    } else if (column->rows) {
-        for (size_t entry = 0; entry < column->count; entry++) {
-            size_t place = g->places[column->rows[entry]] - at->start;
-            if (place < size) {
-                g->spare[count] = samples[place];
-                out[count++] = bins[entry];
-            }
-        }
-    } else {
-        for (; count < size; count++)
-            out[count] = bins[samples[count].row];
-    }
-    return count;
-}
-
 static view view_entries(grower *g, const branch *at, size_t feature, size_t count)
 {
     const lt_binned_column *column = &g->bins->columns[feature];
-    view v = {column->rows ? g->spare : g->samples + at->start, g->node_bins, count,
-              count < at->end - at->start, column->zero_bin};
-    find_range(&v, g->node_bins);
+    view v = {column->rows ? g->samples.spare : g->samples.items + at->range.start, g->samples.bins, count,
+              count < at->range.size, column->zero_bin};
+    find_range(&v, g->samples.bins);
     return v;
 }
 
-static inline void add_sample(double *tally, size_t n_slots, const sample *s)
+static inline void add_sample(double *tally, size_t n_slots, const lt_sample *s)
 {
     tally[s->slot] += s->amount;
     tally[n_slots] += s->weight;
+}
+
+static inline void remove_samples(double *tally, size_t n_slots, const lt_sample *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        tally[samples[i].slot] -= samples[i].amount;
+        tally[n_slots] -= samples[i].weight;
+    }
 }
 
 /* Moves a tally of the histogram over to the left side. */
@@ -155,10 +119,7 @@ static void add_zeros(const grower *g, const view *v, double *tally)
 {
     for (size_t slot = 0; slot <= g->n_slots; slot++)
         tally[slot] += g->total[slot];
-    for (size_t i = 0; i < v->count; i++) {
-        tally[v->samples[i].slot] -= v->samples[i].amount;
-        tally[g->n_slots] -= v->samples[i].weight;
-    }
+    remove_samples(tally, g->n_slots, v->samples, v->count);
 }
 
 /* Halfway between two bins, unless that rounds up into the second. */
@@ -233,18 +194,52 @@ static void settle_threshold(const lt_binned_column *column, split *chosen)
         chosen->threshold = threshold_between(last[0], last[1]);
 }
 
-/* Draws its share of the features, and goes on until one of them varies in the node. */
-static split find_split(grower *g, const branch *at)
+static void move_feature(grower *g, size_t feature, size_t place)
 {
-    size_t n_features = g->job->examples.features->n_columns;
+    size_t other = g->features[place], from = g->feature_places[feature];
+    g->features[g->feature_places[other] = from] = other;
+    g->features[g->feature_places[feature] = place] = feature;
+}
+
+/* When the node has halved since the last list, and has too few entries for all its live features. */
+static bool is_worth_listing(const lt_matrix *features, const branch *at)
+{
+    return features->starts && 2 * at->range.size <= at->n_listed &&
+           at->range.size * lt_matrix_size(features) < at->n_live * features->n_rows;
+}
+
+/* Brings the features of the node's sparse rows to the front. They were all live already, so the live
+ * features of every pending node stay the same set. */
+static void list_live_features(grower *g, branch *at)
+{
+    at->n_live = 0;
+    at->n_listed = at->range.size;
+    for (size_t i = 0; i < at->range.size; i++) {
+        lt_row row = lt_matrix_row(g->job->examples.features, g->samples.items[at->range.start + i].row);
+        for (size_t entry = 0; entry < row.count; entry++)
+            if (g->feature_places[row.columns[entry]] >= at->n_live)
+                move_feature(g, row.columns[entry], at->n_live++);
+    }
+}
+
+/* Draws its share of all the features, and goes on until one of them varies in the node. A feature that is
+ * not live counts as drawn, at no cost. */
+static split find_split(grower *g, branch *at)
+{
+    const lt_matrix *features = g->job->examples.features;
+    if (is_worth_listing(features, at))
+        list_live_features(g, at);
     split best = {-INFINITY};
     bool varied = false;
-    for (size_t n_drawn = 0; n_drawn < n_features && (n_drawn < g->n_candidates || !varied); n_drawn++) {
-        size_t pick = n_drawn + lt_random_below(&g->random, n_features - n_drawn),
-               feature = g->features[pick];
-        g->features[pick] = g->features[n_drawn];
-        g->features[n_drawn] = feature;
-        size_t count = gather_entries(g, at, feature);
+    for (size_t n_drawn = 0, n_tried = 0; n_tried < at->n_live && (n_drawn < g->n_candidates || !varied);
+         n_drawn++) {
+        size_t n_choices = n_drawn < g->n_candidates ? features->n_columns - n_drawn : at->n_live - n_tried;
+        size_t pick = n_tried + lt_random_below(&g->random, n_choices);
+        if (pick >= at->n_live)
+            continue;
+        size_t feature = g->features[pick];
+        size_t count = lt_samples_gather(&g->samples, at->range, &g->bins->columns[feature]);
+        move_feature(g, feature, count > 0 ? n_tried++ : --at->n_live);
         if (count == 0)
             continue;
         view v = view_entries(g, at, feature, count);
@@ -259,85 +254,58 @@ static split find_split(grower *g, const branch *at)
     return best;
 }
 
-/* Keeps the samples in order of row on each side. Gives where the right side starts. */
-static size_t partition(grower *g, const branch *at, const split *chosen)
+static void tally_node(grower *g, const branch *at)
+{
+    memset(g->total, 0, (g->n_slots + 1) * sizeof(double));
+    for (size_t i = 0; i < at->range.size; i++)
+        add_sample(g->total, g->n_slots, &g->samples.items[at->range.start + i]);
+}
+
+static void make_leaf(grower *g, const branch *at)
+{
+    if (at->tallied) /* subtraction leaves crumbs where a slot should be zero */
+        tally_node(g, at);
+    for (size_t slot = 0; slot < g->n_slots; slot++)
+        g_array_append_vals(g->tree.parameters, &(float){g->total[slot] / g->total[g->n_slots]}, 1);
+}
+
+/* A word parts a few texts from many. The many are grown next, with the node's tally less the few. */
+static void add_children(grower *g, const branch *at, const split *chosen, size_t left, GArray *pending)
 {
     const lt_binned_column *column = &g->bins->columns[chosen->feature];
-    size_t size = at->end - at->start, n_left = 0, n_right = 0;
-    if (column->rows) {
-        memset(g->node_bins, column->zero_bin, size);
-        for (size_t entry = 0; entry < column->count; entry++)
-            if (g->places[column->rows[entry]] - at->start < size)
-                g->node_bins[g->places[column->rows[entry]] - at->start] = column->bins[entry];
-    }
-    sample *samples = g->samples + at->start;
-    for (size_t i = 0; i < size; i++) {
-        sample s = samples[i];
-        bool goes_left = (column->rows ? g->node_bins[i] : column->bins[s.row]) <= chosen->last_left_bin;
-        samples[n_left] = g->spare[n_right] = s;
-        n_left += goes_left;
-        n_right += !goes_left;
-    }
-    memcpy(samples + n_left, g->spare, n_right * sizeof(sample));
-    for (size_t i = at->start; i < at->end && column->rows; i++)
-        g->places[g->samples[i].row] = i;
-    return at->start + n_left;
+    bool left_first = !column->rows || column->zero_bin <= chosen->last_left_bin;
+    size_t n_first = lt_samples_partition(&g->samples, at->range, column, chosen->last_left_bin);
+    lt_sample_range first = {at->range.start, n_first},
+                    rest = {first.start + n_first, at->range.size - n_first};
+    if (column->rows)
+        remove_samples(g->total, g->n_slots, g->samples.items + rest.start, rest.size);
+    branch children[] = {
+        {left + left_first, at->depth + 1, rest, at->n_live, at->n_listed},
+        {left + !left_first, at->depth + 1, first, at->n_live, at->n_listed, column->rows != NULL}};
+    g_array_append_vals(pending, children, 2);
 }
 
-/* Fills `total`, and tells whether the labels differ. */
-static bool tally_node(grower *g, const branch *at)
+static void grow_node(grower *g, branch *at, GArray *pending)
 {
-    const float *targets = g->job->examples.targets;
-    float first = targets[g->samples[at->start].row];
-    bool mixed = false;
-    memset(g->total, 0, (g->n_slots + 1) * sizeof(double));
-    for (size_t i = at->start; i < at->end; i++) {
-        add_sample(g->total, g->n_slots, &g->samples[i]);
-        mixed |= targets[g->samples[i].row] != first;
-    }
-    return mixed;
-}
-
-static void grow_node(grower *g, const branch *at, GArray *pending)
-{
+    if (!at->tallied)
+        tally_node(g, at);
     double max_depth = g->job->settings.max_depth;
-    bool may_split = tally_node(g, at) && (max_depth == 0 || at->depth < max_depth) &&
-                     g->total[g->n_slots] >= 2 * g->least_weight;
+    bool may_split = (max_depth == 0 || at->depth < max_depth) &&
+                     g->total[g->n_slots] >= 2 * g->least_weight &&
+                     lt_samples_differ(&g->samples, at->range, &g->job->examples);
     split chosen = may_split ? find_split(g, at) : (split){-INFINITY};
     lt_tree_node *node = &g_array_index(g->tree.nodes, lt_tree_node, at->node);
     *node = (lt_tree_node){-1, 0, g->tree.parameters->len};
     if (chosen.score == -INFINITY) {
-        g_array_set_size(g->tree.parameters, node->parameter + g->n_slots);
-        for (size_t slot = 0; slot < g->n_slots; slot++)
-            g_array_index(g->tree.parameters, float, node->parameter + slot) =
-                g->total[slot] / g->total[g->n_slots];
+        make_leaf(g, at);
         return;
     }
-    size_t left = g->tree.nodes->len, middle = partition(g, at, &chosen);
+    size_t left = g->tree.nodes->len;
     node->feature = chosen.feature;
     node->left = left;
     g_array_append_val(g->tree.parameters, chosen.threshold);
     g_array_set_size(g->tree.nodes, left + 2);
-    branch children[] = {{left + 1, middle, at->end, at->depth + 1},
-                         {left, at->start, middle, at->depth + 1}};
-    g_array_append_vals(pending, children, 2);
-}
-
-static size_t draw_samples(grower *g)
-{
-    const lt_examples *examples = &g->job->examples;
-    size_t n_rows = examples->features->n_rows, count = 0;
-    g_autofree uint32_t *times = g_new0(uint32_t, n_rows);
-    for (size_t i = 0; i < n_rows; i++)
-        times[g->extra ? i : lt_random_below(&g->random, n_rows)]++;
-    for (size_t i = 0; i < n_rows; i++) {
-        float weight = times[i] * examples->weights[i], target = examples->targets[i];
-        g->places[i] = times[i] ? count : UINT32_MAX;
-        if (times[i])
-            g->samples[count++] = examples->n_classes ? (sample){i, (uint32_t)target, weight, weight}
-                                                      : (sample){i, 0, weight * target, weight};
-    }
-    return count;
+    add_children(g, at, &chosen, left, pending);
 }
 
 static size_t count_candidates(const lt_fit_job *job)
@@ -350,15 +318,14 @@ static size_t count_candidates(const lt_fit_job *job)
 
 lt_tree lt_tree_grow(const lt_fit_job *job, const lt_bins *bins, bool extra, size_t number)
 {
-    size_t n_rows = job->examples.features->n_rows, n_slots = MAX(job->examples.n_classes, 1);
+    size_t n_features = job->examples.features->n_columns, n_slots = MAX(job->examples.n_classes, 1);
     grower g = {job, bins, extra, lt_random_new(job->seed, number), n_slots, count_candidates(job)};
     g.least_weight = job->settings.min_leaf > 1 ? job->settings.min_leaf - 1e-3 : 1e-9;
-    g_autofree size_t *features = g.features =
-        lt_random_permutation(&g.random, job->examples.features->n_columns);
-    g_autofree sample *samples = g.samples = g_new(sample, 2 * n_rows);
-    g.spare = samples + n_rows;
-    g_autofree uint32_t *places = g.places = g_new(uint32_t, n_rows);
-    g_autofree uint8_t *node_bins = g.node_bins = g_new(uint8_t, n_rows + RUN);
+    g_autofree size_t *features = g.features = lt_random_permutation(&g.random, n_features);
+    g_autofree size_t *feature_places = g.feature_places = g_new(size_t, n_features);
+    for (size_t place = 0; place < n_features; place++)
+        feature_places[features[place]] = place;
+    g_auto(lt_samples) samples = g.samples = lt_samples_draw(&job->examples, extra ? NULL : &g.random);
     g_autofree double *tallies = g.total = g_new0(double, (2 + LT_MAX_BINS) * (n_slots + 1));
     g.left = tallies + n_slots + 1;
     g.histogram = g.left + n_slots + 1;
@@ -367,7 +334,7 @@ lt_tree lt_tree_grow(const lt_fit_job *job, const lt_bins *bins, bool extra, siz
     g_array_set_size(g.tree.nodes, 1);
 
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(branch));
-    g_array_append_vals(pending, &(branch){.end = draw_samples(&g)}, 1);
+    g_array_append_vals(pending, &(branch){0, 0, {0, samples.count}, n_features, samples.count}, 1);
     while (pending->len > 0) {
         branch at = g_array_index(pending, branch, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);

@@ -11,6 +11,8 @@ struct lt_vectorizer {
     float *rarities; /* inverse document frequencies; NULL for plain counts */
 };
 
+static const uint32_t UNKNOWN = UINT32_MAX; /* the -1 of lt_vocabulary_find, which sorts last */
+
 typedef void (*term_visitor)(void *data, const char *term);
 
 static void visit_terms(const char *text, bool bigrams, term_visitor visit, void *data)
@@ -26,9 +28,85 @@ static void visit_terms(const char *text, bool bigrams, term_visitor visit, void
     }
 }
 
-static void count_term(void *vocabulary, const char *term)
+/* The terms of some texts by number, in the order written. */
+typedef struct {
+    size_t n_texts, *starts;
+    GArray *numbers; /* uint32_t */
+    lt_vocabulary *terms;
+} reading;
+
+static void clear_reading(reading *r)
 {
-    lt_vocabulary_add(vocabulary, term);
+    g_free(r->starts);
+    g_array_unref(r->numbers);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reading, clear_reading)
+
+static void add_term(void *data, const char *term)
+{
+    reading *r = data;
+    g_array_append_vals(r->numbers, &(uint32_t){lt_vocabulary_add(r->terms, term)}, 1);
+}
+
+static void find_term(void *data, const char *term)
+{
+    reading *r = data;
+    g_array_append_vals(r->numbers, &(uint32_t){lt_vocabulary_find(r->terms, term)}, 1);
+}
+
+static reading read_texts(const char *const *texts, size_t n_texts, bool bigrams, lt_vocabulary *terms,
+                          term_visitor visit)
+{
+    reading r = {n_texts, g_new0(size_t, n_texts + 1), g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1),
+                 terms};
+    for (size_t i = 0; i < n_texts; i++) {
+        visit_terms(texts[i], bigrams, visit, &r);
+        r.starts[i + 1] = r.numbers->len;
+    }
+    return r;
+}
+
+static void renumber(reading *r, lt_vocabulary *terms)
+{
+    g_autofree uint32_t *renumbered = g_new(uint32_t, lt_vocabulary_size(r->terms));
+    for (size_t i = 0; i < lt_vocabulary_size(r->terms); i++)
+        renumbered[i] = lt_vocabulary_find(terms, lt_vocabulary_word(r->terms, i));
+    uint32_t *numbers = (uint32_t *)r->numbers->data;
+    for (size_t i = 0; i < r->numbers->len; i++)
+        numbers[i] = renumbered[numbers[i]];
+    r->terms = terms;
+}
+
+static int compare_columns(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+static lt_matrix *count_terms(const reading *r)
+{
+    uint32_t *numbers = (uint32_t *)r->numbers->data;
+    lt_matrix *rows = lt_matrix_new_sparse(r->n_texts, lt_vocabulary_size(r->terms), r->numbers->len);
+    for (size_t i = 0, n_entries = 0; i < r->n_texts; i++) {
+        qsort(numbers + r->starts[i], r->starts[i + 1] - r->starts[i], sizeof *numbers, compare_columns);
+        for (size_t at = r->starts[i]; at < r->starts[i + 1] && numbers[at] != UNKNOWN; at++) {
+            if (at == r->starts[i] || numbers[at] != numbers[at - 1])
+                rows->columns[n_entries++] = numbers[at];
+            rows->values[n_entries - 1]++;
+        }
+        rows->starts[i + 1] = n_entries;
+    }
+    return rows;
+}
+
+static lt_matrix *weigh(lt_matrix *counts, const float *rarities)
+{
+    if (!rarities)
+        return counts;
+    for (size_t entry = 0; entry < lt_matrix_size(counts); entry++)
+        counts->values[entry] *= rarities[counts->columns[entry]];
+    lt_matrix_normalize_rows(counts);
+    return counts;
 }
 
 static float *measure_rarities(const lt_matrix *counts)
@@ -43,11 +121,10 @@ static float *measure_rarities(const lt_matrix *counts)
 }
 
 lt_vectorizer *lt_vectorizer_fit(const char *const *texts, size_t n_texts,
-                                 const lt_vectorizer_options *options, GError **error)
+                                 const lt_vectorizer_options *options, lt_matrix **rows, GError **error)
 {
     g_autoptr(lt_vocabulary) seen = lt_vocabulary_new();
-    for (size_t i = 0; i < n_texts; i++)
-        visit_terms(texts[i], options->bigrams, count_term, seen);
+    g_auto(reading) read = read_texts(texts, n_texts, options->bigrams, seen, add_term);
     g_autoptr(lt_vectorizer) vectorizer = g_new0(lt_vectorizer, 1);
     vectorizer->terms = lt_vocabulary_prune(seen, options->min_count, options->max_terms);
     vectorizer->bigrams = options->bigrams;
@@ -57,10 +134,11 @@ lt_vectorizer *lt_vectorizer_fit(const char *const *texts, size_t n_texts,
                 MAX(options->min_count, 1));
         return NULL;
     }
-    if (options->tf_idf) {
-        g_autoptr(lt_matrix) counts = lt_vectorizer_apply(vectorizer, texts, n_texts);
-        vectorizer->rarities = measure_rarities(counts);
-    }
+    renumber(&read, vectorizer->terms);
+    g_autoptr(lt_matrix) counts = count_terms(&read);
+    vectorizer->rarities = options->tf_idf ? measure_rarities(counts) : NULL;
+    if (rows)
+        *rows = weigh(g_steal_pointer(&counts), vectorizer->rarities);
     return g_steal_pointer(&vectorizer);
 }
 
@@ -73,50 +151,10 @@ void lt_vectorizer_free(lt_vectorizer *vectorizer)
     g_free(vectorizer);
 }
 
-typedef struct {
-    const lt_vocabulary *terms;
-    GArray *columns;
-} term_finder;
-
-static void find_term(void *data, const char *term)
-{
-    term_finder *finder = data;
-    gssize index = lt_vocabulary_find(finder->terms, term);
-    if (index >= 0)
-        g_array_append_vals(finder->columns, &(uint32_t){index}, 1);
-}
-
-static int compare_columns(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 lt_matrix *lt_vectorizer_apply(const lt_vectorizer *vectorizer, const char *const *texts, size_t n_texts)
 {
-    g_autoptr(GArray) found = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1);
-    g_autofree size_t *starts = g_new0(size_t, n_texts + 1);
-    for (size_t i = 0; i < n_texts; i++) {
-        visit_terms(texts[i], vectorizer->bigrams, find_term, &(term_finder){vectorizer->terms, found});
-        starts[i + 1] = found->len;
-    }
-    uint32_t *columns = (uint32_t *)found->data;
-    lt_matrix *rows = lt_matrix_new_sparse(n_texts, lt_vocabulary_size(vectorizer->terms), found->len);
-    for (size_t i = 0, n_entries = 0; i < n_texts; i++) {
-        qsort(columns + starts[i], starts[i + 1] - starts[i], sizeof *columns, compare_columns);
-        for (size_t at = starts[i]; at < starts[i + 1]; at++) {
-            if (at == starts[i] || columns[at] != columns[at - 1])
-                rows->columns[n_entries++] = columns[at];
-            rows->values[n_entries - 1]++;
-        }
-        rows->starts[i + 1] = n_entries;
-    }
-    if (vectorizer->rarities) {
-        for (size_t entry = 0; entry < lt_matrix_size(rows); entry++)
-            rows->values[entry] *= vectorizer->rarities[rows->columns[entry]];
-        lt_matrix_normalize_rows(rows);
-    }
-    return rows;
+    g_auto(reading) read = read_texts(texts, n_texts, vectorizer->bigrams, vectorizer->terms, find_term);
+    return weigh(count_terms(&read), vectorizer->rarities);
 }
 
 const lt_vocabulary *lt_vectorizer_terms(const lt_vectorizer *vectorizer)

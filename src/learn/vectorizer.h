@@ -15,9 +15,9 @@ typedef struct {
 
 typedef struct lt_vectorizer lt_vectorizer;
 
-/* Fails when no term is left. */
+/* Fails when no term is left. `rows`, unless NULL, gets the texts' own rows. */
 lt_vectorizer *lt_vectorizer_fit(const char *const *texts, size_t n_texts,
-                                 const lt_vectorizer_options *options, GError **error);
+                                 const lt_vectorizer_options *options, lt_matrix **rows, GError **error);
 void lt_vectorizer_free(lt_vectorizer *vectorizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_vectorizer, lt_vectorizer_free)
 

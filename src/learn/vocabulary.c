@@ -46,11 +46,11 @@ bool lt_word_next(const char **text, GString *word)
             if (word->len > 0)
                 g_string_append_c(word, c == '_' ? '_' : '\'');
         } else if (c < 0x80 && starts_word(c)) {
-            g_string_append_c(word, g_ascii_tolower(*at));
+            g_string_append_c(word, (char)(c | 0x20)); /* lower case; digits have that bit already */
         } else if (starts_word(c) || (word->len > 0 && is_accent(c))) {
             g_string_append_unichar(word, c);
             ascii = false;
-        } else if (word->len > 0 && g_unichar_type(c) != G_UNICODE_FORMAT) {
+        } else if (word->len > 0 && (c < 0x80 || g_unichar_type(c) != G_UNICODE_FORMAT)) {
             break;
         }
     }

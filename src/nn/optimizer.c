@@ -56,15 +56,19 @@ void lt_optimizer_free(lt_optimizer *optimizer)
     g_free(optimizer);
 }
 
-/* Finds the next run of rows that have ever had a gradient, from `*row` on, and gives its size in floats. */
+static size_t find_mark(const chunk *c, size_t row, bool used)
+{
+    const bool *marks = c->of->parameter->used_rows, *found = memchr(marks + row, used, c->end_row - row);
+    return found ? (size_t)(found - marks) : c->end_row;
+}
+
+/* Finds the next run of rows in use, from `*row` on, and gives its size in floats. */
 static size_t next_run(const chunk *c, size_t *row, size_t *at)
 {
     const lt_parameter *p = c->of->parameter;
-    while (p->used_rows && *row < c->end_row && !p->used_rows[*row])
-        ++*row;
-    *at = *row * p->columns;
-    while (*row < c->end_row && (!p->used_rows || p->used_rows[*row]))
-        ++*row;
+    size_t first = p->used_rows ? find_mark(c, *row, true) : *row;
+    *row = p->used_rows ? find_mark(c, first, false) : c->end_row;
+    *at = first * p->columns;
     return *row * p->columns - *at;
 }
 
@@ -112,6 +116,8 @@ static void update_chunk(void *data, size_t index, G_GNUC_UNUSED size_t worker)
         if (p->used_rows)
             memset(p->gradient + at, 0, size * sizeof(float));
     }
+    if (p->lazy)
+        memset(p->used_rows + c->first_row, 0, c->end_row - c->first_row);
 }
 
 bool lt_optimizer_step(lt_optimizer *optimizer, size_t step, double learning_rate, lt_pool *pool)

@@ -16,6 +16,7 @@ typedef struct {
     /* For a lookup table in training: the rows that any step has used. A backward pass marks them and adds to
      * their gradient; the optimiser passes over the others, and clears the gradient. */
     bool *used_rows;
+    bool lazy; /* a step moves only the rows that it used itself, and then clears their marks */
 } lt_parameter;
 
 typedef GPtrArray lt_parameters;

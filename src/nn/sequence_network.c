@@ -75,6 +75,7 @@ lt_sequence_network *lt_sequence_network_new(const lt_sequence_shape *shape, con
     if (network->table) {
         lt_parameter_draw(network->table, &random, TABLE_DEVIATION);
         lt_parameter_unfreeze_rows(network->table);
+        network->table->lazy = true;
     }
     if (network->lstm)
         lt_lstm_start(network->lstm, &random);

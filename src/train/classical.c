@@ -152,8 +152,9 @@ static lt_matrix *fit_vectorizer(classical *model, const lt_json *given, const l
     lt_vectorizer_options options = {
         lt_json_get_bool(given, "bigrams", false), !lt_json_get_bool(given, "counts", false),
         lt_json_get_int(given, "min-count", 0), lt_json_get_int(given, "max-terms", 0)};
-    model->vectorizer = lt_vectorizer_fit(texts, count, &options, error);
-    return model->vectorizer ? lt_vectorizer_apply(model->vectorizer, texts, count) : NULL;
+    lt_matrix *rows = NULL;
+    model->vectorizer = lt_vectorizer_fit(texts, count, &options, &rows, error);
+    return rows;
 }
 
 static bool fit(const lt_train_request *request, const lt_dataset *train, lt_json *given, lt_json *record,

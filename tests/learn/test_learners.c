@@ -67,7 +67,9 @@ static void check_learner(const char *name, size_t n_classes, lt_pool *pool)
     g_autoptr(lt_matrix) sparse = to_sparse(dense);
     g_autofree float *alone = fit_predict(name, "{}", (lt_examples){sparse, classes, n_classes}, test);
     g_autofree float *from_dense = fit_predict(name, "{}", (lt_examples){dense, classes, n_classes}, test);
-    assert_floats_near(from_dense, alone, N * MAX(n_classes, 1), 0.01);
+    if (strcmp(name, "random_forest") != 0 &&
+        strcmp(name, "extra_trees") != 0) /* they draw in another order */
+        assert_floats_near(from_dense, alone, N * MAX(n_classes, 1), 0.01);
     lt_predictions predictions = {N, n_classes, classes, alone};
     if (strcmp(name, "constant") != 0)
         g_assert_cmpfloat(lt_metric_value(&predictions, n_classes ? LT_ACCURACY : LT_R2), >, 0.9);
@@ -168,20 +170,40 @@ TEST(learn, an_svm_learns_on_either_side_of_the_size_for_a_kernel_matrix)
     }
 }
 
+/* With every feature tried and no ties between splits, the order of the draws does not matter. */
 TEST(learn, forests_on_sparse_rows_are_those_on_dense_ones)
 {
-    enum { N = 400 };
-    float classes[N];
-    g_autoptr(lt_matrix) dense = make_blobs(N, 6, 3, 1, classes), test = make_blobs(N, 6, 3, 2, NULL);
+    enum { N = 600, WIDTH = 300 };
+    const char *settings = "{\"trees\": 3, \"feature_share\": 1, \"min_leaf\": 8}";
+    float values[N] = {0};
+    g_autoptr(lt_matrix) dense = lt_matrix_new(N, WIDTH);
     lt_random random = lt_random_new(1, 0);
-    for (size_t i = 0; i < lt_matrix_size(dense); i++)
-        dense->values[i] *= lt_random_below(&random, 3) == 0;
+    for (size_t i = 0; i < lt_matrix_size(dense); i++) { /* as with words, a few columns are common */
+        dense->values[i] = lt_random_below(&random, 2 + i % WIDTH) == 0 ? lt_random_normal(&random) : 0;
+        values[i / WIDTH] += dense->values[i];
+    }
     g_autoptr(lt_matrix) sparse = to_sparse(dense);
-    g_autofree float *expected =
-        fit_predict("extra_trees", "{\"trees\": 3}", (lt_examples){dense, classes, 3}, test);
+    g_autofree float *expected = fit_predict("random_forest", settings, (lt_examples){dense, values}, dense);
+    g_autofree float *found = fit_predict("random_forest", settings, (lt_examples){sparse, values}, dense);
+    assert_floats_near(found, expected, N, 1e-5);
+}
+
+TEST(learn, a_tree_on_sparse_rows_loses_no_feature_that_could_split_a_node)
+{
+    enum { N = 500 };
+    float classes[N];
+    g_autoptr(lt_matrix) dense = lt_matrix_new(N, N + 20);
+    lt_random random = lt_random_new(1, 0);
+    for (size_t i = 0; i < N; i++) { /* a column of its own, of either sign, and a shared one */
+        dense->values[i * dense->n_columns + i] = i % 2 ? 1 : -1;
+        dense->values[i * dense->n_columns + N + lt_random_below(&random, 20)] = 1;
+        classes[i] = lt_random_below(&random, 3);
+    }
+    g_autoptr(lt_matrix) sparse = to_sparse(dense);
     g_autofree float *found =
-        fit_predict("extra_trees", "{\"trees\": 3}", (lt_examples){sparse, classes, 3}, test);
-    assert_floats_near(found, expected, (size_t)3 * N, 1e-6);
+        fit_predict("extra_trees", "{\"trees\": 5}", (lt_examples){sparse, classes, 3}, sparse);
+    for (size_t i = 0; i < N; i++)
+        g_assert_cmpfloat(found[3 * i + (size_t)classes[i]], ==, 1);
 }
 
 TEST(learn, a_tree_splits_halfway_and_heeds_its_limits)
@@ -274,7 +296,7 @@ TEST(learn, tf_idf_matches_scikit_learn_after_storage)
     for (size_t i = 0; i < 4; i++)
         texts[i] = json_object_get_string(json_object_array_get_idx(test_at(reference, "texts"), i));
     g_autoptr(lt_vectorizer) fitted =
-        lt_vectorizer_fit(texts, 4, &(lt_vectorizer_options){.bigrams = true, .tf_idf = true}, NULL);
+        lt_vectorizer_fit(texts, 4, &(lt_vectorizer_options){.bigrams = true, .tf_idf = true}, NULL, NULL);
     g_autoptr(lt_tensors) tensors = lt_tensors_new();
     g_autoptr(lt_json) saved = lt_vectorizer_save(fitted, tensors, "words");
     g_autoptr(lt_vectorizer) loaded = lt_vectorizer_load(saved, tensors, "words", NULL);
@@ -291,8 +313,8 @@ TEST(learn, terms_are_plain_words_and_bigrams_stay_on_their_line)
 {
     const char *texts[] = {"I don’t 𝘴𝘭𝘦𝘦𝘱😭\nCafe\u0301 once", "'i DON'T sl\u200beep'\ncafé", ""};
     g_autoptr(lt_vectorizer) vectorizer =
-        lt_vectorizer_fit(texts, 3, &(lt_vectorizer_options){.bigrams = true, .min_count = 2}, NULL);
+        lt_vectorizer_fit(texts, 3, &(lt_vectorizer_options){.bigrams = true, .min_count = 2}, NULL, NULL);
     g_autoptr(lt_json) terms = lt_vocabulary_save(lt_vectorizer_terms(vectorizer));
     g_assert_cmpstr(json_object_get_string(terms), ==, "i\ndon't\ni don't\nsleep\ndon't sleep\ncafé\n");
-    g_assert_null(lt_vectorizer_fit(texts, 3, &(lt_vectorizer_options){.min_count = 3}, NULL));
+    g_assert_null(lt_vectorizer_fit(texts, 3, &(lt_vectorizer_options){.min_count = 3}, NULL, NULL));
 }

@@ -144,7 +144,8 @@ TEST(learn, lda_recovers_themes_and_their_perplexity)
     g_autoptr(lt_pool) pool = lt_pool_new(3);
     g_auto(GStrv) texts = make_texts(2200, 30, 1);
     const char *const *train = (const char *const *)texts, *const *unseen = train + 2100;
-    g_autoptr(lt_vectorizer) vectorizer = lt_vectorizer_fit(train, 100, &(lt_vectorizer_options){0}, NULL);
+    g_autoptr(lt_vectorizer) vectorizer =
+        lt_vectorizer_fit(train, 100, &(lt_vectorizer_options){0}, NULL, NULL);
     g_autoptr(lt_matrix) held_out = lt_vectorizer_apply(vectorizer, unseen, 100);
     for (size_t n_texts = 200; n_texts <= 2100; n_texts += 1900) { /* one batch, and two */
         g_autoptr(lt_matrix) counts = lt_vectorizer_apply(vectorizer, train, n_texts);

@@ -1,4 +1,5 @@
 #include "base/random.h"
+#include "nn/optimizer.h"
 #include "tests/support.h"
 
 static const char *const recipes[] = {"text-dnn", "text-lstm", "text-cnn"};
@@ -61,6 +62,35 @@ TEST(word_network, a_seed_repeats_on_any_number_of_threads)
     lt_json_release(train("text-lstm", "--epochs 2 --seed 99 -o other"));
     g_free(test_output("cmp model/weights.safetensors again/weights.safetensors && "
                        "! cmp model/weights.safetensors other/weights.safetensors"));
+}
+
+TEST(word_network, a_killed_run_resumes_to_the_same_weights)
+{
+    write_table("train.csv", 300, 1);
+    g_autofree char *log = test_output(
+        "options='text-dnn train.csv --min-count 1 --epochs 100 " SMALL "'\n"
+        "lowtide train $options -o whole --threads 1 > /dev/null\n"
+        "lowtide train $options -o resumed --checkpoint-every 0 > /dev/null &\n"
+        "for i in {1..6000}; do [ -e resumed.checkpoint ] && break; sleep 0.005; done; kill -9 $!; wait\n"
+        "lowtide train $options -o resumed --threads 3 2>&1 && cmp {whole,resumed}/weights.safetensors");
+    assert_contains(log, "resuming after step");
+}
+
+TEST(word_network, a_step_moves_only_the_words_that_it_used)
+{
+    g_autoptr(lt_parameters) parameters = lt_parameters_new();
+    lt_parameter *table = lt_parameters_add(parameters, 3, 1, "table");
+    lt_parameter_draw(table, NULL, 0);
+    lt_parameter_unfreeze_rows(table);
+    table->lazy = true;
+    g_autoptr(lt_optimizer) optimizer = lt_optimizer_new(parameters, &(lt_optimizer_options){0});
+    lt_parameter_add_row_gradient(table, 0, (float[]){2});
+    g_assert_true(lt_optimizer_step(optimizer, 1, 0.1, NULL));
+    lt_parameter_add_row_gradient(table, 2, (float[]){-2});
+    g_assert_true(lt_optimizer_step(optimizer, 2, 0.1, NULL));
+    g_assert_cmpfloat_with_epsilon(table->values[0], -0.1, 1e-5); /* Adam's first step is its rate */
+    g_assert_cmpfloat(table->values[1], ==, 0);
+    g_assert_cmpfloat_with_epsilon(table->values[2], 0.1 * sqrt(1.999) / 1.9, 1e-5);
 }
 
 TEST(word_network, refuses_what_it_cannot_learn_or_load)
