@@ -175,7 +175,7 @@ bool lt_people_add(lt_people *people, const lt_record *record, GError **error)
             error, record->file ? record->file : "the input", record->line,
             "a spreadsheet has rounded the person's number, so that several people may share it; "
             "export that column as text");
-    g_autofree char *key = record->person_is_exact ? g_strdup(name) : lt_name_fold(name);
+    g_autofree char *key = lt_record_name_key(record, name);
     people->n_nameless_rows += record->in_table && !record->person && !record->speaker &&
                                !record->conversation && !lt_reddit_is_export_table(record->file);
     if (!is_wanted(people, key))

@@ -4,7 +4,10 @@
 #include "input/labels.h"
 #include "input/turns.h"
 
+#include <math.h>
+
 enum { FEW_SPEAKERS = 3, MAX_TITLE_LINES = 5, MAX_TITLE_BYTES = 80, MAX_SPEAKERS_KEPT = 10000 };
+enum { MOST_MINUTES_TO_REPLY = 10, MOST_CHANGES_PER_REPLY = 8 };
 
 typedef struct {
     lt_turns turns;
@@ -12,12 +15,14 @@ typedef struct {
     /* From the start of the file. */
     GHashTable *label_counts; /* by name */
     lt_label_style style;
+    size_t n_stamp_marks;
     bool is_bold, has_user, has_assistant;
     GHashTable *speakers; /* those who have had a turn, and how many */
     bool has_human;       /* among them */
     /* The turn in hand. */
     bool awaits_words;   /* its name stood alone on the line before */
     bool in_answer;      /* of a chatbot */
+    bool in_notice;      /* an answer of the system or a tool, which makes no points */
     bool answer_is_long; /* so that a new name is more likely one of its points */
 } chat;
 
@@ -61,6 +66,9 @@ static bool opens_turn(const chat *self, const lt_label *label)
         return false;
     if (lt_speaker_role(name) != LT_ROLE_NONE || count_of(self->speakers, name))
         return true;
+    /* "7:00 alarm: ignored" within a turn is plainer than the log's own stamps. */
+    if (label->style == LT_LABEL_AFTER_STAMP && label->n_stamp_marks < self->n_stamp_marks)
+        return false;
     if (in_style && is_stamped(self->style))
         return label->look == LT_NAME_LIKELY || (recurs && *label->text);
     bool is_new_name = in_style && label->look == LT_NAME_LIKELY && !label->is_tight && !self->awaits_words;
@@ -69,7 +77,7 @@ static bool opens_turn(const chat *self, const lt_label *label)
                (is_new_name && (!self->has_user || !self->has_assistant || is_assistant(self, name)));
     if ((self->has_user && self->has_assistant) || label->is_bold != self->is_bold)
         return false;
-    return (is_new_name || recurs) && (!self->answer_is_long || !self->has_human);
+    return (is_new_name || recurs) && (!self->answer_is_long || !self->has_human || self->in_notice);
 }
 
 /* The speaker whose turn the line opens, borrowed from its label; or NULL. */
@@ -84,6 +92,7 @@ static const char *follow(chat *self, const lt_label *label, const char *line)
     count_name(self->speakers, name);
     self->awaits_words = !*label->text;
     self->in_answer = is_assistant(self, name);
+    self->in_notice = lt_speaker_role(name) == LT_ROLE_MACHINERY;
     self->has_human |= !self->in_answer;
     self->answer_is_long = g_str_has_suffix(label->text, ":");
     return name;
@@ -91,7 +100,8 @@ static const char *follow(chat *self, const lt_label *label, const char *line)
 
 typedef struct {
     size_t n_lines, n_turns, n_changes, n_headings;
-    size_t n_before; /* lines before the first turn, or too many where they are no title */
+    size_t n_replies; /* changes of speaker after a question, or within minutes */
+    size_t n_before;  /* lines before the first turn, or too many where they are no title */
     bool has_likely_name;
 } survey;
 
@@ -122,6 +132,7 @@ static void learn_style(chat *self, const lt_label *labels, size_t count)
         (first == first_role || n_by_style[first->style] > 1))
         self->style = first->style;
     self->is_bold = first && first->is_bold;
+    self->n_stamp_marks = first && first->style == LT_LABEL_AFTER_STAMP ? first->n_stamp_marks : 0;
 }
 
 static bool could_be_title(const char *line)
@@ -130,10 +141,30 @@ static bool could_be_title(const char *line)
     return size <= MAX_TITLE_BYTES && (size == 0 || !strchr(".:?!", line[size - 1]));
 }
 
+/* NAN without a clock. The day, if any, is the bytes before it. */
+static double minute_of(const char *stamp, size_t *n_day_bytes)
+{
+    const char *colon = stamp ? strchr(stamp, ':') : NULL, *hour = colon;
+    if (!colon)
+        return NAN;
+    while (hour > stamp && g_ascii_isdigit(hour[-1]))
+        hour--;
+    *n_day_bytes = hour - stamp;
+    return 60 * g_ascii_strtod(hour, NULL) + g_ascii_strtod(colon + 1, NULL);
+}
+
+static bool are_minutes_apart(const char *first, const char *second)
+{
+    size_t n_day_bytes = 0;
+    double minutes = minute_of(first, &n_day_bytes) - minute_of(second, &n_day_bytes);
+    return first && second && fabs(minutes) <= MOST_MINUTES_TO_REPLY &&
+           strncmp(first, second, n_day_bytes) == 0;
+}
+
 static survey rehearse(chat *self, const lt_label *labels, char *const *lines)
 {
     survey found = {0};
-    const char *last = NULL;
+    const char *last = NULL, *last_stamp = NULL;
     for (; lines[found.n_lines]; found.n_lines++) {
         const lt_label *label = &labels[found.n_lines];
         const char *name = follow(self, label, lines[found.n_lines]);
@@ -143,9 +174,13 @@ static survey rehearse(chat *self, const lt_label *labels, char *const *lines)
         if (!name)
             continue;
         found.n_turns++;
-        found.n_changes += last && !g_str_equal(last, name);
+        bool changes = last && !g_str_equal(last, name);
+        found.n_changes += changes;
+        found.n_replies += changes && (g_str_has_suffix(lines[found.n_lines - 1], "?") ||
+                                       are_minutes_apart(last_stamp, label->stamp));
         found.has_likely_name |= label->look == LT_NAME_LIKELY;
         last = name;
+        last_stamp = label->stamp;
     }
     self->in_answer = self->awaits_words = false;
     return found;
@@ -210,16 +245,20 @@ static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
     g_autoptr(chat) self = new_chat(head, &s);
     cast c = count_cast(self);
     bool opens = s.n_before <= MAX_TITLE_LINES, few_headings = s.n_headings * 4 < s.n_turns;
-    if (opens && ((c.n_assistants > 0 && c.n_speakers > c.n_assistants) || c.n_roles > 1))
+    /* A diary's topics take turns too, but hours apart, and they ask each other nothing. */
+    bool converse = s.n_replies > 0 && s.n_replies * MOST_CHANGES_PER_REPLY >= s.n_changes;
+    if (opens && ((c.n_assistants > 0 && c.n_speakers > c.n_assistants) ||
+                  (c.n_roles > 1 && (converse || s.n_changes > 1))))
         return true;
     if (self->style == LT_LABEL_ALONE || !(s.has_likely_name || c.n_roles > 0))
         return false;
     bool alternate = c.n_regulars > 1 && s.n_changes > 2 && c.n_turns_by_regulars * 3 >= s.n_turns * 2;
-    if (opens && few_headings &&
+    if (opens && few_headings && converse &&
         (alternate ||
          (is_stamped(self->style) && s.n_changes > 0 && (c.n_regulars > 0 || c.n_speakers == 2))))
         return true;
-    if (self->style == LT_LABEL_LISTED || s.n_turns * 2 <= s.n_lines)
+    if (self->style == LT_LABEL_LISTED || s.n_turns * 2 <= s.n_lines ||
+        (is_stamped(self->style) && !converse))
         return false;
     bool take_turns =
         s.n_turns * 2 >= c.n_speakers * 3 || (c.n_speakers <= FEW_SPEAKERS && s.n_turns == s.n_lines);

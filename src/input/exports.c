@@ -7,11 +7,19 @@ static bool is_one_of(const lt_json *row, const char *key, const char *const *va
     return g_strv_contains(values, lt_json_get_string(row, key, values[0]));
 }
 
+/* Many logs have a `ts` and the type "message", but only Slack's is a text such as "1710430200.000100". */
+static bool is_from_slack(const lt_json *row)
+{
+    const char *stamp = lt_json_get_string(row, "ts", ""), *point = stamp + strspn(stamp, G_CSET_DIGITS);
+    return *point == '.' && strlen(point) == strlen(".000100") &&
+           g_str_equal(lt_json_get_string(row, "type", ""), "message");
+}
+
 static void mend_slack(lt_json *row, lt_export_notes *notes)
 {
-    static const char *const written[] = {"thread_broadcast", "me_message", "file_share", "bot_message",
-                                          NULL};
-    if (g_strcmp0(lt_json_get_string(row, "type", NULL), "message") != 0)
+    static const char *const written[] = {"thread_broadcast", "me_message",  "file_share", "file_comment",
+                                          "reply_broadcast",  "bot_message", NULL};
+    if (!is_from_slack(row))
         return;
     lt_json_set(row, "timestamp", json_object_get(json_object_object_get(row, "ts")));
     notes->from_bot = json_object_object_get(row, "bot_id") != NULL;
@@ -21,9 +29,11 @@ static void mend_slack(lt_json *row, lt_export_notes *notes)
 /* As DiscordChatExporter writes it. */
 static void mend_discord(lt_json *row, lt_export_notes *notes)
 {
-    lt_json *flag = lt_json_get(json_object_object_get(row, "author"), "isBot", json_type_boolean);
-    notes->from_bot = json_object_get_boolean(flag);
-    if (flag && !is_one_of(row, "type", (const char *[]){"Default", "Reply", NULL}))
+    const lt_json *author = json_object_object_get(row, "author");
+    notes->from_bot = lt_json_get_bool(author, "isBot", false);
+    bool is_exported =
+        json_object_object_get(author, "isBot") && json_object_object_get(author, "discriminator");
+    if (is_exported && !is_one_of(row, "type", (const char *[]){"Default", "Reply", NULL}))
         notes->skipped = "system message";
 }
 
@@ -94,7 +104,7 @@ lt_json *lt_export_open_messages(const char *head, size_t *n_bytes)
 {
     static const char start[] = " \"messages\": [";
     const char *found = *head == '{' ? strstr(head, start) : NULL;
-    if (!found || !(strstr(found, "\"text_entities\":") || strstr(found, "\"isBot\":")))
+    if (!found || !(strstr(found, "\"text_entities\":") || strstr(found, "\"discriminator\":")))
         return NULL;
     size_t size = found - head + strlen(start);
     g_autofree char *closed = g_strdup_printf("%.*s]}", (int)size, head);

@@ -190,14 +190,17 @@ static bool put_data(lt_grid *grid, const lt_grid_row *row, GError **error)
     return lt_intake_put_row(grid->intake, fields, NULL, row->line, error);
 }
 
-/* A total, or a remark in the first cell that stands apart. */
+/* A total, or a remark in the first cell that stands apart. In the text's column, "Total" may be an answer.
+ */
 static bool could_be_footer(const lt_grid *grid, const lt_grid_row *row)
 {
     bool under_text = grid->text_columns->len > 0 && g_array_index(grid->text_columns, size_t, 0) == 0;
+    bool stands_apart = row->after_gap || grid->n_held > 0;
     bool is_remark = row->extent == 1 && grid->named_extent > 1 && !under_text &&
                      strchr(row->cells->pdata[0], ' ') &&
-                     (row->after_gap || grid->n_held > 0 || strchr("#(", *(char *)row->cells->pdata[0]));
-    return grid->n_rows > 0 && (is_remark || lt_row_is_total(row, under_text));
+                     (stands_apart || strchr("#(", *(char *)row->cells->pdata[0]));
+    return grid->n_rows > 0 &&
+           (is_remark || ((stands_apart || !under_text) && lt_row_is_total(row, stands_apart)));
 }
 
 static void hold(lt_grid *grid, const lt_grid_row *row)

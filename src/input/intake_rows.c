@@ -88,23 +88,25 @@ bool lt_intake_check_columns(const lt_intake *intake, size_t line, GError **erro
                       options->date_column);
 }
 
+/* None for a list of tags, such as Daylio's "friends | good sleep". */
 static size_t count_words(lt_json *member)
 {
     size_t count = 0;
-    if (json_object_is_type(member, json_type_string))
+    if (json_object_is_type(member, json_type_string) && !strchr(json_object_get_string(member), '|'))
         for (const char *p = json_object_get_string(member); *p; p++)
             count += *p != ' ' && (p[1] == ' ' || !p[1]);
     return count;
 }
 
-/* A title or a note is the text only for want of better, and may stand beside it under an unusual name. */
+/* A title, note or prompt is the text only for want of better, and may stand beside it under an unusual name.
+ */
 static const char *find_rival(const lt_intake *intake, const chosen_row *in)
 {
     const lt_choice *text = &in->own[LT_COLUMN_TEXT];
     if (!text->key || in->reddit || intake->options.text_optional)
         return NULL;
     if (text->rival || intake->options.text_column || intake->n_rows > ROWS_TO_DOUBT ||
-        !g_strv_contains((const char *[]){"title", "note", "notes", NULL}, text->key))
+        !g_strv_contains((const char *[]){"title", "note", "notes", "prompt", NULL}, text->key))
         return text->rival;
     size_t least_words = MAX(LEAST_WORDS_OF_PROSE, 2 * count_words(text->value));
     json_object_object_foreach (in->row, key, value)
@@ -113,10 +115,11 @@ static const char *find_rival(const lt_intake *intake, const chosen_row *in)
     return NULL;
 }
 
+/* An object with a `type` is a part, such as an image. */
 static bool hides_text(lt_json *member)
 {
     g_autofree char *text = json_object_is_type(member, json_type_object) ? lt_member_text(member) : NULL;
-    return text && !*text && json_object_object_length(member) > 0;
+    return text && !*text && json_object_object_length(member) > 0 && !json_object_object_get(member, "type");
 }
 
 static bool check_row(lt_intake *intake, const chosen_row *in, GError **error)
@@ -144,7 +147,8 @@ static lt_record *new_record(const lt_intake *intake, const chosen_row *in)
 {
     const lt_choice *text = &in->own[LT_COLUMN_TEXT];
     lt_record *record = lt_record_new(lt_member_text(text->value), in->line);
-    bool is_gap = intake->in_table && lt_cell_marks_gap(record->text);
+    /* Of the marks, "null" is also a word for how one feels. */
+    bool is_gap = intake->in_table && lt_cell_marks_gap(record->text) && !g_str_equal(record->text, "null");
     if (is_gap && *record->text == '#')
         record->skipped = "spreadsheet error";
     else if (is_gap)
@@ -155,7 +159,8 @@ static lt_record *new_record(const lt_intake *intake, const chosen_row *in)
         record->skipped = "retweet";
     record->id = copy_of(lt_member_value(in->own[LT_COLUMN_ID].value));
     record->person_is_exact = in->reddit && !intake->in_table;
-    record->person = choose_label(in, LT_COLUMN_PERSON, record->person_is_exact);
+    /* JSON has a null of its own, so there "nan" is somebody. */
+    record->person = choose_label(in, LT_COLUMN_PERSON, !intake->in_table);
     record->conversation = choose_label(in, LT_COLUMN_CONVERSATION, false);
     record->conversation_is_whole =
         !in->own[LT_COLUMN_CONVERSATION].key && lt_json_get_bool(in->chat, LT_CHAT_IS_WHOLE, false);

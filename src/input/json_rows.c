@@ -160,7 +160,12 @@ static bool put_object(json_rows *self, lt_json *object, GError **error)
     lt_row_choose(self->intake, row, chosen);
     const lt_json *wrapped = lt_json_wrapped_rows(self->intake, row);
     self->has_plain_rows = !wrapped && (chosen[LT_COLUMN_TEXT].key || self->intake->options.text_optional);
-    return wrapped ? put_rows(self, wrapped, &chosen[LT_COLUMN_PERSON], error) : put_row(self, row, error);
+    if (!wrapped)
+        return put_row(self, row, error);
+    /* Under a post without words, such as a photo, the comments are other people's. */
+    bool by_others = wrapped == json_object_object_get(row, "replies") ||
+                     (wrapped == json_object_object_get(row, "comments") && chosen[LT_COLUMN_ID].key);
+    return put_rows(self, wrapped, by_others ? &(lt_choice){0} : &chosen[LT_COLUMN_PERSON], error);
 }
 
 /* A list of texts is a dialogue. With a number among them, it is a table's row. */

@@ -33,8 +33,9 @@ lt_json *lt_json_turns(lt_json *row)
                                        "dialog",   "dialogue",      "chat_messages"};
     bool has_array = false;
     json_object_object_foreach (row, key, member) {
-        if (is_object(member) && g_str_equal(key, "mapping"))
-            return turns_of_mapping(member);
+        lt_json *turns = is_object(member) && g_str_equal(key, "mapping") ? turns_of_mapping(member) : NULL;
+        if (turns)
+            return turns;
         has_array |= is_array(member);
     }
     for (size_t i = 0; has_array && i < G_N_ELEMENTS(keys); i++)
@@ -66,7 +67,7 @@ static bool is_envelope(const lt_intake *intake, lt_json *row, const char *key, 
 static void add_members(lt_json *row, lt_json *source, const lt_json *except)
 {
     json_object_object_foreach (source, key, member)
-        if (member != except)
+        if (!except || member != except)
             lt_json_set(row, key, json_object_get(member));
 }
 
@@ -79,7 +80,9 @@ lt_json *lt_json_open_row(const lt_intake *intake, lt_json *object)
         g_autoptr(lt_json) inner = lt_row_with_keys(member);
         lt_json *opened = json_object_new_object();
         add_members(opened, row, member);
-        add_members(opened, inner, inner);
+        /* The envelope's own id is the one that other files know. */
+        add_members(opened, inner,
+                    json_object_object_get(row, "id") ? json_object_object_get(inner, "id") : NULL);
         return opened;
     }
     return g_steal_pointer(&row);
@@ -91,7 +94,14 @@ static bool is_writing(const lt_intake *intake, lt_json *value)
 {
     g_autoptr(lt_json) row = is_object(value) ? lt_json_open_row(intake, value) : NULL;
     g_autoptr(lt_json) turns = row ? lt_json_turns(row) : NULL;
-    return turns || (row && lt_row_has(intake, row, LT_COLUMN_TEXT));
+    if (turns || !row)
+        return turns;
+    /* A score is often a `value` too. */
+    lt_choices chosen;
+    lt_row_choose(intake, row, chosen);
+    const lt_choice *text = &chosen[LT_COLUMN_TEXT];
+    return text->key &&
+           (!g_str_equal(text->key, "value") || json_object_is_type(text->value, json_type_string));
 }
 
 static bool holds_writings(const lt_intake *intake, const char *key, const lt_json *array)
@@ -118,6 +128,15 @@ static size_t find_writings(const lt_intake *intake, lt_json *object, size_t dep
     return count;
 }
 
+/* A server's "ok", and not what somebody wrote. */
+static bool reports_status(const lt_json *object, const lt_choice *chosen)
+{
+    if (chosen[LT_COLUMN_PERSON].key || chosen[LT_COLUMN_SPEAKER].key || chosen[LT_COLUMN_ID].key)
+        return false;
+    return !strchr(lt_json_get_string(object, "message", ""), ' ') ||
+           json_object_object_get(object, "status") || json_object_object_get(object, "success");
+}
+
 /* A wrapper may have a title, or a message such as "ok". A post with its comments is no wrapper. */
 static lt_json *rows_under_heading(const lt_intake *intake, lt_json *object)
 {
@@ -133,9 +152,11 @@ lt_json *lt_json_wrapped_rows(const lt_intake *intake, lt_json *object)
     lt_choices chosen;
     lt_row_choose(intake, object, chosen);
     const char *text = chosen[LT_COLUMN_TEXT].key;
-    if (text)
-        return g_str_equal(text, "title") || g_str_equal(text, "message") ? rows_under_heading(intake, object)
-                                                                          : NULL;
+    if (text) {
+        bool is_heading =
+            g_str_equal(text, "title") || (g_str_equal(text, "message") && reports_status(object, chosen));
+        return is_heading ? rows_under_heading(intake, object) : NULL;
+    }
     /* Without a text to go by, only the name tells rows from a list that belongs to one row. */
     if (intake->options.text_optional) {
         lt_json *data = lt_json_get(object, "data", json_type_array);
@@ -267,7 +288,7 @@ static bool add_indexed(const lt_intake *intake, lt_json *object, lt_json *rows)
         !(is_index(first_key(object)) || is_writing(intake, first_member(object))))
         return false;
     json_object_object_foreach (object, index, cells)
-        add_members(append_row(rows, index), cells, cells);
+        add_members(append_row(rows, index), cells, NULL);
     return true;
 }
 

@@ -48,11 +48,12 @@ static const char heading_pattern[] =
     "evening|night|breakfast|lunch|dinner|bed(?:time)?|date|time|notes?|edit|update|p\\.?s\\.?|tl;?dr|"
     "to-?do|reminder|entry|title|subject|mood|sleep|energy|appetite|meds|weather|goals?|plan|summary|"
     "thoughts?|feelings?|situation|emotions?|trigger|tip|step|example|warning|pros|cons|reason)(?: |$)|"
-    "(?:mon|tue|wed|thu|fri|sat|sun)(?:$|,? (?:\\pN|[ap]m$|morning|evening|night))|"
+    /* Sun alone is a name. */
+    "(?:mon|tue|wed|thu|fri|sat|sun(?!$))(?:$|,? (?:\\pN|[ap]m$|morning|evening|night))|"
     "(?:january|february|march|april|may|june|july|august|september|october|november|december|"
     "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec) \\pN|"
     /* Clauses. */
-    "(?:i|he|she|it|we|you|they|my|the|this|that|here|what|and|but|so|then)(?:['’]\\pL+)? \\p{Ll}|"
+    "(?:i|he|she|it|we|you|they|my|the|this|that|here|what|and|but|so|then)(?:['’]\\pL+)? (?-i:\\p{Ll})|"
     ".* (?:said|says|asked|wrote)$)";
 
 struct lt_labels {
@@ -87,9 +88,11 @@ void lt_label_clear(lt_label *label)
     g_free(label->stamp);
 }
 
-bool lt_name_is_heading(const lt_labels *labels, const char *name)
+lt_name_look lt_name_look_of(const lt_labels *labels, const char *name)
 {
-    return g_regex_match(labels->heading, name, 0, NULL);
+    if (g_regex_match(labels->heading, name, 0, NULL))
+        return LT_NAME_HEADING;
+    return g_regex_match(labels->likely, name, 0, NULL) ? LT_NAME_LIKELY : LT_NAME_POSSIBLE;
 }
 
 static bool has_group(const GMatchInfo *match, const char *name)
@@ -125,10 +128,18 @@ static bool unwrap_zoom_name(char *name)
 
 static lt_name_look look_of(const lt_labels *labels, const char *core, lt_label_style style)
 {
-    if (lt_name_is_heading(labels, core))
-        return LT_NAME_HEADING;
-    bool likely = style == LT_LABEL_AFTER_STAMP || g_regex_match(labels->likely, core, 0, NULL);
-    return likely ? LT_NAME_LIKELY : LT_NAME_POSSIBLE;
+    lt_name_look look = lt_name_look_of(labels, core);
+    return look == LT_NAME_POSSIBLE && style == LT_LABEL_AFTER_STAMP ? LT_NAME_LIKELY : look;
+}
+
+static size_t count_stamp_marks(const GMatchInfo *match)
+{
+    int end = 0;
+    size_t count = 0;
+    g_match_info_fetch_named_pos(match, "stamp", NULL, &end);
+    for (int i = 0; i < end; i++)
+        count += strchr("[(:/-", g_match_info_get_string(match)[i]) != NULL;
+    return count;
 }
 
 static lt_label make_label(const lt_labels *labels, const GMatchInfo *match, lt_label_style style)
@@ -147,7 +158,8 @@ static lt_label make_label(const lt_labels *labels, const GMatchInfo *match, lt_
                       style,
                       from_zoom ? LT_NAME_LIKELY : look_of(labels, core, style),
                       has_group(match, "bold"),
-                      has_group(match, "tight")};
+                      has_group(match, "tight"),
+                      style == LT_LABEL_AFTER_STAMP ? count_stamp_marks(match) : 0};
 }
 
 /* Spares most lines most of the patterns. The bytes past ASCII open the digits of Arabic and Indian scripts.

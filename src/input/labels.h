@@ -26,7 +26,8 @@ typedef struct {
     lt_label_style style;
     lt_name_look look;
     bool is_bold;
-    bool is_tight; /* no space follows the colon */
+    bool is_tight;        /* no space follows the colon */
+    size_t n_stamp_marks; /* brackets, colons and the like in a stamp before the name */
 } lt_label;
 
 void lt_label_clear(lt_label *label);
@@ -39,4 +40,4 @@ void lt_labels_free(lt_labels *labels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_labels, lt_labels_free)
 
 lt_label lt_label_read(const lt_labels *labels, const char *line);
-bool lt_name_is_heading(const lt_labels *labels, const char *name);
+lt_name_look lt_name_look_of(const lt_labels *labels, const char *name);

@@ -50,12 +50,11 @@ bool lt_row_is_subheader(const lt_grid_row *row, const lt_grid_row *next)
            has_label(row, (const char *[]){"responseid", "recordeddate", NULL});
 }
 
-bool lt_row_is_total(const lt_grid_row *row, bool under_text)
+bool lt_row_is_total(const lt_grid_row *row, bool stands_apart)
 {
-    static const char *const labels[] = {"mean",   "average",    "median", "sd", "total",
-                                         "totals", "grandtotal", "sum",    NULL};
-    static const size_t n_possible_answers = 4;
-    if (row->extent < 2 || !is_label(row->cells->pdata[0], labels + (under_text ? n_possible_answers : 0)))
+    static const char *const labels[] = {"sd",     "mean",       "average", "median", "total",
+                                         "totals", "grandtotal", "sum",     NULL};
+    if (row->extent < 2 || !is_label(row->cells->pdata[0], labels + !stands_apart))
         return false;
     for (size_t i = 1; i < row->extent; i++) {
         const char *cell = row->cells->pdata[i];

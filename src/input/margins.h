@@ -17,6 +17,6 @@ bool lt_row_is_subheader(const lt_grid_row *row, const lt_grid_row *next);
 /* Whether it is SurveyMonkey's second row, which has `Response` among its cells and yet is not the header. */
 bool lt_row_names_answer_kinds(const lt_grid_row *row);
 
-/* Whether a row sums up those above it, if no other kind follows. Where its first cell is `under_text`, a
- * word such as "Average" is somebody's answer. */
-bool lt_row_is_total(const lt_grid_row *row, bool under_text);
+/* Whether a row sums up those above it, if no other kind follows. "SD" is somebody's initials unless the row
+ * `stands_apart`. */
+bool lt_row_is_total(const lt_grid_row *row, bool stands_apart);

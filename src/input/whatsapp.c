@@ -9,7 +9,7 @@ enum { MAX_TITLE_LINES = 3 };
 
 /* A name may hold a nickname in quotes. A notice may too, but its colon then falls inside them. */
 static const char opening_pattern[] =
-    "^[\\h\\p{Cf}]*+\\[?(?<stamp>" LT_STAMP_DATED ")(?:\\]|\\h[-–]|:)\\h"
+    "^[\\h\\p{Cf}]*+\\[?(?<stamp>" LT_STAMP_DATED ")(?:\\]|\\h[-–])\\h"
     "(?:(?<name>(?:[^:\"“„«]|[\"“„«][^:\"“”»]{1,30}[\"“”»]){1,60}?)\\h?:\\**(?:\\h|$))?";
 #define MEDIA "(?i:m[eéií]d[iy][ae]|медиа|媒体|미디어|メディア|الوسائط)"
 static const char media_pattern[] =
@@ -27,30 +27,34 @@ typedef struct {
     char *first_marks; /* of the first stamp */
 } whatsapp;
 
-/* A diary may have the same dates before its lines, but then no names after them. */
+/* A diary may have the same dates before its lines, but then no names after them, and what it has before a
+ * colon seldom comes again. */
 static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
 {
     if (!strchr(head, ':'))
         return false;
     g_autoptr(GRegex) opening = g_regex_new(opening_pattern, 0, 0, NULL);
     g_autoptr(lt_labels) labels = NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *plain = lt_chat_line(head);
     g_auto(GStrv) lines = lt_head_lines(plain, LT_CHAT_LINES_TO_JUDGE);
     size_t n_named = 0, n_unnamed = 0, n_before = 0;
     for (char **line = lines; *line && n_before <= MAX_TITLE_LINES; line++) {
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(opening, *line, 0, &match)) {
-            n_before += n_named + n_unnamed == 0;
+            n_before += g_hash_table_size(seen) == 0;
             continue;
         }
         labels = labels ? labels : lt_labels_new();
-        g_autofree char *name = g_match_info_fetch_named(match, "name");
-        bool named = name && *name && !lt_name_is_heading(labels, name);
-        n_named += named;
-        n_unnamed += !named;
+        g_autofree char *label = g_match_info_fetch_named(match, "name");
+        char *name = lt_chat_name(label ? label : "");
+        lt_name_look look = *name ? lt_name_look_of(labels, name) : LT_NAME_HEADING;
+        bool recurs = !g_hash_table_add(seen, name);
+        n_named += look == LT_NAME_LIKELY || (look == LT_NAME_POSSIBLE && recurs);
+        n_unnamed += look == LT_NAME_HEADING;
     }
     /* In a group that people keep joining, notices outnumber the messages. */
-    bool has_notice = n_named + n_unnamed > 0 && strstr(lines[0], "end-to-end encrypted");
+    bool has_notice = g_hash_table_size(seen) > 0 && strstr(lines[0], "end-to-end encrypted");
     return has_notice || n_named > n_unnamed + n_before;
 }
 

@@ -27,6 +27,17 @@ TEST(input_chats, a_diary_is_not_a_chat_or_a_table)
         "- Work: bad\n- Family: fine\n",
         "I said: no\nShe said: why\nI said: because\nShe said: fine\n",
         "I asked it this.\nMe: help\nChatGPT: rest\nThen I cried\nall night\nand all day\n",
+        "08:00 Woke up: felt awful\n23:00 Want to die: nothing helps\n",
+        "08:00 Work: dull\n18:00 Home: cried\n08:00 Work: again\n18:00 Home: alone\n",
+        "Work (9:00): dull\nGym (18:00): skipped it\n",
+        "Woke 7:00\nawful\nSlept 23:30\ncried\nWoke 6:00\nI want to die\n",
+        "Spent 12.50\non wine\nLost 20.00\nI want to die\nSpent 3.20\n",
+        "2024-03-14 08:00: Work: hell\n2024-03-14 23:00: I want to die\n2024-03-15 08:00: Home: alone\n",
+        "14/03/24, 08:00 - One wish: rest\n14/03/24, 23:00 - I want to die\n15/03/24, 08:00 - Bad news: "
+        "none\n",
+        "Work: bad.\nI left.\nFamily: none.\nI cried.\nWork: same.\nI hid.\nFamily: mum.\nI slept.\n",
+        "- Work: bad\n- Family: fine\n- Work: worse\n- Family: gone\n",
+        "Me: I am fine\nTherapist: are you sure?\nThat was all.\nI want to die.\nNothing helps.\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(diaries); i++)
         assert_reads("a.txt", diaries[i], diaries[i]);
@@ -107,6 +118,15 @@ TEST(input_chats, an_unusual_name_keeps_its_own_words)
     assert_gives("a.txt", "Ana: a\nBen: b\nAna (laughing): c\n", "@Ana (1) Ana: c\n");
     assert_gives("a.txt", "User: a\nBot: b\nUser: c\nDr Lee: d\nUser: e\nDr Lee: f\n",
                  "User: c\n@Dr Lee (1) Dr Lee: d\n");
+}
+
+TEST(input_chats, a_turn_is_neither_cut_short_nor_given_to_the_one_before)
+{
+    assert_gives("a.txt", "[10:02] Ana: hi\n[10:03] Ben: my day\n7:00 alarm: ignored\n[10:04] Ana: oh\n",
+                 "@Ben (1) Ben: my day↵7:00 alarm: ignored\n");
+    assert_gives("a.txt", "Ana: hi\nSun: I want to die\nAna: why\n", "@Sun (1) Sun: I want to die\n");
+    assert_gives("a.txt", "Ana: hi\nSystem: Ben joined\nthe room\nBen: I want to die\nAna: why\nAna: Ben\n",
+                 "@Ben (1) Ben: I want to die\n");
 }
 
 TEST(input_chats, a_chatbots_long_answer_is_nobody_elses)

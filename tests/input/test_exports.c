@@ -50,7 +50,32 @@ TEST(input_exports, a_surveys_questions_are_nobodys_answers)
 TEST(input_exports, a_row_that_only_looks_like_a_total_is_read)
 {
     assert_reads("a.csv", "text,id\na,1\nTotal,2\nb,3\nAverage,4\n", "#1 a\n#2 Total\n#3 b\n#4 Average\n");
-    assert_reads("a.csv", "text,id\na,1\nTotal,1\n", "#1 a\n");
+    assert_reads("a.csv", "text,id\na,1\nTotal,2\n", "#1 a\n#2 Total\n");
+    assert_reads("a.csv", "text,id\na,1\n\nTotal,1\n", "#1 a\n");
+    assert_reads("a.csv", "person,text\nana,null\nSD,0\n", "@ana null\n@SD 0\n");
+    assert_reads("a.csv", "person,text,n\nana,a,1\nMean,,1\nSD,,0\n", "@ana a\n");
+}
+
+TEST(input_exports, a_row_that_only_looks_like_an_export_keeps_its_words)
+{
+    static const char *const cases[][2] = {
+        {"{'user': 'x', 'message': 'help', 'results': [{'text': 'b'}]}", "@x help\n"},
+        {"{'message': 'I want to die', 'items': [{'title': 'b'}]}", "I want to die\n"},
+        {"{'message': 'All is well', 'status': 200, 'data': [{'text': 'b'}]}", "b\n"},
+        {"{'title': 'a', 'data': [{'value': 3}]}", "a\n"},
+        {"{'id': 1, 'user': 'x', 'comments': [{'text': 'b'}]}", "b\n"},
+        {"{'mapping': {'k': 1}, 'id': 'c', 'messages': ['a']}", "(c) a\n"},
+        {"{'id': 1, 'message': {'id': 4, 'text': 'a'}}", "#1 a\n"},
+        {"{'type': 'message', 'ts': 1710430200, 'bot_id': 'b', 'subtype': 'text', 'text': 'a'}", "a\n"},
+        {"{'type': 'text', 'author': {'name': 'x', 'isBot': false}, 'text': 'a'}", "@x a\n"},
+        {"{'id': 1, 'messages': [{'isBot': false, 'text': 'a'}, {'isBot': true, 'text': 'b'}], 'user': 'x'}",
+         "@x (1) user: a\n@x (1) assistant: [assistant] b\n"},
+        {"{'content': {'type': 'image'}}\n{'content': 'a'}", "[empty] \na\n"},
+        {"{'user': 'nan', 'note': 'a', 'contents': 'b'}", "@nan a\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_json_reads(cases[i][0], cases[i][1]);
+    assert_reads("daylio.csv", "activities,note\nfriends | good sleep | movies & tv | reading,a\n", "a\n");
 }
 
 TEST(input_exports, a_text_is_never_cut_or_passed_over_in_silence)
@@ -120,12 +145,13 @@ TEST(input_exports, a_services_export_gives_what_its_people_wrote)
         "(4) x: I am not sad\n(4) x: [forwarded] b\n");
     assert_json_reads(
         "[{'type': 'message', 'user': 'x', 'text': 'a', 'ts': '1710430200.000100'},\n"
-        "{'type': 'message', 'subtype': 'channel_join', 'user': 'y', 'text': 'b', 'ts': '1710430200.2'},\n"
-        "{'type': 'message', 'bot_id': 'B', 'text': 'c', 'ts': '1710430200.3'}]",
+        "{'type': 'message', 'subtype': 'channel_join', 'user': 'y', 'text': 'b', 'ts': "
+        "'1710430200.000200'},\n"
+        "{'type': 'message', 'bot_id': 'B', 'text': 'c', 'ts': '1710430200.000300'}]",
         "@x 2024-03-14 15:30 a\n@y [system message] 2024-03-14 15:30 b\n[assistant] 2024-03-14 15:30 c\n");
     assert_json_reads(
         "{'messages': [{'type': 'Default', 'content': 'a', 'author': {'name': 'x', 'isBot': true}},\n"
-        "{'type': 'Call', 'content': 'b', 'author': {'name': 'y', 'isBot': false}}]}",
+        "{'type': 'Call', 'content': 'b', 'author': {'name': 'y', 'discriminator': '0', 'isBot': false}}]}",
         "@x (1) x: [assistant] a\n@y (1) y: [system message] b\n");
     assert_json_reads(
         "{'messages': [{'sender_name': 'x', 'timestamp_ms': 1710430200000},\n"

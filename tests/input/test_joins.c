@@ -36,6 +36,17 @@ TEST(input_joins, history_gathers_a_person_under_the_first_spelling)
                  "lowtide history b.csv --person-column code");
 }
 
+TEST(input_joins, an_author_is_one_person_in_a_dump_and_in_a_table)
+{
+    test_write("a.jsonl",
+               "{\"author\": \"Ana\", \"selftext\": \"one\"}\n{\"author\": \"007\", \"selftext\": \"two\"}\n"
+               "{\"author\": \"0007\", \"selftext\": \"three\"}\n");
+    test_write("b.csv", "author,text\nAna,four\n");
+    g_autoptr(lt_json) rows = test_rows("lowtide history -q a.jsonl b.csv");
+    g_assert_cmpuint(lt_json_length(rows), ==, 3);
+    g_assert_cmpfloat(test_number(rows, "0.window.writings"), ==, 2);
+}
+
 static double measure(const char *arguments, const char *name)
 {
     g_autoptr(lt_json) rows =
