@@ -4,6 +4,7 @@
 #include "learn/distances.h"
 #include "learn/methods.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <libsvm/svm.h>
@@ -86,7 +87,8 @@ static struct svm_node **tabulate_kernel(const lt_matrix *features, double gamma
 {
     size_t n_rows = features->n_rows;
     struct svm_node **rows = g_new(struct svm_node *, n_rows);
-    rows[0] = g_new(struct svm_node, (n_rows + 1) * n_rows);
+    /* On huge pages, because LIBSVM reads the first entry of every row for each column that it wants. */
+    rows[0] = lt_alloc_aligned((n_rows + 1) * n_rows * sizeof(struct svm_node));
     for (size_t i = 1; i < n_rows; i++)
         rows[i] = rows[i - 1] + n_rows + 1;
     lt_distances_visit(features, features, tabulate_row, &(kernel_table){rows, n_rows, (float)gamma}, pool);
@@ -245,7 +247,8 @@ static double *find_coefficients(const lt_fitted *model, const lt_fit_job *job, 
     svm.parameters.eps = 1e-3;
     svm.parameters.C = job->settings.c;
     svm.parameters.p = job->settings.epsilon;
-    svm.parameters.shrinking = 1;
+    /* Most texts end as support vectors, and setting a few aside costs more than reading the table. */
+    svm.parameters.shrinking = !tabulated || !job->examples.features->starts;
     g_autofree struct svm_node **nodes = svm.nodes =
         tabulated ? tabulate_kernel(job->examples.features, gamma, job->pool)
                   : make_nodes(job->examples.features);
