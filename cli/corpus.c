@@ -19,18 +19,31 @@ cli_rows *cli_rows_open(const cli_call *call, const char *path, const lt_column 
     return rows;
 }
 
+static bool has_other_members(lt_json *row, const lt_json *first_row)
+{
+    json_object_object_foreach (row, name, value) {
+        lt_json *known;
+        if (!json_object_object_get_ex(first_row, name, &known)) {
+            if (value)
+                return true;
+        } else if (json_object_is_type(known, json_type_object) && value &&
+                   (!json_object_is_type(value, json_type_object) || has_other_members(value, known))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void check_members(cli_rows *rows, lt_json *row)
 {
     if (!rows->first_row)
         rows->first_row = json_object_get(row);
-    json_object_object_foreach (row, name, value) {
-        if (!value || json_object_object_get_ex(rows->first_row, name, NULL))
-            continue;
-        lt_observer_warn(
-            rows->observer,
-            "later rows have columns that the first has not, and CSV leaves them out; use --format jsonl");
-        rows->observer = NULL;
-    }
+    if (!has_other_members(row, rows->first_row))
+        return;
+    lt_observer_warn(
+        rows->observer,
+        "later rows have columns that the first has not, and CSV leaves them out; use --format jsonl");
+    rows->observer = NULL;
 }
 
 static bool put_row(void *data, lt_json *row, GError **error)
@@ -43,9 +56,16 @@ static bool put_row(void *data, lt_json *row, GError **error)
     return lt_writer_put(rows->writer, row, error);
 }
 
+static bool expect_row(void *data, lt_json *row, GError **error)
+{
+    cli_rows *rows = data;
+    rows->observer = NULL;
+    return lt_writer_expect(rows->writer, row, error);
+}
+
 lt_row_sink cli_rows_sink(cli_rows *rows)
 {
-    return (lt_row_sink){put_row, rows, !rows->is_table && !rows->is_csv};
+    return (lt_row_sink){put_row, rows, !rows->is_table && !rows->is_csv, rows->is_csv ? expect_row : NULL};
 }
 
 void cli_rows_free(cli_rows *rows)

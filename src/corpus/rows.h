@@ -7,6 +7,8 @@ typedef struct {
     bool (*put)(void *data, lt_json *row, GError **error);
     void *data;
     bool takes_text; /* it only writes a row as JSON, so one from lt_row_of_text will do */
+    /* Optional: a job that holds its rows first shows each of them here, so that all members get a column. */
+    bool (*expect)(void *data, lt_json *row, GError **error);
 } lt_row_sink;
 
 /* Owned: a row that holds nothing but its JSON text, which it takes. */

@@ -280,6 +280,27 @@ static bool write_rows(const splitter *s, const lt_row_sink *sinks, GError **err
     return true;
 }
 
+static bool show_to_all(void *data, lt_json *row, GError **error)
+{
+    const lt_row_sink *sinks = data;
+    for (size_t side = 0; side < LT_MAX_SIDES; side++)
+        if (sinks[side].expect && !sinks[side].expect(sinks[side].data, row, error))
+            return false;
+    return true;
+}
+
+/* So that the sides have the same columns. */
+static bool show_rows(const splitter *s, const lt_row_sink *sinks, GError **error)
+{
+    lt_row_sink all[LT_MAX_SIDES];
+    bool wanted = false;
+    for (size_t side = 0; side < LT_MAX_SIDES; side++) {
+        all[side] = (lt_row_sink){show_to_all, (lt_row_sink *)sinks};
+        wanted |= sinks[side].expect != NULL;
+    }
+    return !wanted || write_rows(s, all, error);
+}
+
 static lt_json *describe_sides(const splitter *s)
 {
     size_t n_labels = lt_vocabulary_size(s->labels);
@@ -333,6 +354,8 @@ lt_json *lt_corpus_split(lt_inputs *inputs, const lt_split_options *options,
         lt_fail(error, LT_ERROR_INPUT, "there are no rows to split");
         return NULL;
     }
-    return sample_rows(&s, error) && deal_rows(&s, error) && write_rows(&s, sinks, error) ? describe_sides(&s)
-                                                                                          : NULL;
+    return sample_rows(&s, error) && deal_rows(&s, error) && show_rows(&s, sinks, error) &&
+                   write_rows(&s, sinks, error)
+               ? describe_sides(&s)
+               : NULL;
 }

@@ -257,12 +257,12 @@ static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
         (alternate ||
          (is_stamped(self->style) && s.n_changes > 0 && (c.n_regulars > 0 || c.n_speakers == 2))))
         return true;
-    if (self->style == LT_LABEL_LISTED || s.n_turns * 2 <= s.n_lines ||
-        (is_stamped(self->style) && !converse))
+    if (self->style == LT_LABEL_LISTED || s.n_turns * 2 <= s.n_lines)
         return false;
     bool take_turns =
         s.n_turns * 2 >= c.n_speakers * 3 || (c.n_speakers <= FEW_SPEAKERS && s.n_turns == s.n_lines);
-    return c.n_users + c.n_assistants > 0 || (c.n_speakers > 1 && take_turns);
+    return c.n_users + c.n_assistants > 0 ||
+           (c.n_speakers > 1 && take_turns && (converse || !is_stamped(self->style)));
 }
 
 static void *open_chat(lt_intake *intake, const char *head)

@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+enum { MAX_LATER_COLUMNS = 1000 };
 enum { BUFFER_BYTES = 64 << 10, ROWS_TO_MEASURE = 200, DEFAULT_SCREEN_CELLS = 100, LEAST_SCREEN_CELLS = 20 };
 
 typedef struct {
@@ -24,6 +25,8 @@ struct lt_writer {
     bool terminal, started, failed;
     const lt_column *columns;
     GArray *own_columns;
+    GHashTable *own_keys; /* of the rows expected, borrowed from `own_columns` */
+    size_t n_later_columns;
     GPtrArray *first_rows;
     lt_table *table;
     GString *buffer, *cell;
@@ -208,7 +211,8 @@ static void append_row(lt_writer *writer, lt_json *row)
 static void start(lt_writer *writer)
 {
     if (!writer->columns) {
-        writer->own_columns = lt_columns_of_row(writer->first_rows->pdata[0]);
+        if (!writer->own_columns)
+            writer->own_columns = lt_columns_of_row(writer->first_rows->pdata[0]);
         writer->columns = &g_array_index(writer->own_columns, lt_column, 0);
     }
     writer->started = true;
@@ -223,6 +227,28 @@ static bool write_buffer(lt_writer *writer, GError **error)
     if (writer->memory)
         return g_string_append_len(writer->memory, writer->buffer->str, (gssize)writer->buffer->len);
     return lt_row_file_write(writer->file, writer->buffer, writer->row_ends, error);
+}
+
+bool lt_writer_expect(lt_writer *writer, lt_json *row, GError **error)
+{
+    bool is_first = !writer->own_columns;
+    if (is_first) {
+        writer->own_columns = lt_columns_new();
+        writer->own_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    }
+    GArray *own = writer->own_columns;
+    g_autoptr(GArray) columns = lt_columns_of_row(row);
+    for (const lt_column *column = (lt_column *)columns->data; column && column->key; column++) {
+        if (g_hash_table_contains(writer->own_keys, column->key))
+            continue;
+        lt_columns_add(own, *column);
+        g_hash_table_add(writer->own_keys, (char *)g_array_index(own, lt_column, own->len - 1).key);
+        writer->n_later_columns += !is_first;
+    }
+    return writer->n_later_columns <= MAX_LATER_COLUMNS ||
+           lt_fail(error, LT_ERROR_INPUT,
+                   "later rows add over %d columns to those of the first; use --format jsonl",
+                   MAX_LATER_COLUMNS);
 }
 
 bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error)
@@ -277,6 +303,7 @@ void lt_writer_free(lt_writer *writer)
     g_clear_pointer(&writer->own_file, lt_row_file_free);
     g_clear_pointer(&writer->table, lt_table_free);
     g_clear_pointer(&writer->own_columns, g_array_unref);
+    g_clear_pointer(&writer->own_keys, g_hash_table_unref);
     g_ptr_array_unref(writer->first_rows);
     g_array_unref(writer->row_ends);
     g_string_free(writer->buffer, TRUE);

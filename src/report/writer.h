@@ -36,6 +36,8 @@ const char *lt_write_format(const lt_write_options *options, GError **error);
 lt_writer *lt_writer_open(const lt_write_options *options, GError **error);
 /* "table", "jsonl" or "csv". */
 const char *lt_writer_format(const lt_writer *writer);
+/* Before any row is put: gives every member of this one a column, in place of the first row's. */
+bool lt_writer_expect(lt_writer *writer, lt_json *row, GError **error);
 bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error);
 /* Puts the rows of an array, and flushes. */
 bool lt_writer_put_all(lt_writer *writer, const lt_json *rows, GError **error);

@@ -95,3 +95,20 @@ TEST(corpus, a_split_that_cannot_be_made_says_why)
     g_assert_cmpint(result->status, ==, 0);
     assert_contains(result->err, "far from their shares");
 }
+
+TEST(corpus, a_split_in_csv_has_a_column_for_the_members_of_every_row)
+{
+    test_write("rows.jsonl", "{\"text\": \"a\", \"label\": {\"sad\": 1}}\n"
+                             "{\"text\": \"b\", \"label\": {\"calm\": 0.5, \"sad\": 0.5}, \"age\": 30}\n");
+    g_autofree char *all = test_output("lowtide corpus split -q rows.jsonl --shares 100 -f csv");
+    g_assert_cmpstr(all, ==, "text,label.sad,label.calm,age\na,1,,\nb,0.5,0.5,30\n");
+    g_autofree char *headers = test_output(
+        "lowtide corpus split -q rows.jsonl --shares 50,50 -f csv --folder sides && head -qn 1 sides/*");
+    g_assert_cmpstr(headers, ==,
+                    "text,label.sad,split,label.calm,age\ntext,label.sad,split,label.calm,age\n");
+
+    test_write("rows.jsonl",
+               "{\"text\": \"a\", \"votes\": {\"sad\": 1}}\n{\"text\": \"b\", \"votes\": {\"calm\": 1}}\n");
+    g_autofree char *log = test_output("lowtide corpus label rows.jsonl -f csv 2>&1");
+    assert_contains(log, "CSV leaves them out");
+}

@@ -124,6 +124,7 @@ TEST(input_chats, a_turn_is_neither_cut_short_nor_given_to_the_one_before)
 {
     assert_gives("a.txt", "[10:02] Ana: hi\n[10:03] Ben: my day\n7:00 alarm: ignored\n[10:04] Ana: oh\n",
                  "@Ben (1) Ben: my day↵7:00 alarm: ignored\n");
+    assert_reads("a.txt", "[10:02] User: hi\n", "(1) User: hi\n");
     assert_gives("a.txt", "Ana: hi\nSun: I want to die\nAna: why\n", "@Sun (1) Sun: I want to die\n");
     assert_gives("a.txt", "Ana: hi\nSystem: Ben joined\nthe room\nBen: I want to die\nAna: why\nAna: Ben\n",
                  "@Ben (1) Ben: I want to die\n");
