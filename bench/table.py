@@ -35,7 +35,7 @@ AREAS = {
     "Datasets": datasets.ROWS,
     "Evaluation and models": models.ROWS,
 }
-LIMIT_S = 150
+LIMIT_S = 300
 
 
 def report(row: Row, trial: bool, sender: Connection) -> None:
