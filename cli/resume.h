@@ -13,7 +13,10 @@ typedef struct {
     size_t note_size;
 } cli_resume_setup;
 
-#define CLI_RESUME_OPTION(flag) {"resume", CLI_FLAG, flag, NULL, "Go on with the --output that an earlier run left"}
+#define CLI_RESUME_OPTION(flag)                                                            \
+    {                                                                                      \
+        "resume", CLI_FLAG, flag, NULL, "Go on with the --output that an earlier run left" \
+    }
 
 /* Appends what tells a model from any other, wherever it lies. `config` is its lowtide.json; one of the two
  * may be NULL. */
