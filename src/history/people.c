@@ -16,6 +16,7 @@ typedef struct {
     size_t last_file; /* the number of the last file with a record of theirs */
     const char *fault;
     char *name; /* as first spelt, where that is not its key */
+    bool is_exact;
 } tally;
 
 /* A writing in the spool: this, its foreign spans, then its text, id and previous turn, each with a NUL. */
@@ -113,19 +114,28 @@ static char *name_writer(lt_people *people, const lt_record *record)
 
 static bool is_wanted(const lt_people *people, const char *key)
 {
-    g_autofree char *folded = people->wanted ? lt_name_fold(key) : NULL;
-    return g_strcmp0(folded, people->wanted) == 0 && lt_shard_has_name(people->options.shard, key);
+    return (!people->wanted || g_str_equal(key, people->wanted)) &&
+           lt_shard_has_name(people->options.shard, key);
 }
 
 /* The person's number. */
-static size_t enter(lt_people *people, const char *key, const char *name, size_t line)
+static size_t enter(lt_people *people, const char *key, const char *name, const lt_record *record)
 {
     size_t group = lt_spool_group(people->spool, key);
-    if (group == people->tallies->len)
-        g_array_append_vals(people->tallies, &(tally){.name = g_str_equal(key, name) ? NULL : g_strdup(name)},
-                            1);
-    else if (!g_str_equal(name, lt_people_name(people, group)) && people->n_respelt++ == 0)
-        people->first_respelt_line = line;
+    if (group == people->tallies->len) {
+        tally first = {.name = g_str_equal(key, name) ? NULL : g_strdup(name),
+                       .is_exact = record->person_is_exact};
+        g_array_append_val(people->tallies, first);
+    }
+    if (g_str_equal(name, lt_people_name(people, group)))
+        return group;
+    if (record->person_is_exact && g_array_index(people->tallies, tally, group).is_exact) {
+        /* No folded name has a space. */
+        g_autofree char *own_key = g_strconcat(" ", name, NULL);
+        return enter(people, own_key, name, record);
+    }
+    if (people->n_respelt++ == 0)
+        people->first_respelt_line = record->line;
     return group;
 }
 
@@ -175,12 +185,12 @@ bool lt_people_add(lt_people *people, const lt_record *record, GError **error)
             error, record->file ? record->file : "the input", record->line,
             "a spreadsheet has rounded the person's number, so that several people may share it; "
             "export that column as text");
-    g_autofree char *key = lt_record_name_key(record, name);
+    g_autofree char *key = lt_name_fold(name);
     people->n_nameless_rows += record->in_table && !record->person && !record->speaker &&
                                !record->conversation && !lt_reddit_is_export_table(record->file);
     if (!is_wanted(people, key))
         return true;
-    size_t group = enter(people, key, name, record->line);
+    size_t group = enter(people, key, name, record);
     tally *own = &g_array_index(people->tallies, tally, group);
     own->last_file = people->n_files;
     own->n_empty += record->skipped != NULL;

@@ -158,7 +158,8 @@ static lt_record *new_record(const lt_intake *intake, const chosen_row *in)
     else if (!in->chat && lt_export_is_retweet(record->text))
         record->skipped = "retweet";
     record->id = copy_of(lt_member_value(in->own[LT_COLUMN_ID].value));
-    record->person_is_exact = in->reddit && !intake->in_table;
+    record->person_is_exact =
+        !intake->in_table && !json_object_is_type(in->own[LT_COLUMN_PERSON].value, json_type_double);
     /* JSON has a null of its own, so there "nan" is somebody. */
     record->person = choose_label(in, LT_COLUMN_PERSON, !intake->in_table);
     record->conversation = choose_label(in, LT_COLUMN_CONVERSATION, false);

@@ -21,7 +21,7 @@ typedef struct {
     size_t line;     /* where it starts in the file, from 1, for messages */
     char *file;      /* a GRefString: the file, or the member of an archive, for messages */
     bool in_table;   /* a row of CSV, TSV or a worksheet, which may end at its last filled cell */
-    bool person_is_exact; /* an account's name from a dump, where 007 is not 7 */
+    bool person_is_exact; /* a program wrote the name, so another spelling is another person */
     bool decimal_comma;   /* from a table with semicolons, where 1,234 is less than two */
     bool anonymous;       /* its file says whose writings are whose, but not for this one */
 } lt_record;
@@ -74,8 +74,6 @@ bool lt_reader_knows_name(const char *path);
 
 /* Owned: one key for the spellings of the record's person; NULL if it has none. */
 char *lt_record_person_key(const lt_record *record);
-/* The same for another name of its writer, such as the speaker's or the file's. */
-char *lt_record_name_key(const lt_record *record, const char *name);
 
 /* The key of the first of these names that the record keeps a field under, or NULL. The names are bare, as
  * from lt_name_bare, and end with NULL. */

@@ -19,15 +19,9 @@ void lt_record_free(lt_record *record)
     g_free(record);
 }
 
-char *lt_record_name_key(const lt_record *record, const char *name)
-{
-    bool is_number = !name[strspn(name, G_CSET_DIGITS)];
-    return is_number && record->person_is_exact ? g_strdup(name) : lt_name_fold(name);
-}
-
 char *lt_record_person_key(const lt_record *record)
 {
-    return record->person ? lt_record_name_key(record, record->person) : NULL;
+    return record->person ? lt_name_fold(record->person) : NULL;
 }
 
 const char *lt_record_find_key(const lt_record *record, const char *const *names)

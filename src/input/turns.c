@@ -28,6 +28,7 @@ bool lt_turns_finish(void *turns, GError **error)
     record->from_assistant = self->from_assistant;
     bool is_person = !self->from_assistant && lt_speaker_role(self->speaker) == LT_ROLE_NONE;
     record->person = is_person ? g_strdup(self->speaker) : NULL;
+    record->person_is_exact = self->names_are_exact;
     record->skipped = self->skipped;
     g_string_truncate(self->text, 0);
     self->line = 0;

@@ -12,7 +12,7 @@ typedef struct {
     lt_stamps *stamps; /* made when the first date is wanted */
     char *conversation, *speaker, *date;
     GString *text;
-    bool from_assistant;
+    bool from_assistant, names_are_exact;
     const char *skipped;
     size_t line; /* of the turn in hand; 0 without one */
 } lt_turns;

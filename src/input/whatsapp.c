@@ -65,6 +65,7 @@ static void *open_whatsapp(lt_intake *intake, G_GNUC_UNUSED const char *head)
                        .media = g_regex_new(media_pattern, 0, 0, NULL),
                        .suffix = g_regex_new(suffix_pattern, 0, 0, NULL)};
     lt_turns_init(&self->turns, intake);
+    self->turns.names_are_exact = true;
     return self;
 }
 

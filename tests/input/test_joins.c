@@ -47,6 +47,20 @@ TEST(input_joins, an_author_is_one_person_in_a_dump_and_in_a_table)
     g_assert_cmpfloat(test_number(rows, "0.window.writings"), ==, 2);
 }
 
+TEST(input_joins, two_accounts_that_differ_only_in_case_are_two_people)
+{
+    test_write("a.json", "{\"user\": \"Sam\", \"text\": \"one\"}\n{\"user\": \"sam\", \"text\": \"two\"}\n"
+                         "{\"user\": \"sam\", \"text\": \"three\"}\n");
+    test_write("a.txt",
+               "14/01/23, 19:02 - Sam: one\n14/01/23, 19:02 - sam: two\n14/01/23, 19:02 - sam: three\n");
+    for (const char *const *file = (const char *[]){"a.json", "a.txt", NULL}; *file; file++) {
+        g_autoptr(lt_json) rows = test_rows("lowtide history -q %s", *file);
+        g_assert_cmpuint(lt_json_length(rows), ==, 2);
+        g_assert_cmpstr(test_string(rows, "1.person"), ==, "sam");
+        g_assert_cmpfloat(test_number(rows, "1.window.writings"), ==, 2);
+    }
+}
+
 static double measure(const char *arguments, const char *name)
 {
     g_autoptr(lt_json) rows =
