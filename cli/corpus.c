@@ -63,9 +63,14 @@ static bool expect_row(void *data, lt_json *row, GError **error)
     return lt_writer_expect(rows->writer, row, error);
 }
 
+static bool put_text(void *data, const char *row, GError **error)
+{
+    return lt_writer_put_text(((cli_rows *)data)->writer, row, error);
+}
+
 lt_row_sink cli_rows_sink(cli_rows *rows)
 {
-    return (lt_row_sink){put_row, rows, !rows->is_table && !rows->is_csv, rows->is_csv ? expect_row : NULL};
+    return (lt_row_sink){put_row, rows, rows->is_csv ? expect_row : NULL, rows->is_table || rows->is_csv ? NULL : put_text};
 }
 
 void cli_rows_free(cli_rows *rows)

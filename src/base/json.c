@@ -2,10 +2,21 @@
 
 #include "base/file.h"
 
+#include <locale.h>
 #include <math.h>
 
 enum { MAX_DEPTH = 64 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
+
+/* The C library copies every locale but its own "C", which it hands out without allocating. */
+lt_json *lt_json_feed(json_tokener *tokener, const char *text, size_t size)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
+    lt_json *json = json_tokener_parse_ex(tokener, text, (int)size);
+    uselocale(before);
+    freelocale(plain);
+    return json;
+}
 
 lt_json *lt_json_parse(const char *text, size_t size, GError **error)
 {
@@ -14,7 +25,7 @@ lt_json *lt_json_parse(const char *text, size_t size, GError **error)
         return NULL;
     }
     g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_DEPTH);
-    g_autoptr(lt_json) json = json_tokener_parse_ex(tokener, text, (int)size);
+    g_autoptr(lt_json) json = lt_json_feed(tokener, text, size);
     enum json_tokener_error status = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
     if (status == json_tokener_continue)
@@ -55,6 +66,11 @@ const char *lt_json_pretty(lt_json *json)
 {
     return json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
                                                     JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+void lt_json_set_text(lt_json *json, char *text)
+{
+    json_object_set_serializer(json, json_object_userdata_to_json_string, text, json_object_free_userdata);
 }
 
 lt_json *lt_json_get(const lt_json *object, const char *key, json_type type)
@@ -138,8 +154,7 @@ lt_json *lt_json_new_floats(const float *values, size_t count, int decimals)
         g_string_append_len(text, number, (gssize)lt_number_format(number, values[i], decimals));
     }
     lt_json *array = json_object_new_array_ext(1);
-    json_object_set_serializer(array, json_object_userdata_to_json_string,
-                               g_string_free(g_string_append_c(text, ']'), FALSE), json_object_free_userdata);
+    lt_json_set_text(array, g_string_free(g_string_append_c(text, ']'), FALSE));
     return array;
 }
 

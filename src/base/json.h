@@ -14,9 +14,21 @@ void lt_json_release(void *json);
 lt_json *lt_json_parse(const char *text, size_t size, GError **error);
 lt_json *lt_json_load(const char *path, GError **error);
 
+/* json_tokener_parse_ex, without the copy of the locale that it makes in each call. */
+lt_json *lt_json_feed(json_tokener *tokener, const char *text, size_t size);
+
 /* Compact or indented text, owned by `json`. */
 const char *lt_json_text(lt_json *json);
 const char *lt_json_pretty(lt_json *json);
+
+/* Append compact text: of any value, of a string, and of the next key of an object that is open in `out`. */
+void lt_json_append(GString *out, lt_json *json);
+void lt_json_append_string(GString *out, const char *text, size_t size);
+void lt_json_append_key(GString *out, const char *key);
+/* How many of the first bytes stand in a JSON string as they are. */
+size_t lt_json_plain_size(const char *text, size_t size);
+/* From now on the value is written as `text`, which it takes. */
+void lt_json_set_text(lt_json *json, char *text);
 
 /* Members of an object. Each gives NULL or the fallback when `object` is no object, or the member is missing
  * or of another type. */

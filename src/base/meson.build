@@ -3,6 +3,7 @@ sources += files(
   'error.c',
   'file.c',
   'json.c',
+  'json_write.c',
   'memory.c',
   'numbering.c',
   'observer.c',

@@ -29,7 +29,7 @@ static void sift(void *data, size_t slice, const lt_record *record, size_t file_
     lt_sieve_sift(g->sieve, record, file_index, &own->sifted);
 }
 
-/* The blocks of a round make one group. */
+/* A new group begins whenever the slices start over. */
 static bool collect(void *data, size_t slice, GError **error)
 {
     const gatherer *g = data;

@@ -114,15 +114,25 @@ static bool fold_ascii(const char *text, size_t size, GString *folded, lt_wordin
     return all_bits < 0x80;
 }
 
-lt_wording lt_wording_of(const char *text, size_t size, GString *scratch)
+static lt_wording fold(const char *text, size_t size, GString *folded, bool judges_language)
 {
     lt_wording wording;
-    if (fold_ascii(text, size, scratch, &wording))
-        wording.plainly_english = is_plainly_english(scratch->str, wording.n_words);
+    if (fold_ascii(text, size, folded, &wording))
+        wording.plainly_english = judges_language && is_plainly_english(folded->str, wording.n_words);
     else
-        fold_words(text, size, scratch, &wording);
-    wording.key = wording.n_words > 0 ? hash(scratch->str, scratch->len, 0) : hash(text, size, 0);
+        fold_words(text, size, folded, &wording);
+    wording.key = wording.n_words > 0 ? hash(folded->str, folded->len, 0) : hash(text, size, 0);
     return wording;
+}
+
+lt_wording lt_wording_of(const char *text, size_t size, GString *scratch)
+{
+    return fold(text, size, scratch, true);
+}
+
+uint64_t lt_wording_key(const char *text, size_t size, GString *scratch)
+{
+    return fold(text, size, scratch, false).key;
 }
 
 static shard new_shard(size_t capacity, bool with_values)

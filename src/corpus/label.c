@@ -10,8 +10,9 @@ typedef struct {
 
 /* What a slice of the records gave. */
 typedef struct {
-    GArray *verdicts; /* lt_rule_verdict: for each record, one for each rule */
-    GPtrArray *rows;
+    GArray *verdicts;    /* lt_rule_verdict: for each record, one for each rule */
+    GString *rows;       /* JSON, each with a NUL after it */
+    lt_json *unlabelled; /* what most rows gain, made once */
     bool replaced_labels;
 } part;
 
@@ -44,6 +45,24 @@ static lt_json *labels_with(const job *j, const lt_rule_verdict *verdicts, lt_ru
     return labels;
 }
 
+static lt_json *new_members(const job *j, const lt_rule_verdict *verdicts)
+{
+    lt_json *members = json_object_new_object();
+    lt_json_set_string(members, "label", tally_of_label(j, verdicts)->name);
+    lt_json_set(members, "labels", labels_with(j, verdicts, LT_RULE_APPLIES));
+    lt_json_set(members, "denied", labels_with(j, verdicts, LT_RULE_DENIED));
+    return members;
+}
+
+static lt_json *members_for(const job *j, part *own, const lt_rule_verdict *verdicts)
+{
+    if (tally_of_label(j, verdicts) != &j->tallies[j->n_rules + 1])
+        return new_members(j, verdicts);
+    if (!own->unlabelled)
+        own->unlabelled = new_members(j, verdicts);
+    return json_object_get(own->unlabelled);
+}
+
 static void label_record(void *data, size_t slice, const lt_record *record, G_GNUC_UNUSED size_t file_index)
 {
     const job *j = data;
@@ -57,14 +76,11 @@ static void label_record(void *data, size_t slice, const lt_record *record, G_GN
     const char *label = tally_of_label(j, verdicts)->name;
     if (j->options->only && !g_strv_contains((const char *const *)j->options->only, label))
         return;
-    g_autoptr(lt_json) row = lt_record_row(record);
-    if (json_object_object_get(row, "label") || json_object_object_get(row, "labels"))
+    if (json_object_object_get(record->fields, "label") || json_object_object_get(record->fields, "labels"))
         own->replaced_labels = true;
-    lt_json_set_string(row, "label", label);
-    lt_json_set(row, "labels", labels_with(j, verdicts, LT_RULE_APPLIES));
-    lt_json_set(row, "denied", labels_with(j, verdicts, LT_RULE_DENIED));
-    g_ptr_array_add(own->rows,
-                    j->sink.takes_text ? lt_row_of_text(g_strdup(lt_json_text(row))) : json_object_get(row));
+    g_autoptr(lt_json) members = members_for(j, own, verdicts);
+    lt_record_append_row(own->rows, record, members);
+    g_string_append_c(own->rows, '\0');
 }
 
 static bool collect(void *data, size_t slice, GError **error)
@@ -82,9 +98,9 @@ static bool collect(void *data, size_t slice, GError **error)
     j->replaced_labels |= own->replaced_labels;
     g_array_set_size(own->verdicts, 0);
     bool put = true;
-    for (size_t i = 0; put && i < own->rows->len; i++)
-        put = j->sink.put(j->sink.data, own->rows->pdata[i], error);
-    g_ptr_array_set_size(own->rows, 0);
+    for (size_t at = 0; put && at < own->rows->len; at += strlen(own->rows->str + at) + 1)
+        put = lt_row_sink_put_text(&j->sink, own->rows->str + at, error);
+    g_string_truncate(own->rows, 0);
     return put;
 }
 
@@ -93,14 +109,15 @@ static bool label_all(job *j, lt_inputs *inputs, GError **error)
     size_t n_parts = lt_rounds_n_slices(j->options->pool);
     g_autofree part *parts = j->parts = g_new(part, n_parts);
     for (size_t i = 0; i < n_parts; i++)
-        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(lt_rule_verdict)),
-                          g_ptr_array_new_with_free_func(lt_json_release)};
-    inputs->options.keep_fields = true;
+        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(lt_rule_verdict)), g_string_new(NULL)};
+    static const char *const replaced[] = {"label", "labels", "denied", NULL};
+    lt_inputs_carry_fields(inputs, replaced);
     bool done =
         lt_rounds_run(&(lt_rounds){"labelling", label_record, collect, j}, inputs, j->options->pool, error);
     for (size_t i = 0; i < n_parts; i++) {
         g_array_unref(parts[i].verdicts);
-        g_ptr_array_unref(parts[i].rows);
+        g_string_free(parts[i].rows, TRUE);
+        json_object_put(parts[i].unlabelled);
     }
     return done;
 }

@@ -2,7 +2,7 @@
  * thread to the others would cost as much, in cache misses and in the allocator, as the work on them. */
 #include "corpus/rounds.h"
 
-enum { SLICES_PER_THREAD = 8, RECORDS_PER_SLICE = 128, BYTES_PER_SLICE = 128 << 10 };
+enum { SLICES_PER_THREAD = 16, RECORDS_PER_SLICE = 64, BYTES_PER_SLICE = 64 << 10, SPIN_US = 200 };
 
 typedef struct {
     lt_record *record;
@@ -11,7 +11,10 @@ typedef struct {
 
 typedef struct {
     const lt_rounds *rounds;
-    GMutex turn; /* guards the rest */
+    /* Two rounds have places, so that the caller's thread collects one while the others begin the next. */
+    size_t n_per_round, first, first_waiting, n_waiting;
+    GError *refusal; /* of `collect` */
+    GMutex turn;     /* guards the rest */
     lt_inputs *inputs;
     size_t n_read; /* slices of this round */
     bool ended;
@@ -22,7 +25,7 @@ typedef struct {
 
 size_t lt_rounds_n_slices(const lt_pool *pool)
 {
-    return SLICES_PER_THREAD * lt_pool_size(pool);
+    return 2 * SLICES_PER_THREAD * lt_pool_size(pool);
 }
 
 static void keep_warning(void *data, const char *message)
@@ -44,12 +47,29 @@ static size_t read_slice(relay *r, entry *entries)
     return count;
 }
 
-static void run_slice(void *data, G_GNUC_UNUSED size_t task, G_GNUC_UNUSED size_t worker)
+/* A turn is over sooner than a sleeping thread wakes. */
+static void take_turn(relay *r)
+{
+    for (gint64 deadline_us = g_get_monotonic_time() + SPIN_US; g_get_monotonic_time() < deadline_us;)
+        if (g_mutex_trylock(&r->turn))
+            return;
+    g_mutex_lock(&r->turn);
+}
+
+static void collect_waiting(relay *r)
+{
+    for (; r->n_waiting > 0 && !r->refusal; r->n_waiting--)
+        r->rounds->collect(r->rounds->data, r->first_waiting++, &r->refusal);
+}
+
+static void run_slice(void *data, G_GNUC_UNUSED size_t task, size_t worker)
 {
     relay *r = data;
+    if (worker == 0)
+        collect_waiting(r);
     entry entries[RECORDS_PER_SLICE];
-    g_mutex_lock(&r->turn);
-    size_t slice = r->n_read++, count = read_slice(r, entries);
+    take_turn(r);
+    size_t slice = r->first + r->n_read++, count = read_slice(r, entries);
     g_mutex_unlock(&r->turn);
     for (size_t i = 0; i < count; i++) {
         r->rounds->work(r->rounds->data, slice, entries[i].record, entries[i].file_index);
@@ -57,36 +77,37 @@ static void run_slice(void *data, G_GNUC_UNUSED size_t task, G_GNUC_UNUSED size_
     }
 }
 
-static bool run_round(relay *r, lt_pool *pool, const lt_observer *observer, GError **error)
+static void run_round(relay *r, lt_pool *pool, const lt_observer *observer)
 {
     r->n_read = 0;
-    lt_pool_for(pool, lt_rounds_n_slices(pool), run_slice, r);
+    lt_pool_for(pool, r->n_per_round, run_slice, r);
+    collect_waiting(r);
     for (size_t i = 0; i < r->warnings->len; i++)
         lt_observer_warn(observer, "%s", (char *)r->warnings->pdata[i]);
     g_ptr_array_set_size(r->warnings, 0);
-    for (size_t slice = 0; slice < r->n_read; slice++)
-        if (!r->rounds->collect(r->rounds->data, slice, error))
-            return false;
+    r->first_waiting = r->first;
+    r->n_waiting = r->n_read;
+    r->first = r->n_per_round - r->first;
     lt_inputs_show_progress(r->inputs, observer, r->rounds->task);
-    return true;
 }
 
 bool lt_rounds_run(const lt_rounds *rounds, lt_inputs *inputs, lt_pool *pool, GError **error)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    relay r = {rounds, .inputs = inputs, .warnings = warnings};
+    relay r = {rounds, lt_rounds_n_slices(pool) / 2, .inputs = inputs, .warnings = warnings};
     g_mutex_init(&r.turn);
     const lt_observer *observer = inputs->options.observer;
     lt_observer patient = {.warning = keep_warning, .data = &r};
     inputs->options.observer = &patient;
-    bool going = lt_inputs_check(inputs, error);
-    while (going && !r.ended)
-        going = run_round(&r, pool, observer, error);
+    lt_inputs_check(inputs, &r.refusal);
+    while (!r.refusal && !r.ended)
+        run_round(&r, pool, observer);
+    collect_waiting(&r);
     lt_inputs_clear(inputs);
     inputs->options.observer = observer;
     g_mutex_clear(&r.turn);
-    g_autoptr(GError) fault = r.fault;
-    if (going && fault)
-        g_propagate_error(error, g_error_copy(fault));
-    return going && !fault;
+    g_autoptr(GError) refusal = r.refusal, fault = r.fault;
+    if (refusal || fault)
+        g_propagate_error(error, g_error_copy(refusal ? refusal : fault));
+    return !refusal && !fault;
 }

@@ -9,7 +9,8 @@ typedef struct {
     const char *task; /* for progress */
     /* On any thread, for each record of a slice in turn. What it finds waits in that slice's own place. */
     void (*work)(void *data, size_t slice, const lt_record *record, size_t file_index);
-    /* On the caller's thread, for each slice in turn, when its round is over. */
+    /* On the caller's thread, for each slice in turn, when its round is over. Work on other slices may
+     * go on meanwhile. */
     bool (*collect)(void *data, size_t slice, GError **error);
     void *data;
 } lt_rounds;

@@ -8,11 +8,18 @@
 
 enum { RECORDS_PER_REPORT = 1024, MAX_NUMBER_SIZE = 24, MAX_INTEGER_DIGITS = 15 };
 
-lt_json *lt_row_of_text(char *text)
+bool lt_row_sink_put_text(const lt_row_sink *sink, const char *row, GError **error)
 {
-    lt_json *row = json_object_new_boolean(true);
-    json_object_set_serializer(row, json_object_userdata_to_json_string, text, json_object_free_userdata);
-    return row;
+    if (sink->put_text)
+        return sink->put_text(sink->data, row, error);
+    g_autoptr(lt_json) parsed = lt_json_parse(row, strlen(row), error);
+    return parsed && sink->put(sink->data, parsed, error);
+}
+
+void lt_inputs_carry_fields(lt_inputs *inputs, const char *const *names)
+{
+    inputs->options.keep_fields = inputs->options.carry_fields = true;
+    inputs->options.only_fields = names;
 }
 
 bool lt_inputs_check(const lt_inputs *inputs, GError **error)
@@ -116,13 +123,61 @@ lt_json *lt_record_value(const lt_record *record, const char *name)
     return typed_value(record, name, json_object_object_get(record->fields, name));
 }
 
-lt_json *lt_record_row(const lt_record *record)
+static void append_field(GString *out, const lt_record *record, const char *name, lt_json *value)
 {
-    lt_json *row = json_object_new_object();
-    lt_row_add_record(row, record);
-    json_object_object_foreach (record->fields, name, value) {
-        if (value || !json_object_object_get(row, name))
-            lt_json_set(row, name, typed_value(record, name, value));
+    g_autoptr(lt_json) typed = typed_value(record, name, value);
+    lt_json_append(out, typed);
+}
+
+/* The record's own members come first, with a field's value where it has one. Gives how many there are. */
+static size_t append_own_members(GString *out, const lt_record *record, lt_row_member own[LT_ROW_MEMBERS])
+{
+    size_t count = lt_row_members(record, own);
+    for (size_t i = 0; i < count; i++) {
+        lt_json *field = json_object_object_get(record->fields, own[i].name);
+        lt_json_append_key(out, own[i].name);
+        if (field)
+            append_field(out, record, own[i].name, field);
+        else if (own[i].string)
+            lt_json_append_string(out, own[i].string, strlen(own[i].string));
+        else
+            lt_json_append(out, own[i].value);
     }
-    return row;
+    return count;
+}
+
+static bool is_among(const lt_row_member *members, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (*members[i].name == *name && g_str_equal(members[i].name, name))
+            return true;
+    return false;
+}
+
+static void append_added(GString *out, const lt_record *record, lt_json *added, bool some_replaced)
+{
+    json_object_object_foreach (added, name, value) {
+        if (some_replaced && json_object_object_get_ex(record->fields, name, NULL))
+            continue;
+        lt_json_append_key(out, name);
+        lt_json_append(out, value);
+    }
+}
+
+void lt_record_append_row(GString *out, const lt_record *record, lt_json *added)
+{
+    lt_row_member own[LT_ROW_MEMBERS];
+    size_t n_own = append_own_members(g_string_append_c(out, '{'), record, own);
+    bool some_replaced = false;
+    json_object_object_foreach (record->fields, name, value) {
+        if (is_among(own, n_own, name))
+            continue;
+        lt_json_append_key(out, name);
+        lt_json *replacement = json_object_object_get(added, name);
+        some_replaced |= replacement != NULL;
+        append_field(out, record, name, replacement ? replacement : value);
+    }
+    if (added)
+        append_added(out, record, added, some_replaced);
+    g_string_append_c(out, '}');
 }

@@ -6,13 +6,14 @@
 typedef struct {
     bool (*put)(void *data, lt_json *row, GError **error);
     void *data;
-    bool takes_text; /* it only writes a row as JSON, so one from lt_row_of_text will do */
     /* Optional: a job that holds its rows first shows each of them here, so that all members get a column. */
     bool (*expect)(void *data, lt_json *row, GError **error);
+    /* Optional: takes a row as compact JSON, which is faster. */
+    bool (*put_text)(void *data, const char *row, GError **error);
 } lt_row_sink;
 
-/* Owned: a row that holds nothing but its JSON text, which it takes. */
-lt_json *lt_row_of_text(char *text);
+/* Gives the sink a row of compact JSON, in the form that it takes. */
+bool lt_row_sink_put_text(const lt_row_sink *sink, const char *row, GError **error);
 
 /* The records of several files, one after another. Set the first two members, and zero the rest. */
 typedef struct {
@@ -22,6 +23,8 @@ typedef struct {
     lt_reader *reader;
 } lt_inputs;
 
+/* Keeps all fields for lt_record_append_row, and `names` (ends with NULL) also to be looked at. */
+void lt_inputs_carry_fields(lt_inputs *inputs, const char *const *names);
 /* Fails on the first file that cannot be read, before any work is spent on the others. */
 bool lt_inputs_check(const lt_inputs *inputs, GError **error);
 /* NULL at the end, or on an error, which is then set. */
@@ -38,5 +41,6 @@ uint64_t lt_record_author_key(const lt_record *record, size_t file_index);
 
 /* Owned: a kept field's value. A table's cell that holds a plain number becomes that number. */
 lt_json *lt_record_value(const lt_record *record, const char *name);
-/* Owned: every kept field, and the record's text, person and so on where no field has those names. */
-lt_json *lt_record_row(const lt_record *record);
+/* Appends a JSON object of every kept field, and of the record's text, person and so on where no field has
+ * those names. The members of `added` (may be NULL) replace those of their names, or else come last. */
+void lt_record_append_row(GString *out, const lt_record *record, lt_json *added);

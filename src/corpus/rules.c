@@ -10,6 +10,7 @@
 
 #define HEADER_GROUP "rules"
 enum { FORMAT_VERSION = 1, MAX_LABELS = 1000, MAX_PHRASE_WORDS = 16, OPENING_BYTES = 4, OPENING_BITS = 12 };
+enum { GLANCE_BITS = 16, USUAL_WORD_BYTES = 32 };
 enum { WORDS, REQUIRE, DENY, N_LISTS };
 
 typedef struct {
@@ -28,8 +29,9 @@ typedef struct {
 struct lt_rules {
     GArray *rules;
     GHashTable *contractions;
-    /* Most words start no rule's phrase, and their first bytes tell that. Rule i has the bit i % 64. */
-    uint64_t by_opening[1 << OPENING_BITS], by_any_word;
+    /* Most words start no rule's phrase, and a glance at them tells that. Rule i has the bit i % 64. */
+    uint64_t by_word[1 << GLANCE_BITS], by_opening[1 << OPENING_BITS], by_any_word;
+    bool opens_contraction[1 << OPENING_BITS];
 };
 
 /* Those that the endings below would get wrong, and those typed without an apostrophe. */
@@ -46,22 +48,64 @@ static const char *const contractions[][2] = {
 static const char *const endings[][2] = {{"n't", "not"},  {"'m", "am"},    {"'re", "are"}, {"'ve", "have"},
                                          {"'ll", "will"}, {"'d", "would"}, {"'s", "s"}};
 
-/* Appends the words of the text, each with a space after it. */
-static void spell_out(const lt_rules *rules, const char *text, GString *out)
+/* A short word's last byte is repeated, which spares a branch that cannot be predicted. */
+static inline size_t opening_of(const char *word, size_t size)
 {
-    g_autoptr(GString) word = g_string_new(NULL);
-    while (lt_word_next(&text, word)) {
-        const char *whole = g_hash_table_lookup(rules->contractions, word->str);
-        bool has_apostrophe = !whole && strchr(word->str, '\'');
-        for (size_t i = 0; has_apostrophe && i < G_N_ELEMENTS(endings); i++) {
-            size_t size = strlen(endings[i][0]);
-            if (word->len > size && g_str_has_suffix(word->str, endings[i][0]))
-                g_string_append_printf(g_string_truncate(word, word->len - size), " %s", endings[i][1]);
-        }
-        g_string_append_c(whole ? g_string_append(out, whole)
-                                : g_string_append_len(out, word->str, (gssize)word->len),
-                          ' ');
+    uint32_t bytes = 0;
+    for (size_t i = 0; i < OPENING_BYTES; i++)
+        bytes = bytes << 8 | (guchar)word[MIN(i, size - 1)];
+    return (uint32_t)((uint64_t)bytes * 0x9E3779B1) >> (32 - OPENING_BITS);
+}
+
+static size_t glance_at(const char *word, size_t size)
+{
+    return (opening_of(word, size) ^ (size * 0x9E37 + (size_t)(guchar)word[size - 1] * 0x79B1)) % (1 << GLANCE_BITS);
+}
+
+static uint64_t candidates_for(const lt_rules *rules, const char *word, size_t size)
+{
+    return rules->by_opening[opening_of(word, size)] | rules->by_word[glance_at(word, size)];
+}
+
+static void spell_out_contraction(const lt_rules *rules, GString *word)
+{
+    const char *whole = g_hash_table_lookup(rules->contractions, word->str);
+    if (whole)
+        g_string_assign(word, whole);
+    for (size_t i = 0; !whole && i < G_N_ELEMENTS(endings); i++) {
+        size_t size = strlen(endings[i][0]);
+        if (word->len > size && memcmp(word->str + word->len - size, endings[i][0], size) == 0)
+            g_string_append(g_string_append_c(g_string_truncate(word, word->len - size), ' '), endings[i][1]);
     }
+}
+
+static uint64_t candidates_among(const lt_rules *rules, const char *words)
+{
+    uint64_t candidates = 0;
+    for (size_t size; *words; words += size + (words[size] == ' ')) {
+        size = strcspn(words, " ");
+        candidates |= size > 0 ? candidates_for(rules, words, size) : 0;
+    }
+    return candidates;
+}
+
+/* Gives the bits of the rules whose phrases might be in the text. Appends its words, each with a space after
+ * it, unless `out` is NULL. */
+static uint64_t spell_out(const lt_rules *rules, const char *text, GString *out)
+{
+    g_autoptr(GString) word = g_string_sized_new(USUAL_WORD_BYTES);
+    uint64_t candidates = rules->by_any_word;
+    while (lt_word_next(&text, word)) {
+        if (rules->opens_contraction[opening_of(word->str, word->len)] || strpbrk(word->str, "' ")) {
+            spell_out_contraction(rules, word);
+            candidates |= candidates_among(rules, word->str);
+        } else {
+            candidates |= candidates_for(rules, word->str, word->len);
+        }
+        if (out)
+            g_string_append_c(g_string_append_len(out, word->str, (gssize)word->len), ' ');
+    }
+    return candidates;
 }
 
 static void clear_phrase(void *data)
@@ -167,15 +211,6 @@ static bool check_whole(const lt_rules *rules, const char *path, GError **error)
     return rules->rules->len > 0 || lt_fail_at(error, path, 0, "has no [label]");
 }
 
-/* Of a word that ends with a space or the string. */
-static size_t opening_of(const char *word)
-{
-    uint32_t bytes = 0;
-    for (size_t i = 0; i < OPENING_BYTES && word[i] && word[i] != ' '; i++)
-        bytes = bytes << 8 | (guchar)word[i];
-    return (uint32_t)((uint64_t)bytes * 0x9E3779B1) >> (32 - OPENING_BITS);
-}
-
 static uint64_t bit_of(size_t index)
 {
     return UINT64_C(1) << index % 64;
@@ -186,8 +221,13 @@ static void index_openings(lt_rules *rules)
     for (size_t i = 0; i < rules->rules->len; i++) {
         const GArray *list = g_array_index(rules->rules, rule, i).lists[WORDS];
         for (const phrase *p = (const phrase *)list->data; p < (const phrase *)list->data + list->len; p++) {
-            bool open_ended = p->is_prefix[0] && strlen(p->words[0]) < OPENING_BYTES;
-            *(open_ended ? &rules->by_any_word : &rules->by_opening[opening_of(p->words[0])]) |= bit_of(i);
+            size_t size = strlen(p->words[0]);
+            if (size == 0 || (p->is_prefix[0] && size < OPENING_BYTES))
+                rules->by_any_word |= bit_of(i);
+            else if (p->is_prefix[0])
+                rules->by_opening[opening_of(p->words[0], size)] |= bit_of(i);
+            else
+                rules->by_word[glance_at(p->words[0], size)] |= bit_of(i);
         }
     }
 }
@@ -212,11 +252,15 @@ char *lt_rules_locate(const char *name)
 lt_rules *lt_rules_load(const char *name, GError **error)
 {
     g_autofree char *path = lt_rules_locate(name);
-    g_autoptr(lt_rules) rules = g_new(lt_rules, 1);
-    *rules = (lt_rules){g_array_new(FALSE, FALSE, sizeof(rule)), g_hash_table_new(g_str_hash, g_str_equal)};
+    g_autoptr(lt_rules) rules = g_new0(lt_rules, 1);
+    rules->rules = g_array_new(FALSE, FALSE, sizeof(rule));
+    rules->contractions = g_hash_table_new(g_str_hash, g_str_equal);
     g_array_set_clear_func(rules->rules, clear_rule);
-    for (size_t i = 0; i < G_N_ELEMENTS(contractions); i++)
-        g_hash_table_insert(rules->contractions, (char *)contractions[i][0], (char *)contractions[i][1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(contractions); i++) {
+        const char *word = contractions[i][0];
+        g_hash_table_insert(rules->contractions, (char *)word, (char *)contractions[i][1]);
+        rules->opens_contraction[opening_of(word, strlen(word))] = true;
+    }
     if (!lt_rule_file_read(path, take_item, &(reading){rules}, error) || !check_whole(rules, path, error))
         return NULL;
     index_openings(rules);
@@ -296,15 +340,10 @@ static bool is_denied(const rule *own, const sentence *s)
     return false;
 }
 
-/* Spells out a part of the text, and gives the bits of the rules whose phrases might be in it. */
-static uint64_t find_candidates(const lt_rules *rules, const char *text, lt_span span, GString *spelt)
+static uint64_t spell_out_part(const lt_rules *rules, const char *text, lt_span span, GString *spelt)
 {
     g_autofree char *part = g_strndup(text + span.start, span.end - span.start);
-    spell_out(rules, part, g_string_truncate(spelt, 0));
-    uint64_t candidates = rules->by_any_word;
-    for (const char *at = spelt->str; *at; at = strchr(at, ' ') + 1)
-        candidates |= rules->by_opening[opening_of(at)];
-    return candidates;
+    return spell_out(rules, part, spelt);
 }
 
 static void judge_sentence(const lt_rules *rules, const GString *spelt, uint64_t candidates,
@@ -326,12 +365,13 @@ void lt_rules_judge(const lt_rules *rules, const char *text, size_t size, lt_rul
 {
     for (size_t i = 0; i < rules->rules->len; i++)
         verdicts[i] = LT_RULE_SILENT;
-    g_autoptr(GString) spelt = g_string_sized_new(size + OPENING_BYTES);
-    if (!find_candidates(rules, text, (lt_span){0, size}, spelt))
+    if (!spell_out_part(rules, text, (lt_span){0, size}, NULL))
         return;
+    g_autoptr(GString) spelt = g_string_sized_new(size + OPENING_BYTES);
     g_autoptr(GArray) spans = lt_sentences_split(text, size, 0);
     for (size_t i = 0; i < spans->len; i++) {
-        uint64_t candidates = find_candidates(rules, text, g_array_index(spans, lt_span, i), spelt);
+        uint64_t candidates =
+            spell_out_part(rules, text, g_array_index(spans, lt_span, i), g_string_truncate(spelt, 0));
         if (candidates)
             judge_sentence(rules, spelt, candidates, verdicts);
     }

@@ -10,7 +10,7 @@
 #include "learn/vocabulary.h"
 #include "text/clean.h"
 
-enum { ROWS_PER_GROUP = 1024, SPOOL_MEMORY_BYTES = 4 << 20, MAX_ROWS = 1 << 27, MAX_LABELS_SHOWN = 50 };
+enum { SPOOL_MEMORY_BYTES = 4 << 20, MAX_ROWS = 1 << 27, MAX_LABELS_SHOWN = 50 };
 static const double MOST_SHARE_ERROR = 0.05;
 #define CONVERSATION_SCOPE UINT32_MAX
 
@@ -18,17 +18,18 @@ const char *const lt_side_names[] = {"train", "dev", "test"};
 
 /* A record, as far as any thread can take it. A key of 0 ties nothing. */
 typedef struct {
-    char *label, *spooled;
+    size_t label; /* its place in the part's `labels` */
     uint64_t wording, author, conversation;
     bool has_label_column;
 } digest;
 
-/* A spooled row is one of these letters, and then its JSON. */
+/* A spooled row is one of these letters, its JSON and a NUL. A slice's rows are one entry, in a group of its
+ * own. */
 enum { PLAIN_ROW = 'p', ROW_WITH_SPLIT = 's' };
 
 typedef struct {
     GArray *digests;
-    GString *scratch;
+    GString *labels, *spooled, *scratch;
 } part;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     bool *is_taken; /* for each row read */
     size_t n_ties, n_read;
     bool has_label_column, has_authors;
+    const char *columns[3]; /* that are looked at: the label's, and `split` */
 } splitter;
 
 bool lt_split_parse_shares(const char *text, double shares[LT_MAX_SIDES], GError **error)
@@ -75,71 +77,81 @@ static void digest_record(void *data, size_t slice, const lt_record *record, siz
 {
     const splitter *s = data;
     const part *own = &s->parts[slice];
-    const char *column = s->options->label_column ? s->options->label_column : "label";
+    const char *column = s->columns[0];
     g_autoptr(lt_clean) clean = lt_clean_new(record->text, NULL, 0);
-    g_autoptr(lt_json) row = lt_record_row(record);
-    char kind = json_object_object_get_ex(row, "split", NULL) ? ROW_WITH_SPLIT : PLAIN_ROW;
+    const char *label = lt_record_field(record, column);
+    bool has_split = json_object_object_get_ex(record->fields, "split", NULL);
+    lt_record_append_row(g_string_append_c(own->spooled, has_split ? ROW_WITH_SPLIT : PLAIN_ROW), record,
+                         NULL);
+    g_string_append_c(own->spooled, '\0');
     digest found = {
-        .label = g_strdup(lt_record_field(record, column)),
-        .spooled = g_strconcat((char[]){kind, '\0'}, lt_json_text(row), NULL),
-        .wording = record->skipped ? 0 : lt_wording_of(clean->text, clean->size, own->scratch).key,
+        .label = own->labels->len,
+        .wording = record->skipped ? 0 : lt_wording_key(clean->text, clean->size, own->scratch),
         .author = lt_record_author_key(record, file_index),
         .conversation =
             record->conversation ? lt_name_key(record->conversation, CONVERSATION_SCOPE - file_index) : 0,
-        .has_label_column = json_object_object_get_ex(record->fields, column, NULL),
+        .has_label_column = label || json_object_object_get_ex(record->fields, column, NULL),
     };
+    g_string_append_c(g_string_append(own->labels, label ? label : ""), '\0');
     g_array_append_val(own->digests, found);
 }
 
-static void clear_digest(void *data)
-{
-    g_free(((digest *)data)->label);
-    g_free(((digest *)data)->spooled);
-}
-
-static bool add_row(splitter *s, const digest *found, GError **error)
+static bool add_row(splitter *s, const digest *found, const char *spelling, GError **error)
 {
     if (s->n_read == MAX_ROWS)
         return lt_fail(error, LT_ERROR_INPUT, "a split takes at most %d rows", MAX_ROWS);
     s->has_label_column |= found->has_label_column;
     s->has_authors |= found->author != 0;
-    const char *label = lt_spellings_first(s->spellings, found->label);
+    const char *label = *spelling ? lt_spellings_first(s->spellings, spelling) : "";
     uint32_t wording = tie_of(s, found->wording), author = found->author ? tie_of(s, found->author) : wording;
-    lt_split_row row = {lt_vocabulary_add(s->labels, label ? label : ""),
+    lt_split_row row = {lt_vocabulary_add(s->labels, label),
                         {wording, author, found->conversation ? tie_of(s, found->conversation) : wording}};
     g_array_append_val(s->rows, row);
-    size_t group = s->n_read++ / ROWS_PER_GROUP;
-    if (group == lt_spool_n_groups(s->spool)) {
-        g_autofree char *name = g_strdup_printf("%zu", group);
-        lt_spool_group(s->spool, name);
-    }
-    return lt_spool_add(s->spool, group, found->spooled, strlen(found->spooled), error);
+    s->n_read++;
+    return true;
+}
+
+static bool spool_rows(splitter *s, const GString *rows, GError **error)
+{
+    g_autofree char *name = g_strdup_printf("%zu", lt_spool_n_groups(s->spool));
+    return lt_spool_add(s->spool, lt_spool_group(s->spool, name), rows->str, rows->len, error);
 }
 
 static bool collect(void *data, size_t slice, GError **error)
 {
     splitter *s = data;
-    GArray *digests = s->parts[slice].digests;
-    for (size_t i = 0; i < digests->len; i++)
-        if (!add_row(s, &g_array_index(digests, digest, i), error))
+    const part *own = &s->parts[slice];
+    const digest *digests = (const digest *)own->digests->data;
+    for (size_t i = 0; i < own->digests->len; i++) {
+        lt_key_table_prefetch(s->ties, digests[i].wording);
+        lt_key_table_prefetch(s->ties, digests[i].author);
+    }
+    for (size_t i = 0; i < own->digests->len; i++)
+        if (!add_row(s, &digests[i], own->labels->str + digests[i].label, error))
             return false;
-    g_array_set_size(digests, 0);
-    return true;
+    bool spooled = own->spooled->len == 0 || spool_rows(s, own->spooled, error);
+    g_array_set_size(own->digests, 0);
+    g_string_truncate(own->labels, 0);
+    g_string_truncate(own->spooled, 0);
+    return spooled;
 }
 
 static bool read_rows(splitter *s, GError **error)
 {
     size_t n_parts = lt_rounds_n_slices(s->options->pool);
     g_autofree part *parts = s->parts = g_new(part, n_parts);
-    for (size_t i = 0; i < n_parts; i++) {
-        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(digest)), g_string_new(NULL)};
-        g_array_set_clear_func(parts[i].digests, clear_digest);
-    }
-    s->inputs->options.keep_fields = true;
+    for (size_t i = 0; i < n_parts; i++)
+        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(digest)), g_string_new(NULL), g_string_new(NULL),
+                          g_string_new(NULL)};
+    s->columns[0] = s->options->label_column ? s->options->label_column : "label";
+    s->columns[1] = "split";
+    lt_inputs_carry_fields(s->inputs, s->columns);
     bool done =
         lt_rounds_run(&(lt_rounds){"reading", digest_record, collect, s}, s->inputs, s->options->pool, error);
     for (size_t i = 0; i < n_parts; i++) {
         g_array_unref(parts[i].digests);
+        g_string_free(parts[i].labels, TRUE);
+        g_string_free(parts[i].spooled, TRUE);
         g_string_free(parts[i].scratch, TRUE);
     }
     return done;
@@ -188,7 +200,7 @@ static bool sample_rows(splitter *s, GError **error)
     if (!s->has_label_column &&
         (options->label_column || options->balance || options->per_label || (options->quotas && !as_one)))
         return lt_fail(error, LT_ERROR_INPUT, "there is no column `%s`; name the labels' column with --label",
-                       options->label_column ? options->label_column : "label");
+                       s->columns[0]);
     size_t n_labels = lt_vocabulary_size(s->labels), n_taken = 0;
     g_autofree size_t *quotas = g_new0(size_t, n_labels), *n_passed = g_new0(size_t, n_labels);
     if (!find_quotas(s, quotas, error))
@@ -243,35 +255,39 @@ static bool deal_rows(splitter *s, GError **error)
 }
 
 /* With the name of its side, unless that is NULL. Parsing would take most of the time of a split. */
-static lt_json *restore_row(GBytes *spooled, const char *side, bool as_text, GError **error)
+static bool put_row(const lt_row_sink *sink, const char *spooled, const char *side, GString *scratch,
+                    GError **error)
 {
-    size_t size;
-    const char *kind = g_bytes_get_data(spooled, &size), *json = kind + 1;
-    if (as_text && *kind == PLAIN_ROW) {
-        g_autofree char *unclosed = g_strndup(json, size - strlen("p}"));
-        return lt_row_of_text(side ? g_strconcat(unclosed, ",\"split\":\"", side, "\"}", NULL)
-                                   : g_strconcat(unclosed, "}", NULL));
+    const char *json = spooled + 1;
+    if (!side)
+        return lt_row_sink_put_text(sink, json, error);
+    if (*spooled == PLAIN_ROW) {
+        g_string_append_len(g_string_truncate(scratch, 0), json, (gssize)(strlen(json) - strlen("}")));
+        g_string_append(g_string_append(g_string_append(scratch, ",\"split\":\""), side), "\"}");
+        return lt_row_sink_put_text(sink, scratch->str, error);
     }
-    lt_json *row = lt_json_parse(json, size - 1, error);
-    if (row && side)
+    g_autoptr(lt_json) row = lt_json_parse(json, strlen(json), error);
+    if (row)
         lt_json_set_string(row, "split", side);
-    return row;
+    return row && sink->put(sink->data, row, error);
 }
 
 static bool write_rows(const splitter *s, const lt_row_sink *sinks, GError **error)
 {
     const lt_split_row *next = (const lt_split_row *)s->rows->data;
-    for (size_t group = 0, n_groups = lt_spool_n_groups(s->spool); group < n_groups; group++) {
+    const bool *is_taken = s->is_taken;
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    for (size_t group = 0, n_groups = lt_spool_n_groups(s->spool), size; group < n_groups; group++) {
         g_autoptr(GPtrArray) entries = lt_spool_read(s->spool, group, error);
         if (!entries)
             return false;
-        for (size_t i = 0; i < entries->len; i++) {
-            if (!s->is_taken[group * ROWS_PER_GROUP + i])
+        const char *row = g_bytes_get_data(entries->pdata[0], &size);
+        for (const char *end = row + size; row < end; row += strlen(row) + 1) {
+            if (!*is_taken++)
                 continue;
             size_t side = next++->side;
-            const char *name = is_sample_only(s->options) ? NULL : lt_side_names[side];
-            g_autoptr(lt_json) row = restore_row(entries->pdata[i], name, sinks[side].takes_text, error);
-            if (!row || !sinks[side].put(sinks[side].data, row, error))
+            if (!put_row(&sinks[side], row, is_sample_only(s->options) ? NULL : lt_side_names[side], scratch,
+                         error))
                 return false;
         }
         lt_observer_progress(s->inputs->options.observer, "writing", (double)group + 1, (double)n_groups,

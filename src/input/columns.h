@@ -6,6 +6,9 @@
 /* Marks, among what the turns of a chat share, that no later row can belong to it. */
 #define LT_CHAT_IS_WHOLE "(whole)"
 
+/* In so many first rows, any member could turn out to be the text. */
+enum { LT_ROWS_TO_DOUBT = 10 };
+
 /* The member of a row that fills one kind. */
 typedef struct {
     const char *key;   /* NULL if there is none */

@@ -23,6 +23,7 @@ typedef struct {
     GQueue records;
     size_t n_records, n_conversations;
     GHashTable *column_names; /* see columns.h */
+    const lt_json *spare_row; /* nothing else holds it or its members, so its record may have it */
     /* Of the file in hand. JSON's first rows may lack a member that later ones have, which is then awaited.
      */
     size_t n_rows;

@@ -4,7 +4,7 @@
 #include "input/reddit.h"
 #include "input/spelling.h"
 
-enum { ROWS_TO_DOUBT = 10, LEAST_WORDS_OF_PROSE = 8 };
+enum { LEAST_WORDS_OF_PROSE = 8 };
 
 /* A row with what is chosen from it, and from the chat around it. */
 typedef struct {
@@ -36,22 +36,38 @@ static lt_json *copy_of(lt_json *value)
     return copy;
 }
 
-static bool may_need_mending(lt_json *string)
+static bool may_need_mending(lt_json *value)
 {
-    const char *text = json_object_get_string(string);
-    size_t size = json_object_get_string_len(string);
+    size_t size = json_object_get_string_len(value); /* 0 for what is no string */
+    const char *text = size > 0 ? json_object_get_string(value) : NULL;
     return size > 0 && (!g_ascii_isgraph(text[0]) || !g_ascii_isgraph(text[size - 1]) || strlen(text) < size);
+}
+
+static bool is_kept(const lt_intake *intake, const char *key)
+{
+    const lt_read_options *options = &intake->options;
+    return (!options->only_fields || options->carry_fields || lt_column_is_asked_for(intake, key)) &&
+           lt_column_kind_of_key(intake, key) != LT_COLUMN_PRIVATE;
+}
+
+static bool is_kept_as_it_is(const lt_intake *intake, lt_json *row)
+{
+    json_object_object_foreach (row, key, member)
+        if (!is_kept(intake, key) || lt_member_value(member) != member || may_need_mending(member))
+            return false;
+    return true;
 }
 
 static lt_json *keep_fields(const lt_intake *intake, lt_json *row)
 {
+    if (row == intake->spare_row && is_kept_as_it_is(intake, row))
+        return json_object_get(row);
     lt_json *fields = json_object_new_object();
     json_object_object_foreach (row, key, member) {
-        if ((intake->options.only_fields && !lt_column_is_asked_for(intake, key)) ||
-            lt_column_kind_of_key(intake, key) == LT_COLUMN_PRIVATE)
+        if (!is_kept(intake, key))
             continue;
         lt_json *value = lt_member_value(member);
-        if (json_object_is_type(value, json_type_string) && may_need_mending(value)) {
+        if (may_need_mending(value)) {
             g_autofree char *text = lt_member_text(value), *trimmed = lt_text_trim(text);
             lt_json_set_string(fields, key, trimmed);
         } else {
@@ -105,7 +121,7 @@ static const char *find_rival(const lt_intake *intake, const chosen_row *in)
     const lt_choice *text = &in->own[LT_COLUMN_TEXT];
     if (!text->key || in->reddit || intake->options.text_optional)
         return NULL;
-    if (text->rival || intake->options.text_column || intake->n_rows > ROWS_TO_DOUBT ||
+    if (text->rival || intake->options.text_column || intake->n_rows > LT_ROWS_TO_DOUBT ||
         !g_strv_contains((const char *[]){"title", "note", "notes", "prompt", NULL}, text->key))
         return text->rival;
     size_t least_words = MAX(LEAST_WORDS_OF_PROSE, 2 * count_words(text->value));

@@ -4,6 +4,13 @@
 
 #include "input/intake.h"
 
-/* Sets `pruned` to a line that holds one object, without the plain values that nothing will read. False when
- * the line is anything else: it must then be parsed as it is, which also finds what is wrong with it. */
-bool lt_json_prune(const lt_intake *intake, const char *line, const char *end, GString *pruned);
+typedef struct lt_json_pruner lt_json_pruner;
+
+lt_json_pruner *lt_json_pruner_new(const lt_intake *intake);
+void lt_json_pruner_free(lt_json_pruner *pruner);
+
+/* Until the next call: a line that holds one object, without the plain values that nothing will read. NULL
+ * when the line is to be parsed as it is, which also finds what is wrong with it. */
+const GString *lt_json_prune(lt_json_pruner *pruner, const char *line, const char *end);
+/* With `carry_fields`, gives the object that was parsed from the pruned line the text of what was cut. */
+void lt_json_pruner_restore(const lt_json_pruner *pruner, lt_json *object);

@@ -13,7 +13,7 @@ enum { MAX_DEPTH = 64, MAX_BRACKETS = 250000 };
 typedef struct {
     lt_intake *intake;
     json_tokener *tokener;
-    GString *pruned;
+    lt_json_pruner *pruner;
     size_t value_line, value_bytes; /* of the value in hand; line 0 without one */
     size_t value_brackets;
     size_t array_line;   /* of the outermost array; 0 outside one */
@@ -62,7 +62,7 @@ static void *open_rows(lt_intake *intake, const char *head)
 {
     await_columns(intake, head);
     json_rows *self = g_new(json_rows, 1);
-    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH), g_string_new(NULL), .in_file = true};
+    *self = (json_rows){intake, json_tokener_new_ex(MAX_DEPTH), lt_json_pruner_new(intake), .in_file = true};
     g_autoptr(lt_json) around = lt_export_open_messages(head, &self->n_bytes_before_messages);
     if (around) {
         self->array_chat = new_chat(intake, around);
@@ -76,7 +76,7 @@ static void free_rows(void *state)
 {
     json_rows *self = state;
     json_tokener_free(self->tokener);
-    g_string_free(self->pruned, TRUE);
+    lt_json_pruner_free(self->pruner);
     json_object_put(self->array_chat);
     g_free(self);
 }
@@ -246,6 +246,14 @@ static bool is_too_large(json_rows *self, const char *text, size_t size)
     return self->value_bytes > LT_RECORD_MAX_BYTES || self->value_brackets > MAX_BRACKETS;
 }
 
+static bool put_parsed(json_rows *self, lt_json *value, GError **error)
+{
+    self->intake->spare_row = value;
+    bool put = put_value(self, value, error);
+    self->intake->spare_row = NULL;
+    return put;
+}
+
 static bool feed(void *state, const char *text, size_t size, size_t line, GError **error)
 {
     json_rows *self = state;
@@ -253,14 +261,17 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
     self->n_bytes_before_messages -= n_skipped;
     text += n_skipped;
     size -= n_skipped;
-    if (size > 0 && !self->value_line && lt_json_prune(self->intake, text, text + size, self->pruned)) {
-        text = self->pruned->str;
-        size = self->pruned->len;
+    bool may_prune =
+        size > 0 && !self->value_line && (self->has_plain_rows || !self->intake->options.carry_fields);
+    const GString *pruned = may_prune ? lt_json_prune(self->pruner, text, text + size) : NULL;
+    if (pruned) {
+        text = pruned->str;
+        size = pruned->len;
     }
     const char *end = text + size;
     while ((text = self->value_line ? text : skip_between(self, text, end, line)) < end) {
         self->value_line = self->value_line ? self->value_line : line;
-        g_autoptr(lt_json) value = json_tokener_parse_ex(self->tokener, text, (int)(end - text));
+        g_autoptr(lt_json) value = lt_json_feed(self->tokener, text, end - text);
         enum json_tokener_error status = json_tokener_get_error(self->tokener);
         size_t used = json_tokener_get_parse_end(self->tokener);
         if (is_too_large(self, text, used))
@@ -274,7 +285,9 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
         if (status != json_tokener_success)
             return lt_fail_at(error, self->intake->file, self->value_line, "not valid JSON: %s on line %zu",
                               json_tokener_error_desc(status), line);
-        if (!self->after_messages && !put_value(self, value, error))
+        if (pruned)
+            lt_json_pruner_restore(self->pruner, value);
+        if (!self->after_messages && !put_parsed(self, value, error))
             return false;
         self->a_line_each = self->value_line == line && !self->array_line && !self->after_messages;
         self->after_messages = false;

@@ -27,10 +27,16 @@ static lt_json *turns_of_mapping(lt_json *mapping)
     return lt_json_length(turns) > 0 ? g_steal_pointer(&turns) : NULL;
 }
 
+static const char *const turn_keys[] = {"messages", "conversations", "conversation", "turns",
+                                       "dialog",   "dialogue",      "chat_messages", NULL};
+
+bool lt_json_names_turns(const char *key)
+{
+    return g_strv_contains(turn_keys, key);
+}
+
 lt_json *lt_json_turns(lt_json *row)
 {
-    static const char *const keys[] = {"messages", "conversations", "conversation", "turns",
-                                       "dialog",   "dialogue",      "chat_messages"};
     bool has_array = false;
     json_object_object_foreach (row, key, member) {
         lt_json *turns = is_object(member) && g_str_equal(key, "mapping") ? turns_of_mapping(member) : NULL;
@@ -38,9 +44,9 @@ lt_json *lt_json_turns(lt_json *row)
             return turns;
         has_array |= is_array(member);
     }
-    for (size_t i = 0; has_array && i < G_N_ELEMENTS(keys); i++)
-        if (lt_json_get(row, keys[i], json_type_array))
-            return json_object_get(json_object_object_get(row, keys[i]));
+    for (const char *const *name = turn_keys; has_array && *name; name++)
+        if (lt_json_get(row, *name, json_type_array))
+            return json_object_get(json_object_object_get(row, *name));
     /* Gemini's word could also head the parts of one text. */
     lt_json *contents = has_array ? lt_json_get(row, "contents", json_type_array) : NULL;
     return contents && json_object_object_get(json_object_array_get_idx(contents, 0), "role")
@@ -50,11 +56,16 @@ lt_json *lt_json_turns(lt_json *row)
 
 /* Envelopes. */
 
-static bool is_envelope(const lt_intake *intake, lt_json *row, const char *key, lt_json *inner)
+bool lt_json_names_envelope(const char *key)
 {
     static const char *const keys[] = {"tweet",   "message", "post", "comment", "data",
                                        "_source", "row",     "node", "fields",  NULL};
-    if (!g_strv_contains(keys, key))
+    return g_strv_contains(keys, key);
+}
+
+static bool is_envelope(const lt_intake *intake, lt_json *row, const char *key, lt_json *inner)
+{
+    if (!lt_json_names_envelope(key))
         return false;
     lt_choices outside, inside;
     g_autoptr(lt_json) keyed = lt_row_with_keys(inner);

@@ -13,3 +13,8 @@ lt_json *lt_json_wrapped_rows(const lt_intake *intake, lt_json *object);
 
 /* Owned: an object as a row whose names are keys, out of its envelope if it is such as {"tweet": {...}}. */
 lt_json *lt_json_open_row(const lt_intake *intake, lt_json *object);
+
+/* Whether an object under this key may hold the members of the row around it. */
+bool lt_json_names_envelope(const char *key);
+/* Whether an array under this key makes its row a chat. */
+bool lt_json_names_turns(const char *key);

@@ -42,6 +42,9 @@ typedef struct {
     /* Optional, with `keep_fields`: the only fields that will be asked for, which reads wide JSON faster.
      * Ends with NULL, and must outlive the reader. */
     const char *const *only_fields;
+    /* With `only_fields`: the others are kept too, but only to be written, for the text of one of them may go
+     * on with the members after it. */
+    bool carry_fields;
     const char *person_column; /* NULL: by the usual names */
     const char *date_column;   /* likewise; "none" reads no dates */
 } lt_read_options;

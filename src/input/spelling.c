@@ -65,6 +65,11 @@ static char *normalize(const char *text)
     return g_str_is_ascii(text) ? g_strdup(text) : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
 }
 
+static char *fold_case(const char *text)
+{
+    return g_str_is_ascii(text) ? g_ascii_strdown(text, -1) : g_utf8_casefold(text, -1);
+}
+
 /* People write a word in small letters, in capitals, or with one capital first, and a number after it. */
 static bool is_code(const char *name)
 {
@@ -97,12 +102,12 @@ char *lt_name_fold(const char *name)
         if (*p != ' ' || p[1] != ' ')
             *end++ = (char)(*p == ' ' ? '_' : *p);
     *end = '\0';
-    return is_code(plain) ? g_steal_pointer(&plain) : g_utf8_casefold(plain, -1);
+    return is_code(plain) ? g_steal_pointer(&plain) : fold_case(plain);
 }
 
 char *lt_class_fold(const char *name)
 {
-    g_autofree char *folded = g_utf8_casefold(name, -1), *key = normalize(folded);
+    g_autofree char *folded = fold_case(name), *key = normalize(folded);
     key[lt_id_length(key)] = '\0';
     size_t length = strlen(key);
     if (length > 1 && key[length - 1] == '.')

@@ -34,11 +34,25 @@ static void fold(GString *word)
     g_string_assign(word, lower);
 }
 
+/* As many ASCII letters and digits as there is room for, which is nearly always the whole word. The bit that
+ * makes a letter small is set in digits. */
+static const char *take_ascii(const char *at, GString *word)
+{
+    char *out = word->str, *last = out + word->allocated_len - 1;
+    while (*at == ' ')
+        at++;
+    while (out < last && g_ascii_isalnum(*at))
+        *out++ = (char)(*at++ | 0x20);
+    *out = '\0';
+    word->len = out - word->str;
+    return at;
+}
+
 bool lt_word_next(const char **text, GString *word)
 {
-    const char *at = *text;
+    const char *at = take_ascii(*text, word);
     bool ascii = true;
-    for (g_string_truncate(word, 0); *at; at = g_utf8_next_char(at)) {
+    for (; *at; at = g_utf8_next_char(at)) {
         gunichar c = (guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char(at);
         if (is_apostrophe(c) || c == '_') {
             if (word->len > 0 && !starts_word(g_utf8_get_char(g_utf8_next_char(at))))

@@ -59,9 +59,9 @@ static void append_table_row(lt_writer *writer, lt_json *row)
 
 /* JSON allows C1 controls and U+2028 as they are, but terminals obey the first, and both end a line for some
  * readers. */
-static void append_json_row(lt_writer *writer, lt_json *row)
+static void append_json_text(lt_writer *writer, const char *text)
 {
-    for (const char *text = lt_json_text(row); *text;) {
+    while (*text) {
         size_t plain = strcspn(text, "\xC2\xE2");
         g_string_append_len(writer->buffer, text, plain);
         text += plain;
@@ -76,6 +76,12 @@ static void append_json_row(lt_writer *writer, lt_json *row)
         }
     }
     g_string_append_c(writer->buffer, '\n');
+}
+
+static void append_json_row(lt_writer *writer, lt_json *row)
+{
+    lt_json_append(g_string_truncate(writer->cell, 0), row);
+    append_json_text(writer, writer->cell->str);
 }
 
 static void append_csv_text(lt_writer *writer, const char *given)
@@ -263,6 +269,14 @@ bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error)
         if (!writer->format->measures || writer->first_rows->len == ROWS_TO_MEASURE)
             start(writer);
     }
+    return writer->buffer->len < BUFFER_BYTES || lt_writer_flush(writer, error);
+}
+
+bool lt_writer_put_text(lt_writer *writer, const char *row, GError **error)
+{
+    g_assert(writer->format->append_row == append_json_row);
+    append_json_text(writer, row);
+    g_array_append_val(writer->row_ends, writer->buffer->len);
     return writer->buffer->len < BUFFER_BYTES || lt_writer_flush(writer, error);
 }
 

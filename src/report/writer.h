@@ -39,6 +39,8 @@ const char *lt_writer_format(const lt_writer *writer);
 /* Before any row is put: gives every member of this one a column, in place of the first row's. */
 bool lt_writer_expect(lt_writer *writer, lt_json *row, GError **error);
 bool lt_writer_put(lt_writer *writer, lt_json *row, GError **error);
+/* For JSON Lines alone: a row that is compact JSON already. */
+bool lt_writer_put_text(lt_writer *writer, const char *row, GError **error);
 /* Puts the rows of an array, and flushes. */
 bool lt_writer_put_all(lt_writer *writer, const lt_json *rows, GError **error);
 /* For the table format, at the start or after a flush: a title, under which further rows have these columns.

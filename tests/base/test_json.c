@@ -30,3 +30,21 @@ TEST(json, numbers_read_back_within_their_decimals)
         g_assert_cmpfloat_with_epsilon(g_ascii_strtod(text, NULL), value, 0.501 * pow(10, -(i % 10)));
     }
 }
+
+TEST(json, appended_text_is_what_the_library_writes)
+{
+    const char given[] =
+        "{\"a\\n\":[1,-20,9007199254740993,18446744073709551615,1.50,true,null,{},[]],\"\":{\"b\":false}}";
+    g_autoptr(lt_json) json = lt_json_parse(given, strlen(given), NULL);
+    lt_json_set(json, "plain", json_object_new_double(0.25));
+    lt_json_set(json, "floats", lt_json_new_floats((const float[]){1, 0.5F}, 2, 3));
+    lt_json *strings = lt_json_set_array(json, "strings");
+    for (size_t i = 0; i < 256 * 19; i++) {
+        char text[] = "nineteen characters";
+        text[i % 19] = (char)(i / 19);
+        json_object_array_add(strings, json_object_new_string_len(text, 19));
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    lt_json_append(out, json);
+    g_assert_cmpstr(out->str, ==, lt_json_text(json));
+}

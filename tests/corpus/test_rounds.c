@@ -1,7 +1,8 @@
 /* The corpus commands on more rows than a round holds. */
+#include "base/random.h"
 #include "tests/support.h"
 
-enum { N_ROWS = 3300 };
+enum { N_ROWS = 7000 };
 
 static void write_rows(const char *ending)
 {
@@ -28,12 +29,61 @@ TEST(corpus, rows_keep_their_order_whatever_the_threads)
 TEST(corpus, the_rows_before_a_fault_are_labelled)
 {
     write_rows("{\"text\": oops}\n");
-    test_refused(1, "line 3301", "lowtide corpus label rows.jsonl --threads 3 --quiet > labelled.jsonl");
+    test_refused(1, "line 7001", "lowtide corpus label rows.jsonl --threads 3 --quiet > labelled.jsonl");
     g_autoptr(lt_json) rows = test_rows("cat labelled.jsonl");
     g_assert_cmpuint(lt_json_length(rows), ==, N_ROWS);
     for (size_t i = 0; i < N_ROWS; i++) {
         lt_json *row = json_object_array_get_idx(rows, i);
         g_assert_cmpfloat(test_number(row, "id"), ==, i);
         g_assert_cmpstr(test_string(row, "label"), ==, i % 5 ? "none" : "depressed_mood");
+    }
+}
+
+/* An indented line is never pruned, so it shows what parsing every member gives. */
+TEST(corpus, the_members_of_wide_rows_are_carried_as_if_parsed)
+{
+    static const char *const members[] = {"\"a\":null",
+                                          "\"a\": 12",
+                                          "\"b\":\"x y\"",
+                                          "\"b\":\" padded \"",
+                                          "\"c\":\"15\"",
+                                          "\"c\":007",
+                                          "\"d\":-0",
+                                          "\"d\":1.50",
+                                          "\"e\":NaN",
+                                          "\"e\":\"\\u00e9\\/\"",
+                                          "\"A\":true",
+                                          "\"f\":[]",
+                                          "\"f\":{\"$oid\":1}",
+                                          "\"g\":\"\"",
+                                          "\"g\":\"a\tb\"",
+                                          "\"ip\":\"a\"",
+                                          "\"label\":\"b\"",
+                                          "\"denied\":null",
+                                          "\"split\":\"old\"",
+                                          "\"h\":99999999999999999999",
+                                          "\"record_id\":7", "\"turns\":[]", "\"i\":{}", "\"extended_tweet\":{}",
+                                          "\"redcap_event_name\":\"x\"",
+                                          "\"is_bot\":true,\"additional_kwargs\":{}",
+                                          "\"forwarded_from\":null,\"text_entities\":[]",
+                                          "\"data\":{\"text\":\"inner\",\"k0\":1}"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    lt_random random = lt_random_new(1, 0);
+    for (size_t i = 0; i < 1500; i++) {
+        g_string_append_printf(text, "{\"body\":\"I am sad on day %zu\"", i);
+        for (size_t k = 0; k < 12; k++) {
+            g_string_append_printf(text, ",\"k%zu\":%s", k, k % 2 ? "false" : "\"t2_x\"");
+            if (lt_random_below(&random, 4) == 0)
+                g_string_append_printf(text, ",%s", members[lt_random_below(&random, G_N_ELEMENTS(members))]);
+        }
+        g_string_append(text, "}\n");
+    }
+    test_write("wide.jsonl", text->str);
+    static const char *const commands[] = {"label", "split", "label -f csv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *carried = test_output("lowtide corpus %s wide.jsonl", commands[i]);
+        g_autofree char *parsed = test_output("sed 's/^/ /' wide.jsonl | lowtide corpus %s -", commands[i]);
+        g_assert_nonnull(strstr(carried, "t2_x"));
+        g_assert_true(g_str_equal(carried, parsed));
     }
 }
