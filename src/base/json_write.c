@@ -27,6 +27,17 @@ size_t lt_json_plain_size(const char *text, size_t size)
     return count;
 }
 
+/* g_string_append_len costs several calls for a few bytes. */
+static inline void append_bytes(GString *out, const char *bytes, size_t size)
+{
+    if (out->len + size >= out->allocated_len) {
+        g_string_append_len(out, bytes, (gssize)size);
+        return;
+    }
+    *(char *)mempcpy(out->str + out->len, bytes, size) = '\0';
+    out->len += size;
+}
+
 static void append_escape(GString *out, char byte)
 {
     static const char bytes[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
@@ -42,7 +53,7 @@ void lt_json_append_string(GString *out, const char *text, size_t size)
     g_string_append_c(out, '"');
     for (const char *end = text + size; text < end;) {
         size_t plain = lt_json_plain_size(text, end - text);
-        g_string_append_len(out, text, (gssize)plain);
+        append_bytes(out, text, plain);
         text += plain;
         if (text < end)
             append_escape(out, *text++);
@@ -81,7 +92,7 @@ static void append_number(GString *out, lt_json *number)
     char text[LT_NUMBER_SIZE];
     double value = json_object_get_double(number);
     if (json_object_is_type(number, json_type_int) && value > -1e15 && value < 1e15)
-        g_string_append_len(out, text, (gssize)lt_number_format(text, value, 0));
+        append_bytes(out, text, lt_number_format(text, value, 0));
     else
         g_string_append(out, lt_json_text(number));
 }

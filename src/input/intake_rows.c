@@ -43,28 +43,28 @@ static bool may_need_mending(lt_json *value)
     return size > 0 && (!g_ascii_isgraph(text[0]) || !g_ascii_isgraph(text[size - 1]) || strlen(text) < size);
 }
 
-static bool is_kept(const lt_intake *intake, const char *key)
+static bool is_wanted(const lt_intake *intake, const char *key)
 {
-    const lt_read_options *options = &intake->options;
-    return (!options->only_fields || options->carry_fields || lt_column_is_asked_for(intake, key)) &&
-           lt_column_kind_of_key(intake, key) != LT_COLUMN_PRIVATE;
+    return !intake->options.only_fields || intake->options.carry_fields ||
+           lt_column_is_asked_for(intake, key);
 }
 
 static bool is_kept_as_it_is(const lt_intake *intake, lt_json *row)
 {
     json_object_object_foreach (row, key, member)
-        if (!is_kept(intake, key) || lt_member_value(member) != member || may_need_mending(member))
+        if (!is_wanted(intake, key) || lt_member_value(member) != member || may_need_mending(member))
             return false;
     return true;
 }
 
-static lt_json *keep_fields(const lt_intake *intake, lt_json *row)
+static lt_json *keep_fields(const lt_intake *intake, lt_json *row, bool has_private)
 {
-    if (row == intake->spare_row && is_kept_as_it_is(intake, row))
+    if (row == intake->spare_row && !has_private && is_kept_as_it_is(intake, row))
         return json_object_get(row);
     lt_json *fields = json_object_new_object();
     json_object_object_foreach (row, key, member) {
-        if (!is_kept(intake, key))
+        if (!is_wanted(intake, key) ||
+            (has_private && lt_column_kind_of_key(intake, key) == LT_COLUMN_PRIVATE))
             continue;
         lt_json *value = lt_member_value(member);
         if (may_need_mending(value)) {
@@ -214,6 +214,6 @@ bool lt_intake_put_row(lt_intake *intake, lt_json *row, lt_json *chat, size_t li
     record->from_assistant |= notes.from_bot;
     record->anonymous |= intake->has_column[LT_COLUMN_PERSON] && !record->person;
     if (intake->options.keep_fields)
-        record->fields = keep_fields(intake, row);
+        record->fields = keep_fields(intake, row, in.own[LT_COLUMN_PRIVATE].key != NULL);
     return lt_intake_put(intake, record, date, error);
 }

@@ -130,25 +130,33 @@ char *lt_name_bare(const char *name)
 struct lt_spellings {
     char *(*fold)(const char *name);
     GHashTable *by_key;
+    GHashTable *firsts; /* the values of `by_key`, which need no folding */
 };
 
 lt_spellings *lt_spellings_new(char *(*fold)(const char *name))
 {
-    return g_memdup2(&(lt_spellings){fold, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
+    return g_memdup2(&(lt_spellings){fold, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                     g_hash_table_new(g_str_hash, g_str_equal)},
                      sizeof(lt_spellings));
 }
 
 void lt_spellings_free(lt_spellings *spellings)
 {
+    g_hash_table_unref(spellings->firsts);
     g_hash_table_unref(spellings->by_key);
     g_free(spellings);
 }
 
 const char *lt_spellings_first(lt_spellings *spellings, const char *name)
 {
-    g_autofree char *key = name ? spellings->fold(name) : NULL;
-    char *first = key ? g_hash_table_lookup(spellings->by_key, key) : NULL;
-    if (key && !first)
+    char *first = name ? g_hash_table_lookup(spellings->firsts, name) : NULL;
+    if (!name || first)
+        return first;
+    g_autofree char *key = spellings->fold(name);
+    first = g_hash_table_lookup(spellings->by_key, key);
+    if (!first) {
         g_hash_table_insert(spellings->by_key, g_steal_pointer(&key), first = g_strdup(name));
+        g_hash_table_add(spellings->firsts, first);
+    }
     return first;
 }

@@ -15,6 +15,14 @@ WRAP(void, g_mutex_lock, GMutex *mutex)
     __tsan_acquire(mutex);
 }
 
+WRAP(gboolean, g_mutex_trylock, GMutex *mutex)
+{
+    gboolean taken = __real_g_mutex_trylock(mutex);
+    if (taken)
+        __tsan_acquire(mutex);
+    return taken;
+}
+
 WRAP(void, g_mutex_unlock, GMutex *mutex)
 {
     __tsan_release(mutex);
