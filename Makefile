@@ -31,7 +31,7 @@ test: all
 races:
 	@LOWTIDE_KERNELS=portable $(MAKE) --no-print-directory test BUILD=build-races \
 		MESON_OPTIONS='-Db_sanitize=thread -Db_lundef=false -Doptimization=1 -Dc_args=-g1' \
-		ONLY='$(or $(ONLY),^/races/|^/pool/runs)'
+		ONLY='$(or $(ONLY),^/races/|^/pool/runs|^/corpus/rows_keep_their_order)'
 
 # `make fuzz ONLY=pattern SECONDS=60` runs the libFuzzer targets whose names match, each for that long.
 SECONDS ?= 600

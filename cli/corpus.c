@@ -70,7 +70,8 @@ static bool put_text(void *data, const char *row, GError **error)
 
 lt_row_sink cli_rows_sink(cli_rows *rows)
 {
-    return (lt_row_sink){put_row, rows, rows->is_csv ? expect_row : NULL, rows->is_table || rows->is_csv ? NULL : put_text};
+    return (lt_row_sink){put_row, rows, rows->is_csv ? expect_row : NULL,
+                         rows->is_table || rows->is_csv ? NULL : put_text};
 }
 
 void cli_rows_free(cli_rows *rows)

@@ -59,7 +59,8 @@ static inline size_t opening_of(const char *word, size_t size)
 
 static size_t glance_at(const char *word, size_t size)
 {
-    return (opening_of(word, size) ^ (size * 0x9E37 + (size_t)(guchar)word[size - 1] * 0x79B1)) % (1 << GLANCE_BITS);
+    return (opening_of(word, size) ^ (size * 0x9E37 + (size_t)(guchar)word[size - 1] * 0x79B1)) %
+           (1 << GLANCE_BITS);
 }
 
 static uint64_t candidates_for(const lt_rules *rules, const char *word, size_t size)

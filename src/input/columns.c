@@ -46,8 +46,10 @@ static const name_group groups[] = {
       "datesubmitted"}},
     {LT_COLUMN_DATE, {"time"}},
     {LT_COLUMN_PRIVATE, {"ip", "ipaddress"}},
-    {LT_COLUMN_OTHER, {"ts", "subtype", "botid", "type", "forwardedfrom", "textentities", "extendedtweet"}}, /* see exports.c */
-    {LT_COLUMN_OTHER, {"isuser", "isbot", "isai", "additionalkwargs"}},                         /* see json_turns.c */
+    {LT_COLUMN_OTHER,
+     {"ts", "subtype", "botid", "type", "forwardedfrom", "textentities",
+      "extendedtweet"}},                                                /* see exports.c */
+    {LT_COLUMN_OTHER, {"isuser", "isbot", "isai", "additionalkwargs"}}, /* see json_turns.c */
 };
 
 GHashTable *lt_column_names_new(void)
@@ -113,7 +115,8 @@ bool lt_column_is_read(const lt_intake *intake, const char *key)
 {
     const lt_read_options *options = &intake->options;
     return find_group(intake, key) || lt_reddit_is_sign(key) || lt_column_is_asked_for(intake, key) ||
-           g_str_has_prefix(key, "redcap_") || g_str_equal(key, "record_id") || g_str_equal(key, LT_REDDIT_PARENTS) ||
+           g_str_has_prefix(key, "redcap_") || g_str_equal(key, "record_id") ||
+           g_str_equal(key, LT_REDDIT_PARENTS) ||
            (options->person_column && g_str_equal(key, options->person_column)) ||
            (options->date_column && g_str_equal(key, options->date_column));
 }

@@ -97,6 +97,13 @@ static const char *skip_literal(const char *start)
     return p > start ? p : NULL;
 }
 
+static const char *skip_value(const char *p, const char *end)
+{
+    if (*p == '{' || *p == '[')
+        return skip_nested(p, end);
+    return *p == '"' ? skip_string(p, end) : skip_literal(p);
+}
+
 /* NULL for a key that the reader may spell otherwise, and for one too many. */
 static name *find_name(lt_json_pruner *self, const char *text, size_t size)
 {
@@ -134,7 +141,8 @@ static bool is_written_alike(const char *value, size_t size)
                (g_ascii_isgraph(value[1]) && !g_ascii_isdigit(value[1]) && value[1] != '-' &&
                 g_ascii_isgraph(value[size - 2]) && lt_json_plain_size(value + 1, size - 2) == size - 2);
     if (!g_ascii_isdigit(*value))
-        return is_word(value, size, "null") || is_word(value, size, "false") || is_word(value, size, "true") || is_word(value, size, "[]") || is_word(value, size, "{}");
+        return is_word(value, size, "null") || is_word(value, size, "false") ||
+               is_word(value, size, "true") || is_word(value, size, "[]") || is_word(value, size, "{}");
     size_t n_digits = 1;
     while (*value != '0' && g_ascii_isdigit(value[n_digits]))
         n_digits++;
@@ -172,7 +180,8 @@ static bool take_member(lt_json_pruner *self, const member *m)
     name *known = find_name(self, m->key + 1, m->key_end - m->key - 2);
     bool cut = known && !known->is_needed;
     if (!self->intake->options.carry_fields) {
-        cut = cut && *m->value != '{' && *m->value != '[';
+        bool could_be_text = *m->value == '"' && self->intake->n_rows < LT_ROWS_TO_DOUBT;
+        cut = cut && !could_be_text && *m->value != '{' && *m->value != '[';
     } else {
         if (!known || known->last_line == self->n_lines || (known->may_be_envelope && *m->value == '{'))
             return false;
@@ -195,8 +204,7 @@ static const char *pass_member(lt_json_pruner *self, const char *key, const char
     if (!key_end || *skip_spaces(key_end) != ':')
         return NULL;
     const char *value = skip_spaces(skip_spaces(key_end) + 1);
-    const char *value_end =
-        *value == '"' ? skip_string(value, end) : *value == '{' || *value == '[' ? skip_nested(value, end) : skip_literal(value);
+    const char *value_end = skip_value(value, end);
     return value_end && take_member(self, &(member){key, key_end, value, value_end}) ? skip_spaces(value_end)
                                                                                      : NULL;
 }

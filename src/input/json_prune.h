@@ -1,5 +1,6 @@
 /* A Reddit comment has some fifty members, of which a record needs six, and json-c takes most of the time of
- * reading a dump in building the others. So they are cut from the line first. */
+ * reading a dump in building the others. So they are cut from the line first, and dropped or
+ * carried as text. Whatever looks at a plain or empty member must be known to lt_column_is_read. */
 #pragma once
 
 #include "input/intake.h"

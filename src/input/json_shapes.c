@@ -27,8 +27,8 @@ static lt_json *turns_of_mapping(lt_json *mapping)
     return lt_json_length(turns) > 0 ? g_steal_pointer(&turns) : NULL;
 }
 
-static const char *const turn_keys[] = {"messages", "conversations", "conversation", "turns",
-                                       "dialog",   "dialogue",      "chat_messages", NULL};
+static const char *const turn_keys[] = {"messages", "conversations", "conversation",  "turns",
+                                        "dialog",   "dialogue",      "chat_messages", NULL};
 
 bool lt_json_names_turns(const char *key)
 {

@@ -45,6 +45,15 @@ TEST(input_exports, a_surveys_questions_are_nobodys_answers)
     assert_reads("a.csv", "Timestamp;\"How was\nyour  week?\"\n1;fine\n", "fine\n",
                  .text_column = "How was your week?");
     assert_reads("a.csv", "record_id,redcap_event_name,text\n4,week_1,fine\n", "@4 fine\n");
+    assert_reads("a.jsonl", "{\"record_id\": 4, \"redcap_event_name\": \"week_1\", \"text\": \"fine\"}\n",
+                 "@4 fine\n");
+}
+
+TEST(input_exports, a_title_beside_prose_is_doubted_in_json_lines_too)
+{
+    assert_gives("a.jsonl",
+                 "{\"title\": \"Day one\", \"story\": \"I have been so very tired for many weeks now\"}\n",
+                 "! a.jsonl, line 1: both `title` and `story` could be the text");
 }
 
 TEST(input_exports, a_row_that_only_looks_like_a_total_is_read)
