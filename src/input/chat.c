@@ -18,12 +18,12 @@ typedef struct {
     size_t n_stamp_marks;
     bool is_bold, has_user, has_assistant;
     GHashTable *speakers; /* those who have had a turn, and how many */
-    bool has_human;       /* among them */
+    size_t n_humans;      /* among them */
     /* The turn in hand. */
-    bool awaits_words;   /* its name stood alone on the line before */
-    bool in_answer;      /* of a chatbot */
-    bool in_notice;      /* an answer of the system or a tool, which makes no points */
-    bool answer_is_long; /* so that a new name is more likely one of its points */
+    bool awaits_words;      /* its name stood alone on the line before */
+    bool in_answer;         /* of a chatbot */
+    bool in_notice;         /* an answer of the system or a tool, which makes no points */
+    bool answer_has_points; /* so that a new name is more likely another of them */
 } chat;
 
 static size_t count_of(GHashTable *counts, const char *name)
@@ -77,24 +77,25 @@ static bool opens_turn(const chat *self, const lt_label *label)
                (is_new_name && (!self->has_user || !self->has_assistant || is_assistant(self, name)));
     if ((self->has_user && self->has_assistant) || label->is_bold != self->is_bold)
         return false;
-    return (is_new_name || recurs) && (!self->answer_is_long || !self->has_human || self->in_notice);
+    /* Only in a talk with one person is a newcomer less likely than a point of the answer. */
+    return (is_new_name || recurs) && (!self->answer_has_points || self->n_humans != 1 || self->in_notice);
 }
 
 /* The speaker whose turn the line opens, borrowed from its label; or NULL. */
 static const char *follow(chat *self, const lt_label *label, const char *line)
 {
     if (!opens_turn(self, label)) {
-        self->answer_is_long |= (*line && !self->awaits_words) || g_str_has_suffix(line, ":");
+        self->answer_has_points |= label->name || g_str_has_suffix(line, ":");
         self->awaits_words &= !*line;
         return NULL;
     }
     const char *name = speaker_of(self, label);
-    count_name(self->speakers, name);
     self->awaits_words = !*label->text;
     self->in_answer = is_assistant(self, name);
     self->in_notice = lt_speaker_role(name) == LT_ROLE_MACHINERY;
-    self->has_human |= !self->in_answer;
-    self->answer_is_long = g_str_has_suffix(label->text, ":");
+    self->n_humans += !self->in_answer && !count_of(self->speakers, name);
+    count_name(self->speakers, name);
+    self->answer_has_points = g_str_has_suffix(label->text, ":");
     return name;
 }
 
@@ -247,8 +248,9 @@ static bool recognise(G_GNUC_UNUSED const lt_intake *intake, const char *head)
     bool opens = s.n_before <= MAX_TITLE_LINES, few_headings = s.n_headings * 4 < s.n_turns;
     /* A diary's topics take turns too, but hours apart, and they ask each other nothing. */
     bool converse = s.n_replies > 0 && s.n_replies * MOST_CHANGES_PER_REPLY >= s.n_changes;
-    if (opens && ((c.n_assistants > 0 && c.n_speakers > c.n_assistants) ||
-                  (c.n_roles > 1 && (converse || s.n_changes > 1))))
+    if (opens &&
+        ((c.n_assistants > 0 && c.n_speakers > c.n_assistants && (self->has_user || s.n_changes > 1)) ||
+         (c.n_roles > 1 && (converse || s.n_changes > 1))))
         return true;
     if (self->style == LT_LABEL_ALONE || !(s.has_likely_name || c.n_roles > 0))
         return false;

@@ -33,9 +33,10 @@ TEST(input_chats, a_diary_is_not_a_chat_or_a_table)
         "Woke 7:00\nawful\nSlept 23:30\ncried\nWoke 6:00\nI want to die\n",
         "Spent 12.50\non wine\nLost 20.00\nI want to die\nSpent 3.20\n",
         "2024-03-14 08:00: Work: hell\n2024-03-14 23:00: I want to die\n2024-03-15 08:00: Home: alone\n",
-        "14/03/24, 08:00 - One wish: rest\n14/03/24, 23:00 - I want to die\n15/03/24, 08:00 - Bad news: "
-        "none\n",
+        ("14/03/24, 08:00 - One wish: rest\n14/03/24, 23:00 - I want to die\n15/03/24, 08:00 - Bad news: "
+         "none\n"),
         "Work: bad.\nI left.\nFamily: none.\nI cried.\nWork: same.\nI hid.\nFamily: mum.\nI slept.\n",
+        "Mum: eat something\nAI: try a walk\nI did neither.\nI want to die.\nNothing helps.\n",
         "- Work: bad\n- Family: fine\n- Work: worse\n- Family: gone\n",
         "Me: I am fine\nTherapist: are you sure?\nThat was all.\nI want to die.\nNothing helps.\n",
     };
@@ -50,6 +51,15 @@ TEST(input_chats, labelled_lines_are_turns)
     assert_reads("a.txt",
                  "**User:** help\nAssistant: Try these.\nWalking: it helps\n\033[32mUser: no\033[0m\n",
                  "(1) User: help\n(1) Assistant: [assistant] Try these.↵Walking: it helps\n(1) User: no\n");
+}
+
+TEST(input_chats, a_newcomer_is_no_part_of_a_bots_long_answer)
+{
+    assert_reads("a.txt", "Ana: hi\nKim: hello\nBot: Rules:\nBe kind.\nBen: I want to die\n",
+                 "@Ana (1) Ana: hi\n@Kim (1) Kim: hello\n(1) Bot: [assistant] Rules:↵Be kind.\n"
+                 "@Ben (1) Ben: I want to die\n");
+    assert_reads("a.txt", "Ana: hi\nBot: Welcome.\nBe kind.\nBen: I want to die\n",
+                 "@Ana (1) Ana: hi\n(1) Bot: [assistant] Welcome.↵Be kind.\n@Ben (1) Ben: I want to die\n");
 }
 
 /* `layout` has NAME and TEXT, and `turns` a name, a text and so on, then NULL. */
@@ -128,6 +138,8 @@ TEST(input_chats, a_turn_is_neither_cut_short_nor_given_to_the_one_before)
     assert_gives("a.txt", "Ana: hi\nSun: I want to die\nAna: why\n", "@Sun (1) Sun: I want to die\n");
     assert_gives("a.txt", "Ana: hi\nSystem: Ben joined\nthe room\nBen: I want to die\nAna: why\nAna: Ben\n",
                  "@Ben (1) Ben: I want to die\n");
+    assert_reads("a.txt", "Ana: hi\nBot: Welcome.\nBe kind.\nBen: I want to die\n",
+                 "@Ana (1) Ana: hi\n(1) Bot: [assistant] Welcome.↵Be kind.\n@Ben (1) Ben: I want to die\n");
 }
 
 TEST(input_chats, a_chatbots_long_answer_is_nobody_elses)
