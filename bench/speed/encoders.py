@@ -55,6 +55,8 @@ class Encoder:
             return [batch[1:] for batch in self.batcher(inputs.comments(128), "sorted")]
 
         self.runs = [RUNTIMES[runtime](name, max(threads // copies, 1), samples) for _ in range(copies)]
+        # OpenVINO's binding has hung when two threads made its first call at once.
+        self.runs[0](*self.batcher(["a first call"], "one by one")[0][1:])
 
     def run(self, batches: list[Batch], out: NDArray[Any]) -> None:
         waiting = iter(batches)
