@@ -67,12 +67,9 @@ def _column_with(role: str, roles: Mapping[str, str]) -> str | None:
 
 
 def _as_key(name: str) -> Column:
-    """One key for all that the library may take for one person or conversation, such as Ana and ANA, or 7.0
-    and 007; "" for none. Those who only share a key are still told apart there."""
-    key = functions.lower(functions.upper(functions.col(_quoted(name)).cast("string")))
-    for spelling, plain in ((r"(?U)^\s+|\s+$", ""), (r"[ _]+", "_"), (r"(?<=\d)[.,]0+$|^0+(?=\d)", "")):
-        key = functions.regexp_replace(key, spelling, plain)
-    return functions.coalesce(key, functions.lit(""))
+    """A person or a conversation as the library tells them apart, and "" for none."""
+    text = functions.col(_quoted(name)).cast("string")
+    return functions.coalesce(functions.regexp_replace(text, r"(?U)^\s+|\s+$", ""), functions.lit(""))
 
 
 def _grouped(frame: DataFrame, key: Column, order: Iterable[str]) -> DataFrame:

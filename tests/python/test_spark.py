@@ -82,13 +82,13 @@ def test_spark_example_gives_the_rows_of_the_command(spark, command_rows):
     assert by("person", found) == by("person", people)
 
 
-def test_spark_takes_the_spellings_of_a_name_for_one_person(spark, package):
-    names = ["Ana", "ANA", "ana", "007", "7.0", "7", "aB3x", "Ab3X"]
+def test_spark_tells_people_apart_as_the_library_does(spark, package):
+    names = ["Ana", " Ana ", "ana", "007", "7"]
     frame = spark.createDataFrame(
         [{"who": name, "text": f"I woke {i} times."} for i, name in enumerate(names)]
     )
     people = collected(package.spark.history(frame, person_column="who"))
-    assert sorted(row["window"]["writings"] for row in people) == [1, 1, 3, 3]
+    assert sorted(row["window"]["writings"] for row in people) == [1, 1, 1, 2]
 
 
 def test_spark_keeps_conversations_whole_and_in_order(spark, package, command_rows):
