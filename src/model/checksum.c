@@ -3,10 +3,11 @@
 #include "base/file.h"
 #include "base/paths.h"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
-enum { BLOCK_SIZE = 1 << 17, SHA256_DIGITS = 64, GIT_DIGITS = 40 };
+enum { BLOCK_SIZE = 2 << 20, SHA256_DIGITS = 64, GIT_DIGITS = 40 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 
 static void feed_checksum(void *state, const void *block, size_t size)
@@ -19,18 +20,18 @@ static void feed_xxh3(void *state, const void *block, size_t size)
     XXH3_64bits_update(state, block, size);
 }
 
+/* Mapped, since copying would take longer than a fast checksum. */
 static bool feed_file(const char *path, void (*feed)(void *, const void *, size_t), void *state,
                       GError **error)
 {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream)
-        return lt_fail_errno(error, path);
-    g_autofree char *block = g_malloc(BLOCK_SIZE);
-    for (size_t size; (size = fread(block, 1, BLOCK_SIZE, stream)) > 0;)
-        feed(state, block, size);
-    bool whole = !ferror(stream) || lt_fail_errno(error, path);
-    fclose(stream);
-    return whole;
+    g_autoptr(GBytes) bytes = lt_file_map(path, error);
+    size_t size = 0;
+    char *data = bytes ? (char *)g_bytes_get_data(bytes, &size) : NULL;
+    for (size_t done = 0; done < size; done += BLOCK_SIZE) {
+        feed(state, data + done, MIN(BLOCK_SIZE, size - done));
+        madvise(data + done, MIN(BLOCK_SIZE, size - done), MADV_DONTNEED);
+    }
+    return bytes != NULL;
 }
 
 static char *hash_file(const char *path, GChecksumType type, const char *prefix, size_t prefix_size,

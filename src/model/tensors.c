@@ -5,11 +5,12 @@
 #include "base/json.h"
 #include "base/memory.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <sys/mman.h>
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
-enum { PREFIX_SIZE = 8, DATA_ALIGNMENT = 64, MAX_HEADER_SIZE = 100000000 };
+enum { PREFIX_SIZE = 8, DATA_ALIGNMENT = 64, MAX_HEADER_SIZE = 100000000, PIECE_SIZE = 4 << 20 };
 
 struct lt_tensors {
     char *path;
@@ -231,6 +232,18 @@ static lt_json *describe(const lt_tensors *tensors)
     return header;
 }
 
+/* The disk starts on each piece while the next is copied, which shortens the wait for it at the end. */
+static void write_data(FILE *stream, const char *data, size_t size)
+{
+    for (size_t done = 0; done < size; done += PIECE_SIZE) {
+        size_t piece = MIN(PIECE_SIZE, size - done);
+        fwrite(data + done, 1, piece, stream);
+        if (piece > PIECE_SIZE / 4)
+            sync_file_range(fileno(stream), 0, ftello(stream) / PIECE_SIZE * PIECE_SIZE,
+                            SYNC_FILE_RANGE_WRITE);
+    }
+}
+
 bool lt_tensors_save(const lt_tensors *tensors, const char *path, GError **error)
 {
     g_autoptr(lt_draft) draft = lt_draft_open(path, error);
@@ -242,11 +255,8 @@ bool lt_tensors_save(const lt_tensors *tensors, const char *path, GError **error
     FILE *stream = lt_draft_stream(draft);
     fwrite(&header_size, PREFIX_SIZE, 1, stream);
     fprintf(stream, "%-*s", (int)header_size, text);
-    for (size_t i = 0; i < lt_tensors_count(tensors); i++) {
-        const lt_tensor *tensor = lt_tensors_at(tensors, i);
-        if (tensor->count > 0)
-            fwrite(tensor->data, 1, size_of(tensor), stream);
-    }
+    for (size_t i = 0; i < lt_tensors_count(tensors); i++)
+        write_data(stream, lt_tensors_at(tensors, i)->data, size_of(lt_tensors_at(tensors, i)));
     return lt_draft_commit(draft, error);
 }
 
@@ -298,6 +308,19 @@ static float read_narrow_or_wide(const lt_tensor *tensor, size_t index)
     return tensor->dtype == LT_F16 ? from_f16(half) : (float_bits){.bits = (uint32_t)half << 16}.value;
 }
 
+/* In blocks of a fixed size, which the compiler turns into vector code. */
+static bool are_finite(const float *values, size_t count)
+{
+    enum { BLOCK = 64 };
+    unsigned n_others = 0;
+    for (; count >= BLOCK; values += BLOCK, count -= BLOCK)
+        for (size_t i = 0; i < BLOCK; i++)
+            n_others += !(fabsf(values[i]) <= FLT_MAX);
+    for (size_t i = 0; i < count; i++)
+        n_others += !isfinite(values[i]);
+    return n_others == 0;
+}
+
 bool lt_tensors_read_floats(const lt_tensors *tensors, const char *name, float *out, size_t count,
                             GError **error)
 {
@@ -316,11 +339,9 @@ bool lt_tensors_read_part(const lt_tensors *tensors, const char *name, float *ou
         memcpy(out, (const char *)tensor->data + part.start * sizeof(float), size * sizeof(float));
     for (size_t i = 0; dtype != LT_F32 && i < size; i++)
         out[i] = read_narrow_or_wide(tensor, part.start + i);
-    for (size_t i = 0; i < size; i++)
-        if (!isfinite(out[i]))
-            return lt_fail(error, LT_ERROR_MODEL, "%s: the tensor %s is damaged: it holds NaN or infinity",
-                           source_of(tensors), name);
-    return true;
+    return are_finite(out, size) ||
+           lt_fail(error, LT_ERROR_MODEL, "%s: the tensor %s is damaged: it holds NaN or infinity",
+                   source_of(tensors), name);
 }
 
 void lt_tensors_release_pages(const lt_tensors *tensors)
