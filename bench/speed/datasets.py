@@ -7,6 +7,7 @@ import io
 import json
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from .client import peak_mb, post, send_all, serving
 from .encoders import DISTILBERT, fastest
 from .rows import Peer, Row, on
 from .texts import SENTENCE_END
-from .timing import CORES, LOWTIDE, ROOT, Cost, best_of, output_of, seconds
+from .timing import CORES, LOWTIDE, ROOT, Cost, best_seconds, output_of
 
 NAME_MODEL = "dslim/bert-base-NER"
 LINK_OR_CONTACT = re.compile(r"https?://|www\.|\bu/\w|@\w|\d(?:[ .-]?\d){6}")
@@ -150,17 +151,15 @@ def design_file(path: Path, n_items: int) -> None:
 
 
 def annotating(count: int) -> Cost:
-    """One annotator gives that many answers, in a study of as many items."""
-
-    def once() -> Cost:
-        with tempfile.TemporaryDirectory(dir=".") as folder, open(f"{folder}/links", "a") as links:
-            study = f"{folder}/study.db", f"--design={design_file(max(count, 100))}", "--annotator=a"
-            with serving(LOWTIDE, "bws", "serve", *study, "--quiet", "--port", output=links) as (port, pid):
-                send_all(port, [b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"], 1)
-                requests = judgements(count, re.findall(r"#(\w+)", Path(links.name).read_text())[-1])
-                return Cost(seconds(lambda: send_all(port, requests, 1)), peak_mb(pid))
-
-    return best_of(once)
+    """One annotator gives that many answers, in a study of as many items. As with the peer, all runs go to one
+    server."""
+    with tempfile.TemporaryDirectory(dir=".") as folder, open(f"{folder}/links", "a") as links:
+        study = f"{folder}/study.db", f"--design={design_file(max(count, 100))}", "--annotator=a"
+        with serving(LOWTIDE, "bws", "serve", *study, "--quiet", "--port", output=links) as (port, pid):
+            while not (tokens := re.findall(r"#(\w+)\W", Path(links.name).read_text()))[1:]:
+                time.sleep(0.01)
+            requests = judgements(count, tokens[-1])
+            return Cost(best_seconds(lambda: send_all(port, requests, 1)), peak_mb(pid))
 
 
 def annotation_site(count: int) -> Peer:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from .timing import Cost, best_seconds, command, seconds
+from .timing import LONG_RUN_S, Cost, best_seconds, command, seconds
 
 # A peer that needs longer than this for the usual input is not given ten times as much.
 SLOW_PEER_S = 0.3
-# Runtimes compile for each new shape, so a peer's first run is its only one just where it is this long.
-LONG_RUN_S = 8
 
 
 class Peer(NamedTuple):

@@ -13,6 +13,8 @@ BUILD = Path(os.environ.get("LOWTIDE_BUILD", ROOT / "build"))
 LOWTIDE = str(BUILD / "lowtide")
 CORES = len(os.sched_getaffinity(0))
 REPEAT_FOR_S, MAX_RUNS = 0.8, 10
+# A first run pays for cold caches and fresh memory, so either side gets a second unless it is this long.
+LONG_RUN_S = 8
 
 
 class Cost(NamedTuple):
@@ -60,7 +62,8 @@ def command(*arguments: object, output: str | None = "result.jsonl") -> Cost:
             options = ["--quiet", f"--output={folder}/{output}"] if output else []
             return run_process(LOWTIDE, *arguments, *options)[0]
 
-    return best_of(once)
+    first = once()
+    return min(first, best_of(once)) if first.seconds < LONG_RUN_S else first
 
 
 def self_timed(*program: object) -> Cost:

@@ -4,9 +4,10 @@
 
 /* In every statement here, ?1 is the person. */
 #define OWN_ANSWERS " questions LEFT JOIN answers ON question = questions.id AND person = ?1"
-#define SET_PROGRESS                                                             \
-    "SELECT sets.id AS \"set\", name, count(*) AS total, count(best) AS judged," \
-    " count(question) - count(best) AS skipped FROM" OWN_ANSWERS " JOIN sets ON sets.id = set_id"
+#define PROGRESS_COLUMNS                                                                                    \
+    "sets.id AS \"set\", name, count(*) AS total, count(best) AS judged, count(question) - count(best) AS " \
+    "skipped"
+#define SET_ANSWERS OWN_ANSWERS " JOIN sets ON sets.id = set_id"
 
 static lt_json *read_question(lt_sql *sql, int64_t person, int64_t question)
 {
@@ -30,23 +31,20 @@ static int64_t set_of(lt_sql *sql, int64_t question)
 static lt_json *commit_with_view(lt_sql *sql, int64_t person, int64_t set, lt_json *shown, GError **error)
 {
     g_autoptr(lt_json) question = shown;
-    lt_json *view = lt_sql_row(sql, SET_PROGRESS " WHERE set_id = ?2 GROUP BY set_id", "ii", person, set);
-    if (!view) {
+    lt_json *view = lt_sql_row(
+        sql,
+        "SELECT \"set\", name, total, judged, skipped, answers.question AS previous, first_open AS question"
+        " FROM (SELECT " PROGRESS_COLUMNS ", max(answers.id) AS last_answer,"
+        "  min(questions.id) FILTER (WHERE question ISNULL) AS first_open"
+        "  FROM" SET_ANSWERS
+        " WHERE set_id = ?2 GROUP BY set_id) LEFT JOIN answers ON answers.id = last_answer",
+        "ii", person, set);
+    if (view)
+        lt_json_set(view, "question",
+                    question ? g_steal_pointer(&question)
+                             : read_question(sql, person, lt_json_get_int(view, "question", -1)));
+    else
         lt_sql_refuse(sql, LT_ERROR_USAGE, "`set` must be the id of a set");
-        return lt_sql_commit_with(sql, NULL, error);
-    }
-    int64_t previous =
-        lt_sql_number(sql,
-                      "SELECT question FROM" OWN_ANSWERS " WHERE set_id = ?2 AND question NOTNULL"
-                      " ORDER BY answers.id DESC LIMIT 1",
-                      "ii", person, set);
-    int64_t open =
-        lt_sql_number(sql,
-                      "SELECT questions.id FROM" OWN_ANSWERS " WHERE set_id = ?2 AND question ISNULL"
-                      " ORDER BY questions.id LIMIT 1",
-                      "ii", person, set);
-    lt_json_set(view, "previous", previous < 0 ? NULL : json_object_new_int64(previous));
-    lt_json_set(view, "question", question ? g_steal_pointer(&question) : read_question(sql, person, open));
     return lt_sql_commit_with(sql, view, error);
 }
 
@@ -62,7 +60,9 @@ lt_json *lt_bws_welcome(lt_bws_database *database, int64_t person, G_GNUC_UNUSED
                                   "  WHERE person = ?1 ORDER BY answers.id DESC LIMIT 1) AS last_set",
                                   "i", person);
     if (welcome)
-        lt_json_set(welcome, "sets", lt_sql_rows(&sql, SET_PROGRESS " GROUP BY set_id", "i", person));
+        lt_json_set(welcome, "sets",
+                    lt_sql_rows(&sql, "SELECT " PROGRESS_COLUMNS " FROM" SET_ANSWERS " GROUP BY set_id", "i",
+                                person));
     return lt_sql_commit_with(&sql, welcome, error);
 }
 
