@@ -14,6 +14,8 @@ typedef struct {
     /* Optional: no more is coming for now, so give what is whole. It is also called before `finish`. */
     bool (*pause)(void *state, GError **error);
     bool (*finish)(void *state, GError **error);
+    /* Optional: whether the next line would be a row of its own, if it is a flat JSON object with a text. */
+    bool (*is_between_rows)(const void *state);
     bool takes_pieces; /* of lt_stream_piece, in place of lines */
 
     /* Or one of these. */

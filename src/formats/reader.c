@@ -196,10 +196,11 @@ static void step(lt_reader *reader)
 }
 
 /* Reads until there is a record or the end, and one ahead if that needs no waiting, since a footer goes with
- * the last. Unless it may `wait`, it stops short of waiting, and says false. */
+ * the last; a data set has none. Unless it may `wait`, it stops short of waiting, and says false. */
 static bool advance(lt_reader *reader, bool wait)
 {
-    while (reader->collector.records.length < 2 && !reader->ended) {
+    size_t n_wanted = lt_reads_data_set(&reader->collector.options) ? 1 : 2;
+    while (reader->collector.records.length < n_wanted && !reader->ended) {
         if (reader->stream && reader->state && !lt_stream_ready(reader->stream)) {
             if (!lt_stream_in_mid_line(reader->stream))
                 reader->ended = !pause_format(reader, &reader->failure) ||
@@ -221,6 +222,18 @@ lt_record *lt_reader_next(lt_reader *reader, GError **error)
     if (!record && reader->failure)
         g_propagate_error(error, g_error_copy(reader->failure));
     return record;
+}
+
+bool lt_reader_offer_line(lt_reader *reader, bool (*take)(void *data, const char *line, size_t size),
+                          void *data)
+{
+    bool has_records = reader->collector.records.length > 0 || reader->collector.held->len > 0;
+    if (has_records || reader->ended || !reader->state || !reader->format->is_between_rows ||
+        !reader->format->is_between_rows(reader->state))
+        return false;
+    size_t size;
+    const char *line = lt_stream_peek_line(reader->stream, &size);
+    return line && take(data, line, size) && lt_stream_piece(reader->stream, &size, NULL);
 }
 
 bool lt_reader_ready(lt_reader *reader)

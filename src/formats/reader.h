@@ -18,6 +18,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_reader, lt_reader_free)
 
 /* The next record; NULL at the end, or on an error, which is then set. */
 lt_record *lt_reader_next(lt_reader *reader, GError **error);
+/* For a data set in JSON Lines. If the next row is a whole line that has not been read yet, shows it to
+ * `take`, with its line break. True if that has taken it, and so no record is made of it. */
+bool lt_reader_offer_line(lt_reader *reader, bool (*take)(void *data, const char *line, size_t size),
+                          void *data);
 /* False when the next record would have to wait for a pipe or a terminal: answer what is in hand first. */
 bool lt_reader_ready(lt_reader *reader);
 /* The share of the file that has been read, from 0 to 1; NAN for a pipe. */

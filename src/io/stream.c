@@ -1,6 +1,7 @@
 #include "io/stream.h"
 
 #include <errno.h>
+#include <stdint.h>
 
 enum { CHUNK_BYTES = 64 << 10, BINARY_SAMPLE_BYTES = 4096, MAX_UTF8_GROWTH = 4 };
 enum { MAX_BLANK_MIB = 2 }; /* above a line break for each row of a spreadsheet */
@@ -151,6 +152,19 @@ static void count_blank(lt_stream *stream, size_t old_size)
                 "over %d MiB of blank lines or spaces in a row; remove them", MAX_BLANK_MIB);
 }
 
+/* GLib goes byte by byte, and most text is ASCII. */
+static const char *skip_valid(const char *text, const char *end)
+{
+    uint64_t word;
+    for (const char *next;; text = next) {
+        while (end - text >= 8 && memcpy(&word, text, 8) && !(word & 0x8080808080808080))
+            text += 8;
+        g_utf8_validate_len(text, MIN(end - text, 32), &next);
+        if (next == text)
+            return text;
+    }
+}
+
 static void decode(lt_stream *stream)
 {
     bool valid = !stream->converter || convert(stream);
@@ -162,10 +176,11 @@ static void decode(lt_stream *stream)
         return;
     }
     stream->sampled = true;
-    const char *end = bytes->str + bytes->len, *valid_end;
+    const char *end = bytes->str + bytes->len;
     for (char *nul = bytes->str; (nul = memchr(nul, '\0', end - nul));)
         *nul = ' ';
-    if (!g_utf8_validate_len(bytes->str, bytes->len, &valid_end))
+    const char *valid_end = skip_valid(bytes->str, end);
+    if (valid_end < end)
         valid = valid && g_utf8_get_char_validated(valid_end, end - valid_end) == (gunichar)-2;
     size_t old_size = stream->text->len;
     append_lines(stream, bytes->str, valid_end);
@@ -273,6 +288,14 @@ const char *lt_stream_piece(lt_stream *stream, size_t *size, GError **error)
     bool whole = find_line_end(stream);
     *size = stream->scanned - stream->start + whole;
     return *size > 0 ? take(stream, *size) : report_failure(stream, error);
+}
+
+const char *lt_stream_peek_line(lt_stream *stream, size_t *size)
+{
+    if (!lt_stream_ready(stream) || !find_line_end(stream))
+        return NULL;
+    *size = stream->scanned + 1 - stream->start;
+    return stream->text->str + stream->start;
 }
 
 char *lt_stream_rest(lt_stream *stream, size_t max_mib, GError **error)

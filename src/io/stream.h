@@ -28,6 +28,8 @@ const char *lt_stream_head(lt_stream *stream, GError **error);
 const char *lt_stream_line(lt_stream *stream, size_t *size, GError **error);
 /* Likewise, but with the ending and no NUL after it, and a long or unfinished line comes in pieces. */
 const char *lt_stream_piece(lt_stream *stream, size_t *size, GError **error);
+/* Likewise, but the line stays unread, and it is NULL unless it has come whole. */
+const char *lt_stream_peek_line(lt_stream *stream, size_t *size);
 /* All that is left, for formats that are parsed whole. */
 char *lt_stream_rest(lt_stream *stream, size_t max_mib, GError **error);
 

@@ -143,6 +143,24 @@ static void take(builder *self, gunichar character, char next)
         put(self, g_unichar_isspace(character) ? ' ' : character);
 }
 
+static bool is_ordinary(char character)
+{
+    return (guchar)(character - ' ') <= '~' - ' ' && character != '`';
+}
+
+/* In blocks of a fixed size, which the compiler turns into vector code. The last may overlap. */
+bool lt_text_is_clean(const char *text, size_t size)
+{
+    enum { BLOCK = 16 };
+    guchar n_others = size < BLOCK;
+    for (size_t start = 0; n_others == 0 && start < size; start += BLOCK) {
+        const char *block = text + MIN(start, size - BLOCK);
+        for (size_t i = 0; i < BLOCK; i++)
+            n_others += !is_ordinary(block[i]);
+    }
+    return n_others == 0;
+}
+
 /* Copies ordinary ASCII, which is nearly all of most texts, up to `limit` bytes. Gives how many. */
 static size_t take_plain_run(builder *self, const char *text, size_t limit)
 {
@@ -153,7 +171,7 @@ static size_t take_plain_run(builder *self, const char *text, size_t limit)
     uint32_t *origin = clean->origin + clean->size, position = self->position;
     size_t count = 0;
     limit = MIN(limit, self->capacity - clean->size - 1);
-    for (; count < limit && (guchar)(text[count] - ' ') <= '~' - ' ' && text[count] != '`'; count++) {
+    for (; count < limit && is_ordinary(text[count]); count++) {
         out[count] = text[count];
         origin[count] = position + count;
     }

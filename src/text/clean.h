@@ -5,6 +5,7 @@
 #include "base/aside.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
 lt_clean *lt_clean_new(const char *text, const lt_aside *omit, size_t n_omit);
 /* Likewise, with an array of lt_aside or NULL. */
 lt_clean *lt_clean_without(const char *text, const GArray *omit);
+/* A quick test that clean-up would leave a text as it is: it is all ordinary ASCII. */
+bool lt_text_is_clean(const char *text, size_t size);
 void lt_clean_free(lt_clean *clean);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_clean, lt_clean_free)
 

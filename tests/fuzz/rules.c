@@ -14,8 +14,8 @@ FUZZ(rules)
     g_assert_cmpuint(lt_rules_count(rules), >, 0);
     g_autofree lt_rule_verdict *verdicts = g_new(lt_rule_verdict, lt_rules_count(rules));
     g_autofree char *text = g_utf8_make_valid((const char *)data, (gssize)size);
-    lt_rules_judge(rules, text, strlen(text), verdicts);
-    lt_rules_judge(rules, "...", strlen("..."), verdicts);
+    lt_rules_judge(rules, text, verdicts);
+    lt_rules_judge(rules, "...", verdicts);
     for (size_t i = 0; i < lt_rules_count(rules); i++) {
         g_assert_cmpint(verdicts[i], ==, LT_RULE_SILENT);
         g_assert_true(*lt_rules_label(rules, i) && g_utf8_validate(lt_rules_label(rules, i), -1, NULL));

@@ -1,12 +1,12 @@
-/* The table is cut into shards that grow one at a time and by a fifth, where a GHashTable doubles as a whole
- * and takes over twice the memory. */
+/* The table is cut into shards that grow one at a time and, once large, by a fifth, where a GHashTable
+ * doubles as a whole and takes over twice the memory. */
 #include "datasets/corpus/keys.h"
 
 #include "text/sentences.h"
 
 #include <xxhash.h>
 
-enum { N_SHARDS = 64, FIRST_CAPACITY = 64, MAX_MARKER_SIZE = 4 };
+enum { N_SHARDS = 64, FIRST_CAPACITY = 64, SMALL_CAPACITY = 1 << 14, MAX_MARKER_SIZE = 4 };
 
 typedef struct {
     uint64_t *keys;
@@ -171,7 +171,8 @@ static size_t find_slot(const shard *part, uint64_t key)
 
 static void grow(shard *part)
 {
-    shard larger = new_shard(part->capacity + part->capacity / 5, part->values != NULL);
+    size_t added = part->capacity < SMALL_CAPACITY ? part->capacity : part->capacity / 5;
+    shard larger = new_shard(part->capacity + added, part->values != NULL);
     larger.count = part->count;
     for (size_t i = 0; i < part->capacity; i++) {
         if (!part->keys[i])

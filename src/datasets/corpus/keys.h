@@ -23,7 +23,7 @@ lt_wording lt_wording_of(const char *text, size_t size, GString *scratch);
 /* Its key alone, which is faster. */
 uint64_t lt_wording_key(const char *text, size_t size, GString *scratch);
 
-/* Takes at most 11 bytes a key, or 17 with values, even while it grows. */
+/* Past a million keys it takes at most 11 bytes a key, or 17 with values, even while it grows. */
 typedef struct lt_key_table lt_key_table;
 
 lt_key_table *lt_key_table_new(bool with_values);

@@ -54,28 +54,51 @@ static lt_json *members_for(const job *j, part *own, const lt_rule_verdict *verd
 {
     if (tally_of_label(j, verdicts) != &j->tallies[j->n_rules + 1])
         return new_members(j, verdicts);
-    if (!own->unlabelled)
+    if (!own->unlabelled) {
         own->unlabelled = new_members(j, verdicts);
+        lt_json_set_text(own->unlabelled, g_strdup(lt_json_text(own->unlabelled)));
+    }
     return json_object_get(own->unlabelled);
+}
+
+/* Owned: what the record's row gains; NULL if it is left out. */
+static lt_json *judge(const job *j, part *own, const lt_record *record)
+{
+    g_array_set_size(own->verdicts, own->verdicts->len + j->n_rules);
+    lt_rule_verdict *verdicts =
+        &g_array_index(own->verdicts, lt_rule_verdict, own->verdicts->len - j->n_rules);
+    const char *text = record->skipped || record->from_assistant ? "" : record->text;
+    g_autoptr(lt_clean) clean = !record->asides && lt_text_is_clean(text, strlen(text))
+                                    ? NULL
+                                    : lt_clean_without(text, record->asides);
+    lt_rules_judge(j->options->rules, clean ? clean->text : text, verdicts);
+    const char *label = tally_of_label(j, verdicts)->name;
+    if (j->options->only && !g_strv_contains((const char *const *)j->options->only, label))
+        return NULL;
+    return members_for(j, own, verdicts);
 }
 
 static void label_record(void *data, size_t slice, const lt_record *record, G_GNUC_UNUSED size_t file_index)
 {
-    const job *j = data;
-    part *own = &j->parts[slice];
-    g_array_set_size(own->verdicts, own->verdicts->len + j->n_rules);
-    lt_rule_verdict *verdicts =
-        &g_array_index(own->verdicts, lt_rule_verdict, own->verdicts->len - j->n_rules);
-    g_autoptr(lt_clean) clean = lt_clean_without(record->text, record->asides);
-    lt_rules_judge(j->options->rules, clean->text,
-                   record->skipped || record->from_assistant ? 0 : clean->size, verdicts);
-    const char *label = tally_of_label(j, verdicts)->name;
-    if (j->options->only && !g_strv_contains((const char *const *)j->options->only, label))
+    part *own = &((const job *)data)->parts[slice];
+    g_autoptr(lt_json) members = judge(data, own, record);
+    if (!members)
         return;
     if (json_object_object_get(record->fields, "label") || json_object_object_get(record->fields, "labels"))
         own->replaced_labels = true;
-    g_autoptr(lt_json) members = members_for(j, own, verdicts);
     lt_record_append_row(own->rows, record, members);
+    g_string_append_c(own->rows, '\0');
+}
+
+static void label_flat_row(void *data, size_t slice, const lt_flat_row *row)
+{
+    part *own = &((const job *)data)->parts[slice];
+    g_autoptr(lt_json) members = judge(data, own, &row->record);
+    if (!members)
+        return;
+    size_t joint = g_string_append_len(own->rows, row->json, (gssize)row->size)->len;
+    lt_json_append(own->rows, members);
+    own->rows->str[joint] = ',';
     g_string_append_c(own->rows, '\0');
 }
 
@@ -107,9 +130,13 @@ static bool label_all(job *j, lt_inputs *inputs, GError **error)
     for (size_t i = 0; i < n_parts; i++)
         parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(lt_rule_verdict)), g_string_new(NULL)};
     inputs->options.keep_fields = true;
-    bool done =
-        lt_rounds_run(&(lt_rounds){.task = "labelling", .work = label_record, .collect = collect, .data = j},
-                      inputs, j->options->pool, error);
+    bool done = lt_rounds_run(&(lt_rounds){.task = "labelling",
+                                           .work = label_record,
+                                           .work_on_flat = label_flat_row,
+                                           .added = (const char *[]){"label", "labels", "denied", NULL},
+                                           .collect = collect,
+                                           .data = j},
+                              inputs, j->options->pool, error);
     for (size_t i = 0; i < n_parts; i++) {
         g_array_unref(parts[i].verdicts);
         g_string_free(parts[i].rows, TRUE);

@@ -2,6 +2,7 @@ sources += files(
   'contacts.c',
   'curate.c',
   'expand.c',
+  'flat_rows.c',
   'gather.c',
   'keys.c',
   'label.c',

@@ -2,10 +2,10 @@
  * thread to the others would cost as much, in cache misses and in the allocator, as the work on them. */
 #include "datasets/corpus/rounds.h"
 
-enum { SLICES_PER_THREAD = 16, RECORDS_PER_SLICE = 64, BYTES_PER_SLICE = 64 << 10, SPIN_US = 200 };
+enum { SLICES_PER_THREAD = 16, RECORDS_PER_SLICE = 128, BYTES_PER_SLICE = 64 << 10, SPIN_US = 200 };
 
 typedef struct {
-    lt_record *record;
+    lt_record *record; /* NULL for the next of the slice's flat rows */
     size_t file_index;
 } entry;
 
@@ -16,6 +16,7 @@ typedef struct {
     GError *refusal; /* of `collect` */
     GMutex turn;     /* guards the rest */
     lt_inputs *inputs;
+    lt_flat_scanner *scanner;
     size_t n_read; /* slices of this round */
     bool ended;
     /* The reader may be on any thread, so what it has to tell waits here. */
@@ -33,10 +34,15 @@ static void keep_warning(void *data, const char *message)
     g_ptr_array_add(((relay *)data)->warnings, g_strdup(message));
 }
 
-static size_t read_slice(relay *r, entry *entries)
+static size_t read_slice(relay *r, entry *entries, GString *flat_rows)
 {
     size_t count = 0;
-    for (size_t size = 0; !r->ended && count < RECORDS_PER_SLICE && size < BYTES_PER_SLICE;) {
+    for (size_t size = 0;
+         !r->ended && count < RECORDS_PER_SLICE && size + flat_rows->len < BYTES_PER_SLICE;) {
+        if (r->scanner && r->inputs->reader && lt_flat_scan(r->scanner, r->inputs->reader, flat_rows)) {
+            entries[count++] = (entry){0};
+            continue;
+        }
         lt_record *record = lt_inputs_next(r->inputs, &r->fault);
         r->ended = !record;
         if (record) {
@@ -68,12 +74,20 @@ static void run_slice(void *data, G_GNUC_UNUSED size_t task, size_t worker)
     if (worker == 0)
         collect_waiting(r);
     entry entries[RECORDS_PER_SLICE];
+    g_autoptr(GString) flat_rows = g_string_sized_new(r->scanner ? BYTES_PER_SLICE - 1 : 0);
     take_turn(r);
-    size_t slice = r->first + r->n_read++, count = read_slice(r, entries);
+    size_t slice = r->first + r->n_read++, count = read_slice(r, entries, flat_rows);
     g_mutex_unlock(&r->turn);
+    const char *packed = flat_rows->str;
+    lt_flat_row row = {0};
     for (size_t i = 0; i < count; i++) {
-        r->rounds->work(r->rounds->data, slice, entries[i].record, entries[i].file_index);
-        lt_record_free(entries[i].record);
+        g_autoptr(lt_record) record = entries[i].record;
+        if (record) {
+            r->rounds->work(r->rounds->data, slice, record, entries[i].file_index);
+        } else {
+            packed = lt_flat_unpack(packed, &row);
+            r->rounds->work_on_flat(r->rounds->data, slice, &row);
+        }
     }
 }
 
@@ -94,7 +108,10 @@ static void run_round(relay *r, lt_pool *pool, const lt_observer *observer)
 bool lt_rounds_run(const lt_rounds *rounds, lt_inputs *inputs, lt_pool *pool, GError **error)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(lt_flat_scanner) scanner =
+        rounds->work_on_flat ? lt_flat_scanner_new(&inputs->options, rounds->wanted, rounds->added) : NULL;
     relay r = {.rounds = rounds,
+               .scanner = scanner,
                .n_per_round = lt_rounds_n_slices(pool) / 2,
                .inputs = inputs,
                .warnings = warnings};

@@ -91,25 +91,32 @@ static bool is_plain_number(const char *text)
     return !*end;
 }
 
-/* Left as text, -0.5 would be written to a CSV file as '-0.5. */
-static lt_json *as_number(const lt_record *record, lt_json *value)
+/* Left as text, -0.5 would be written to a CSV file as '-0.5. Sets `number` to it, with a decimal point. */
+static bool read_number(const char *name, const char *text, size_t size, bool decimal_comma,
+                        char number[MAX_NUMBER_SIZE])
 {
-    if (!json_object_is_type(value, json_type_string) ||
-        json_object_get_string_len(value) >= MAX_NUMBER_SIZE ||
-        !strchr("-0123456789", *json_object_get_string(value)))
-        return NULL;
-    char text[MAX_NUMBER_SIZE];
-    g_strlcpy(text, json_object_get_string(value), sizeof text);
-    if (record->decimal_comma)
-        g_strdelimit(text, ",", '.');
-    return is_plain_number(text) ? json_object_new_double_s(g_ascii_strtod(text, NULL), text) : NULL;
+    static const char *const always_text[] = {"text", "id", "item", "person", "label", "labels", NULL};
+    if (size == 0 || size >= MAX_NUMBER_SIZE || (*text != '-' && !g_ascii_isdigit(*text)))
+        return false;
+    *(char *)mempcpy(number, text, size) = '\0';
+    if (decimal_comma)
+        g_strdelimit(number, ",", '.');
+    return is_plain_number(number) && !g_strv_contains(always_text, name);
+}
+
+bool lt_field_becomes_number(const char *name, const char *text, size_t size)
+{
+    char number[MAX_NUMBER_SIZE];
+    return read_number(name, text, size, false, number);
 }
 
 static lt_json *typed_value(const lt_record *record, const char *name, lt_json *value)
 {
-    static const char *const always_text[] = {"text", "id", "item", "person", "label", "labels", NULL};
-    g_autoptr(lt_json) number = as_number(record, value);
-    return json_object_get(number && !g_strv_contains(always_text, name) ? number : value);
+    char number[MAX_NUMBER_SIZE];
+    size_t size = json_object_get_string_len(value); /* 0 for what is no string */
+    return size > 0 && read_number(name, json_object_get_string(value), size, record->decimal_comma, number)
+               ? json_object_new_double_s(g_ascii_strtod(number, NULL), number)
+               : json_object_get(value);
 }
 
 lt_json *lt_record_value(const lt_record *record, const char *name)

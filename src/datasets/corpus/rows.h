@@ -37,6 +37,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_inputs, lt_inputs_clear)
 /* A key for the record's author, or else for its conversation in file `file_index`; 0 when it has neither. */
 uint64_t lt_record_author_key(const lt_record *record, size_t file_index);
 
+/* Whether a field's text, which need not end with a NUL, is written as a number. */
+bool lt_field_becomes_number(const char *name, const char *text, size_t size);
 /* Owned: a kept field's value. A table's cell that holds a plain number becomes that number. */
 lt_json *lt_record_value(const lt_record *record, const char *name);
 /* Appends a JSON object of every kept field, and of the record's text, person and so on where no field has

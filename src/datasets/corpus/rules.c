@@ -362,12 +362,13 @@ static void judge_sentence(const lt_rules *rules, const GString *spelt, uint64_t
     }
 }
 
-void lt_rules_judge(const lt_rules *rules, const char *text, size_t size, lt_rule_verdict *verdicts)
+void lt_rules_judge(const lt_rules *rules, const char *text, lt_rule_verdict *verdicts)
 {
     for (size_t i = 0; i < rules->rules->len; i++)
         verdicts[i] = LT_RULE_SILENT;
-    if (!spell_out_part(rules, text, (lt_span){0, size}, NULL))
+    if (!spell_out(rules, text, NULL))
         return;
+    size_t size = strlen(text);
     g_autoptr(GString) spelt = g_string_sized_new(size + OPENING_BYTES);
     g_autoptr(GArray) spans = lt_sentences_split(text, size, 0);
     for (size_t i = 0; i < spans->len; i++) {

@@ -21,4 +21,4 @@ char *const *lt_rules_seeds(const lt_rules *rules, size_t index);
 
 /* Sets a verdict for each label. Each sentence of the clean text is judged alone, and one in which a label
  * applies outweighs one that denies it. */
-void lt_rules_judge(const lt_rules *rules, const char *text, size_t size, lt_rule_verdict *verdicts);
+void lt_rules_judge(const lt_rules *rules, const char *text, lt_rule_verdict *verdicts);

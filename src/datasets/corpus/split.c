@@ -31,6 +31,8 @@ enum { PLAIN_ROW = 'p', ROW_WITH_SPLIT = 's' };
 typedef struct {
     GArray *digests;
     GString *labels, *spooled, *scratch;
+    GString *person; /* of the last flat row that had one, as it is often that of the next */
+    uint64_t author;
 } part;
 
 typedef struct {
@@ -74,27 +76,50 @@ static uint32_t tie_of(splitter *s, uint64_t key)
     return tie;
 }
 
+/* Ends the row that has just been spooled, and adds its wording and its label (may be NULL) to `found`. */
+static void add_digest(const part *own, const lt_record *record, const char *label, digest found)
+{
+    g_string_append_c(own->spooled, '\0');
+    size_t size = strlen(record->text);
+    g_autoptr(lt_clean) clean =
+        lt_text_is_clean(record->text, size) ? NULL : lt_clean_new(record->text, NULL, 0);
+    if (!record->skipped)
+        found.wording =
+            lt_wording_key(clean ? clean->text : record->text, clean ? clean->size : size, own->scratch);
+    found.label = own->labels->len;
+    g_string_append_c(g_string_append(own->labels, label ? label : ""), '\0');
+    g_array_append_val(own->digests, found);
+}
+
 static void digest_record(void *data, size_t slice, const lt_record *record, size_t file_index)
 {
     const splitter *s = data;
     const part *own = &s->parts[slice];
-    const char *column = s->label_column;
-    g_autoptr(lt_clean) clean = lt_clean_new(record->text, NULL, 0);
-    const char *label = lt_record_field(record, column);
+    const char *label = lt_record_field(record, s->label_column);
     bool has_split = json_object_object_get_ex(record->fields, "split", NULL);
     lt_record_append_row(g_string_append_c(own->spooled, has_split ? ROW_WITH_SPLIT : PLAIN_ROW), record,
                          NULL);
-    g_string_append_c(own->spooled, '\0');
     digest found = {
-        .label = own->labels->len,
-        .wording = record->skipped ? 0 : lt_wording_key(clean->text, clean->size, own->scratch),
         .author = lt_record_author_key(record, file_index),
         .conversation =
             record->conversation ? lt_name_key(record->conversation, CONVERSATION_SCOPE - file_index) : 0,
-        .has_label_column = label || json_object_object_get_ex(record->fields, column, NULL),
+        .has_label_column = label || json_object_object_get_ex(record->fields, s->label_column, NULL),
     };
-    g_string_append_c(g_string_append(own->labels, label ? label : ""), '\0');
-    g_array_append_val(own->digests, found);
+    add_digest(own, record, label, found);
+}
+
+static void digest_flat_row(void *data, size_t slice, const lt_flat_row *row)
+{
+    part *own = &((const splitter *)data)->parts[slice];
+    g_string_append_len(g_string_append_c(own->spooled, PLAIN_ROW), row->json, (gssize)row->size);
+    g_string_append_c(own->spooled, '}');
+    const char *person = row->record.person;
+    if (person && !g_str_equal(person, own->person->str)) {
+        g_string_assign(own->person, person);
+        own->author = lt_record_author_key(&row->record, 0);
+    }
+    add_digest(own, &row->record, row->wanted,
+               (digest){.author = person ? own->author : 0, .has_label_column = row->wanted != NULL});
 }
 
 static bool add_row(splitter *s, const digest *found, const char *spelling, GError **error)
@@ -145,17 +170,24 @@ static bool read_rows(splitter *s, GError **error)
         parts[i] = (part){.digests = g_array_new(FALSE, FALSE, sizeof(digest)),
                           .labels = g_string_new(NULL),
                           .spooled = g_string_new(NULL),
-                          .scratch = g_string_new(NULL)};
+                          .scratch = g_string_new(NULL),
+                          .person = g_string_new(NULL)};
     s->label_column = s->options->label_column ? s->options->label_column : "label";
     s->inputs->options.keep_fields = true;
-    bool done =
-        lt_rounds_run(&(lt_rounds){.task = "reading", .work = digest_record, .collect = collect, .data = s},
-                      s->inputs, s->options->pool, error);
+    bool done = lt_rounds_run(&(lt_rounds){.task = "reading",
+                                           .work = digest_record,
+                                           .work_on_flat = digest_flat_row,
+                                           .wanted = s->label_column,
+                                           .added = (const char *[]){"split", NULL},
+                                           .collect = collect,
+                                           .data = s},
+                              s->inputs, s->options->pool, error);
     for (size_t i = 0; i < n_parts; i++) {
         g_array_unref(parts[i].digests);
         g_string_free(parts[i].labels, TRUE);
         g_string_free(parts[i].spooled, TRUE);
         g_string_free(parts[i].scratch, TRUE);
+        g_string_free(parts[i].person, TRUE);
     }
     return done;
 }

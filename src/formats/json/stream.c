@@ -254,6 +254,13 @@ static bool feed(void *state, const char *text, size_t size, size_t line, GError
     return self->text->len == 0 || !self->a_line_each || end[-1] != '\n' || fail_cut_off(self, error);
 }
 
+static bool is_between_rows(const void *state)
+{
+    const splitter *self = state;
+    return self->a_line_each && self->text->len == 0 && self->values.has_plain_rows &&
+           !self->values.in_array && !self->values.collector->options.rows_at;
+}
+
 static bool finish(void *state, GError **error)
 {
     splitter *self = state;
@@ -272,4 +279,5 @@ const lt_format lt_format_json = {.recognise = recognise,
                                   .free = free_splitter,
                                   .feed = feed,
                                   .finish = finish,
+                                  .is_between_rows = is_between_rows,
                                   .takes_pieces = true};

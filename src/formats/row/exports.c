@@ -107,21 +107,30 @@ static lt_export_notes read_claude(lt_json *row)
     return (lt_export_notes){.is_known = lt_row_member(row, "uuid")};
 }
 
+static const struct {
+    const char *sign;
+    lt_export_notes (*read)(lt_json *row);
+} exports[] = {{"text_entities", read_telegram},
+               {"note_tweet", read_tweet},
+               {"extended_tweet", read_tweet},
+               {"id_str", read_tweet},
+               {"edit_history_tweet_ids", read_tweet},
+               {"author", read_by_author},
+               {"ts", read_slack},
+               {"timestamp_ms", read_messenger},
+               {"value", read_sharegpt},
+               {"sender", read_claude}};
+
+bool lt_export_is_sign(const char *key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(exports); i++)
+        if (g_str_equal(key, exports[i].sign))
+            return true;
+    return false;
+}
+
 lt_export_notes lt_export_read(lt_json *row)
 {
-    static const struct {
-        const char *sign;
-        lt_export_notes (*read)(lt_json *row);
-    } exports[] = {{"text_entities", read_telegram},
-                   {"note_tweet", read_tweet},
-                   {"extended_tweet", read_tweet},
-                   {"id_str", read_tweet},
-                   {"edit_history_tweet_ids", read_tweet},
-                   {"author", read_by_author},
-                   {"ts", read_slack},
-                   {"timestamp_ms", read_messenger},
-                   {"value", read_sharegpt},
-                   {"sender", read_claude}};
     for (size_t i = 0; i < G_N_ELEMENTS(exports); i++)
         if (lt_row_member(row, exports[i].sign))
             return exports[i].read(row);

@@ -17,6 +17,8 @@ typedef struct {
 /* Gives such a row, whose names are keys, its whole text and its date under the usual names. Any other row
  * stays as it is. */
 lt_export_notes lt_export_read(lt_json *row);
+/* Whether a member of this name could make a row such a one. */
+bool lt_export_is_sign(const char *key);
 lt_export_notes lt_export_read_cells(const lt_json *row);
 /* Slack's zip has a folder for each channel and a file for each day. The channel is the conversation. */
 void lt_export_join_days(lt_record *record, const char *file);

@@ -39,8 +39,8 @@ TEST(corpus, the_rows_before_a_fault_are_labelled)
     }
 }
 
-/* An indented line is never pruned, so it shows what parsing every member gives. */
-TEST(corpus, the_members_of_wide_rows_are_carried_as_if_parsed)
+/* An indented line is never flat, so it shows what parsing every member gives. */
+TEST(corpus, flat_rows_are_carried_as_if_parsed)
 {
     static const char *const members[] = {"\"a\":null",
                                           "\"a\": 12",
@@ -54,6 +54,26 @@ TEST(corpus, the_members_of_wide_rows_are_carried_as_if_parsed)
                                           "\"e\":\"\\u00e9\\/\"",
                                           "\"A\":true",
                                           "\"f\":[]",
+                                          "\"f\":[1,\"a\",null]",
+                                          "\"f\":[1, 2]",
+                                          "\"b\":\"a\\n\"",
+                                          "\"b\":\"\\\"a\\\"\\tb\"",
+                                          "\"b\":\"é\u00A0\"",
+                                          "\"id\":\"007\"",
+                                          "\"id\":null",
+                                          "\"id\":4",
+                                          "\"person\":\"Ana\"",
+                                          "\"person\":\"ANA\"",
+                                          "\"person\":7.0",
+                                          "\"person\":\"[deleted]\"",
+                                          "\"person\":\"\"",
+                                          "\"user\":\"bo\"",
+                                          "\"label\":\"NA\"",
+                                          "\"label\":1",
+                                          "\"label\":null",
+                                          "\"date\":\"2020-01-01\"",
+                                          "\"role\":\"assistant\"",
+                                          "\"redcap_repeat_instance\":1",
                                           "\"f\":{\"$oid\":1}",
                                           "\"g\":\"\"",
                                           "\"g\":\"a\tb\"",
@@ -67,16 +87,18 @@ TEST(corpus, the_members_of_wide_rows_are_carried_as_if_parsed)
                                           "\"i\":{}",
                                           "\"extended_tweet\":{}",
                                           "\"redcap_event_name\":\"x\"",
-                                          "\"is_bot\":true,\"additional_kwargs\":{}",
+                                          "\"is_bot\":true,\"additional_kwargs\":[]",
                                           "\"forwarded_from\":null,\"text_entities\":[]",
                                           "\"data\":{\"text\":\"inner\",\"k0\":1}"};
+    static const char *const openings[] = {"\"body\":\"",         "\"text\":\"RT @a: ",    "\"text\":\" ",
+                                           "\"text\": \"Well\\n", "\"text\":\"I’m fine. ", "\"text\":\""};
     g_autoptr(GString) text = g_string_new(NULL);
     lt_random random = lt_random_new(1, 0);
-    for (size_t i = 0; i < 1500; i++) {
-        g_string_append_printf(text, "{\"body\":\"I am sad on day %zu\"", i);
-        for (size_t k = 0; k < 12; k++) {
+    for (size_t i = 0; i < 3000; i++) {
+        g_string_append_printf(text, "{%sI am sad on day %zu\"", openings[i % G_N_ELEMENTS(openings)], i);
+        for (size_t k = 0; k < 4; k++) {
             g_string_append_printf(text, ",\"k%zu\":%s", k, k % 2 ? "false" : "\"t2_x\"");
-            if (lt_random_below(&random, 4) == 0)
+            if (lt_random_below(&random, 3) == 0)
                 g_string_append_printf(text, ",%s", members[lt_random_below(&random, G_N_ELEMENTS(members))]);
         }
         g_string_append(text, "}\n");

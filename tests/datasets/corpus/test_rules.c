@@ -23,7 +23,7 @@ TEST(corpus, every_way_to_type_a_list_gives_the_same_rule)
         g_autofree char *seeds = g_strjoinv("/", (char **)lt_rules_seeds(rules, 0));
         g_assert_cmpstr(seeds, ==, "sad/worn out/cry*");
         lt_rule_verdict verdict;
-        lt_rules_judge(rules, "I keep crying", strlen("I keep crying"), &verdict);
+        lt_rules_judge(rules, "I keep crying", &verdict);
         g_assert_cmpint(verdict, ==, LT_RULE_APPLIES);
     }
 }
@@ -58,7 +58,7 @@ TEST(corpus, each_of_many_rules_finds_its_own_words_and_stems_of_any_length)
                  {"so W65", 65},       {"w650", N_RULES}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         lt_rule_verdict verdicts[N_RULES];
-        lt_rules_judge(rules, cases[i].text, strlen(cases[i].text), verdicts);
+        lt_rules_judge(rules, cases[i].text, verdicts);
         for (size_t rule = 0; rule < N_RULES; rule++)
             g_assert_cmpint(verdicts[rule], ==, rule == cases[i].rule ? LT_RULE_APPLIES : LT_RULE_SILENT);
     }
