@@ -151,8 +151,7 @@ def design_file(path: Path, n_items: int) -> None:
 
 
 def annotating(count: int) -> Cost:
-    """One annotator gives that many answers, in a study of as many items. As with the peer, all runs go to one
-    server."""
+    """One annotator gives that many answers, in a study of as many items. All runs go to one server."""
     with tempfile.TemporaryDirectory(dir=".") as folder, open(f"{folder}/links", "a") as links:
         study = f"{folder}/study.db", f"--design={design_file(max(count, 100))}", "--annotator=a"
         with serving(LOWTIDE, "bws", "serve", *study, "--quiet", "--port", output=links) as (port, pid):
