@@ -57,8 +57,8 @@ static bool read_options(lt_evaluation_request *request, const char **kind, lt_j
     return true;
 }
 
-static lt_json *evaluate(lt_evaluation_request *request, const lowtide_settings *settings, lt_json *options,
-                         GError **error)
+static lt_scores *evaluate(lt_evaluation_request *request, const lowtide_settings *settings, lt_json *options,
+                           GError **error)
 {
     static char *default_model[] = {"default", NULL};
     g_autoptr(GPtrArray) strings = lt_option_strings_new();
@@ -76,14 +76,7 @@ static lt_json *evaluate(lt_evaluation_request *request, const lowtide_settings 
     }
     request->models = request->run || models ? models : default_model;
     const lt_evaluation_kind *kind = lt_evaluation_choose(lt_evaluations, name, request, error);
-    return kind ? lt_evaluation_run(kind, *request, request->models, request->run, error) : NULL;
-}
-
-static void add_scores(lowtide_result *result, const lt_json *evaluated)
-{
-    g_auto(lt_scores) scores = lt_scores_read(evaluated);
-    g_autoptr(lt_json) rows = lt_scores_to_rows(&scores);
-    lt_api_result_add_rows(result, rows);
+    return kind ? lt_evaluation_run(kind, request, error) : NULL;
 }
 
 lowtide_result *lowtide_evaluate(const lowtide_settings *settings, const char *const *paths,
@@ -99,11 +92,12 @@ lowtide_result *lowtide_evaluate(const lowtide_settings *settings, const char *c
                                      .read.observer = &observer,
                                      .pool = pool,
                                      .observer = &observer};
-    g_autoptr(lt_json) json = lt_api_parse_object(options, &fault),
-                       scores = json ? evaluate(&request, &given, json, &fault) : NULL;
+    g_autoptr(lt_json) json = lt_api_parse_object(options, &fault);
+    g_autoptr(lt_scores) scores = json ? evaluate(&request, &given, json, &fault) : NULL;
     json_object_put(request.settings);
     if (scores && lt_api_check_stop(&fault)) {
-        add_scores(result, scores);
+        g_autoptr(lt_json) rows = lt_scores_to_rows(scores);
+        lt_api_result_add_rows(result, rows);
         return g_steal_pointer(&result);
     }
     lt_api_report(error, fault);

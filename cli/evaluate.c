@@ -106,7 +106,7 @@ static bool save_figures(const cli_call *call, const char *folder, const lt_scor
 {
     for (lt_validity_figure figure = 0; figure < LT_N_VALIDITY_FIGURES; figure++) {
         g_autofree char *path = g_build_filename(folder, lt_validity_figure_names[figure], NULL),
-                        *svg = lt_validity_figure_svg(scores, figure);
+                        *svg = lt_validity_figure_svg(&scores->validity, figure);
         if (svg && !lt_file_save(path, svg, strlen(svg), error))
             return false;
         if (!svg && g_file_test(path, G_FILE_TEST_EXISTS))
@@ -147,13 +147,10 @@ static bool run_one(cli_call *call, GError **error)
     if (!kind || (j.figures && !claim_figures(call, j.figures, kind, error)) ||
         !(j.writer = cli_open_writer(call, error)))
         return false;
-    g_autoptr(lt_json) result = lt_evaluation_run(kind, j.request, j.request.models, j.request.run, error);
+    g_autoptr(lt_scores) scores = lt_evaluation_run(kind, &j.request, error);
     cli_progress_clear();
-    if (!result)
-        return false;
-    g_auto(lt_scores) scores = lt_scores_read(result);
-    return lt_scores_write(j.writer, &scores, error) && save_report(call, &j, &scores, NULL, error) &&
-           (!j.figures || save_figures(call, j.figures, &scores, error));
+    return scores && lt_scores_write(j.writer, scores, error) && save_report(call, &j, scores, NULL, error) &&
+           (!j.figures || save_figures(call, j.figures, scores, error));
 }
 
 static bool run_compare(cli_call *call, GError **error)
@@ -165,15 +162,12 @@ static bool run_compare(cli_call *call, GError **error)
         return lt_fail(error, LT_ERROR_USAGE, "name what to compare, each with --model or --run");
     if (!(j.writer = cli_open_writer(call, error)))
         return false;
-    g_autoptr(lt_json) results =
+    g_autoptr(GPtrArray) results =
         lt_evaluation_compare(lt_evaluations, j.kind_name, j.request, call->models, j.runs, error);
     cli_progress_clear();
     if (!results)
         return false;
-    g_autoptr(GArray) all = lt_array_new(sizeof(lt_scores), (GDestroyNotify)lt_scores_clear);
-    for (size_t i = 0; i < lt_json_length(results); i++)
-        g_array_append_vals(all, (lt_scores[]){lt_scores_read(json_object_array_get_idx(results, i))}, 1);
-    g_autoptr(GPtrArray) groups = lt_comparison_groups(all);
+    g_autoptr(GPtrArray) groups = lt_comparison_groups(results);
     return lt_comparison_write(j.writer, groups, error) && save_report(call, &j, NULL, groups, error);
 }
 

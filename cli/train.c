@@ -50,6 +50,7 @@ static bool train(cli_call *call, const lt_recipe *recipe, GError **error)
                                       : NULL;
     if (!writer)
         return false;
+    g_autoptr(lt_scores) scores = lt_scores_new(call->output);
     lt_train_request request = {.recipe = recipe,
                                 .data = call->arguments,
                                 .output = call->output,
@@ -57,13 +58,13 @@ static bool train(cli_call *call, const lt_recipe *recipe, GError **error)
                                 .settings = settings,
                                 .read = call->read,
                                 .pool = call->pool,
-                                .observer = call->observer};
+                                .observer = call->observer,
+                                .scores = scores};
     g_autoptr(lt_json) json = lt_recipe_run(&request, error);
     if (!json)
         return false;
     cli_progress_clear();
-    g_autofree char *model = g_utf8_make_valid(call->output, -1);
-    g_auto(lt_training_record) record = lt_training_record_read(json, model);
+    g_auto(lt_training_record) record = lt_training_record_read(json, scores);
     g_autoptr(lt_page) page = call->report ? lt_training_page(&record) : NULL;
     return lt_training_record_write(writer, &record, error) &&
            (!page || lt_page_save(page, call->report, error));

@@ -16,10 +16,10 @@ static GPtrArray *shown_measures(const lt_summary *summary)
 {
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; summary->measures->len > MOST_MEASURES && i < G_N_ELEMENTS(headlines); i++)
-        if (lt_summary_measure(summary, headlines[i])->name)
+        if (lt_summary_defined_measure(summary, headlines[i]))
             g_ptr_array_add(names, (char *)headlines[i]);
     for (size_t i = 0, wanted = names->len ? 0 : MIN(summary->measures->len, MOST_MEASURES); i < wanted; i++)
-        g_ptr_array_add(names, (char *)g_array_index(summary->measures, lt_measure, i).name);
+        g_ptr_array_add(names, (char *)lt_measure_at(summary, i)->name);
     return names;
 }
 
@@ -80,15 +80,17 @@ static void add_constants(GArray *group)
     }
 }
 
-GPtrArray *lt_comparison_groups(const GArray *all)
+GPtrArray *lt_comparison_groups(const GPtrArray *all)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    LT_FOR_EACH (const lt_scores, scores, all)
+    for (size_t i = 0; i < all->len; i++) {
+        const lt_scores *scores = all->pdata[i];
         LT_FOR_EACH (const lt_summary, output, scores->outputs) {
             lt_contender contender = {
                 .model = scores->model, .output = output, .rows_per_s = scores->rows_per_s};
             g_array_append_val(find_group(groups, output), contender);
         }
+    }
     for (size_t i = 0; i < groups->len; i++) {
         set_labels(groups->pdata[i]);
         add_constants(groups->pdata[i]);

@@ -12,7 +12,7 @@ typedef struct {
 } lt_contender;
 
 /* A GArray of lt_contender for each table. They borrow from `all`, an array of lt_scores. */
-GPtrArray *lt_comparison_groups(const GArray *all);
+GPtrArray *lt_comparison_groups(const GPtrArray *all);
 lt_measure lt_contender_measure(const lt_contender *contender, const char *name);
 /* The measure that leads a summary. */
 const char *lt_headline_measure(const lt_summary *summary);

@@ -97,3 +97,10 @@ const char *lt_measure_meaning(const char *name)
     const definition *found = find_definition(name);
     return found ? found->meaning : "";
 }
+
+const lt_measure *lt_summary_defined_measure(const lt_summary *summary, const char *name)
+{
+    g_assert(find_definition(name));
+    const lt_measure *measure = lt_summary_measure(summary, name);
+    return measure->name ? measure : NULL;
+}

@@ -19,12 +19,6 @@ static void add_table(lt_page *page, GPtrArray *rows)
     g_ptr_array_unref(rows);
 }
 
-static void add_fact(lt_page *page, const char *name, const char *figure)
-{
-    if (figure)
-        lt_page_fact(page, name, figure);
-}
-
 /* A bar with its interval for each of these lt_measure, under its name. */
 static void add_bars(lt_page *page, const char *measure, const GArray *bars)
 {
@@ -51,12 +45,12 @@ static void add_classes(lt_page *page, const lt_summary *output)
 {
     g_autoptr(GArray) bars = lt_array_new(sizeof(lt_measure), NULL);
     LT_FOR_EACH (const lt_summary, class, output->classes) {
-        lt_measure bar = *lt_summary_measure(class, "f1");
+        lt_measure bar = *lt_measure_at(class, LT_F1);
         bar.name = class->name;
         g_array_append_val(bars, bar);
     }
     lt_page_markup(page, "<h3>By class</h3>\n");
-    add_bars(page, "f1", bars);
+    add_bars(page, lt_class_metric_names[LT_F1], bars);
     add_table(page, lt_classes_table(output));
     g_autoptr(GPtrArray) confusion = lt_confusion_table(output);
     if (confusion->len == 0)
@@ -74,15 +68,15 @@ static void add_trade_off(lt_page *page, const lt_summary *curve)
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     const lt_summary *classes = &g_array_index(curve->classes, lt_summary, 0);
     for (size_t i = 0; i < count; i++) {
-        const lt_measure *measures = &g_array_index(classes[i].measures, lt_measure, 0);
+        const lt_measure *measures = lt_measure_at(&classes[i], 0);
         x[i] = measures[1].value;
         y[i] = measures[0].value;
         low[i] = measures[0].low;
         high[i] = measures[0].high;
         g_ptr_array_add(labels, g_strconcat(curve->name, " ", classes[i].name, NULL));
     }
-    g_autofree char *y_title = lt_measure_title(g_array_index(classes->measures, lt_measure, 0).name),
-                    *x_title = lt_measure_title(g_array_index(classes->measures, lt_measure, 1).name),
+    g_autofree char *y_title = lt_measure_title(lt_measure_at(classes, 0)->name),
+                    *x_title = lt_measure_title(lt_measure_at(classes, 1)->name),
                     *title = g_strconcat("A point for each ", curve->name, ", with 95% intervals", NULL);
     lt_series line = {.kind = LT_SERIES_LINE,
                       .count = count,
@@ -164,7 +158,7 @@ static void add_count(lt_page *page, const char *name, double count)
 
 lt_page *lt_training_page(const lt_training_record *record)
 {
-    g_autofree char *name = g_path_get_basename(record->scores.model),
+    g_autofree char *name = g_path_get_basename(record->scores->model),
                     *title = g_strconcat("Training of ", name, NULL);
     g_autofree char *subtitle =
         g_strconcat("Recipe ", record->recipe, record->base ? ", from " : NULL, record->base, NULL);
@@ -174,13 +168,13 @@ lt_page *lt_training_page(const lt_training_record *record)
     add_count(page, "Validation rows", record->n_validation);
     add_count(page, "Test rows", record->n_test);
     add_count(page, "Epoch kept", record->best_epoch);
-    add_fact(page, "Seed", record->seed);
+    lt_page_fact(page, "Seed", record->seed);
     lt_page_markup(page, "</dl>\n");
     for (size_t i = 0; i < record->warnings->len; i++)
         lt_page_markup(page, "<p class=\"alert\">Warning: %s.</p>\n",
                        (const char *)record->warnings->pdata[i]);
     add_curve(page, record);
-    add_scores(page, &record->scores);
+    add_scores(page, record->scores);
     add_settings(page, record->settings);
     return page;
 }
@@ -194,15 +188,19 @@ static lt_page *new_page(const char *title, const char *subject, const lt_proven
 
 lt_page *lt_evaluation_page(const lt_scores *scores, const lt_provenance *provenance)
 {
-    if (scores->validity.output)
+    if (scores->validity.title)
         return lt_validity_page(scores, provenance);
     lt_page *page = new_page("Evaluation", scores->model, provenance);
     lt_page_markup(page, "<dl class=\"facts\">");
     LT_FOR_EACH (const lt_summary, output, scores->outputs) {
-        const char *headline = lt_headline_measure(output);
-        g_autofree char *measure = lt_measure_title(headline),
+        const lt_measure *headline = lt_summary_measure(output, lt_headline_measure(output));
+        if (isnan(headline->value))
+            continue;
+        g_autofree char *measure = lt_measure_title(headline->name),
                         *name = g_strconcat(output->name, ": ", measure, NULL);
-        add_fact(page, name, json_object_get_string(lt_summary_measure(output, headline)->written));
+        char figure[LT_NUMBER_SIZE];
+        lt_number_format(figure, headline->value, headline->decimals);
+        lt_page_fact(page, name, figure);
     }
     if (!isnan(scores->rows_per_s))
         lt_page_number_fact(page, "Rows a second", scores->rows_per_s, 1);

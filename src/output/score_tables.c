@@ -39,6 +39,17 @@ GPtrArray *lt_score_table_fit(GPtrArray *rows)
     return rows;
 }
 
+char *lt_summary_title(const lt_summary *summary)
+{
+    GString *title = g_string_new(summary->name);
+    if (summary->n_rows > 0)
+        g_string_append_printf(title, ", %.0f rows", summary->n_rows);
+    if (summary->n_groups < summary->n_rows)
+        g_string_append_printf(title, " in %.0f group%s", summary->n_groups,
+                               summary->n_groups == 1 ? "" : "s");
+    return g_string_free(title, FALSE);
+}
+
 char *lt_measure_interval_text(const lt_measure *measure, int decimals)
 {
     g_autofree char *from = lt_fixed_text(measure->low, decimals),
@@ -74,12 +85,11 @@ GPtrArray *lt_classes_table(const lt_summary *summary)
         lt_cells *cells = lt_cell_rows_add(rows);
         lt_cells_add_text(cells, "class", class->name);
         lt_cells_add_fixed(cells, "rows", class->n_rows, 0);
-        lt_cells_add_fixed(cells, "precision", lt_summary_measure(class, "precision")->value, CLASS_DECIMALS);
-        lt_cells_add_fixed(cells, "recall", lt_summary_measure(class, "recall")->value, CLASS_DECIMALS);
-        lt_cells_add_fixed(cells, "F1", lt_summary_measure(class, "f1")->value, CLASS_DECIMALS);
-        lt_cells_take_text(cells, INTERVAL, lt_measure_interval_text(lt_summary_measure(class, "f1"), 2));
-        lt_cells_add_fixed(cells, "AP", lt_summary_measure(class, "average_precision")->value,
-                           CLASS_DECIMALS);
+        lt_cells_add_fixed(cells, "precision", lt_measure_at(class, LT_PRECISION)->value, CLASS_DECIMALS);
+        lt_cells_add_fixed(cells, "recall", lt_measure_at(class, LT_RECALL)->value, CLASS_DECIMALS);
+        lt_cells_add_fixed(cells, "F1", lt_measure_at(class, LT_F1)->value, CLASS_DECIMALS);
+        lt_cells_take_text(cells, INTERVAL, lt_measure_interval_text(lt_measure_at(class, LT_F1), 2));
+        lt_cells_add_fixed(cells, "AP", lt_measure_at(class, LT_AVERAGE_PRECISION)->value, CLASS_DECIMALS);
     }
     return lt_score_table_fit(rows);
 }
@@ -98,7 +108,7 @@ static GPtrArray *breakdown_part(const lt_summary *breakdown, size_t first, size
         lt_cells_add_text(cells, breakdown->name, class->name);
         lt_cells_add_fixed(cells, "rows", breakdown->is_curve ? NAN : class->n_rows, 0);
         for (size_t m = first; m < MIN(end, class->measures->len); m++) {
-            const lt_measure *measure = &g_array_index(class->measures, lt_measure, m);
+            const lt_measure *measure = lt_measure_at(class, m);
             g_autofree char *title = lt_measure_title(measure->name);
             lt_cells_add_fixed(cells, title, measure->value, decimals_of(measure, CLASS_DECIMALS));
             lt_cells_take_text(cells, INTERVAL, lt_measure_interval_text(measure, decimals_of(measure, 2)));
@@ -117,13 +127,13 @@ GPtrArray *lt_confusion_table(const lt_summary *summary)
 {
     GPtrArray *rows = lt_cell_rows_new();
     LT_FOR_EACH (const lt_summary, class, summary->classes) {
-        if (class->n_chosen->len == 0 || class->n_chosen->len > MOST_CONFUSED_CLASSES)
+        if (!class->n_chosen || summary->classes->len > MOST_CONFUSED_CLASSES)
             break;
         char *name = g_strdup_printf("(%c) %s", (char)('a' + rows->len), class->name), letter[] = "a";
         lt_cells *cells = lt_cell_rows_add(rows);
         lt_cells_take_text(cells, "class", name);
-        for (size_t i = 0; i < class->n_chosen->len; i++, letter[0]++)
-            lt_cells_add_fixed(cells, letter, g_array_index(class->n_chosen, double, i), 0);
+        for (size_t i = 0; i < summary->classes->len; i++, letter[0]++)
+            lt_cells_add_fixed(cells, letter, (double)class->n_chosen[i], 0);
     }
     return lt_score_table_fit(rows);
 }
@@ -157,7 +167,7 @@ static void add_row(subject about, const lt_measure *measure)
     lt_json_set_string(row, "output", about.output);
     lt_json_set_string(row, "class", about.class);
     lt_json_set_string(row, "measure", measure->name);
-    lt_json_set(row, "value", json_object_get(measure->written));
+    lt_json_set_number(row, "value", measure->value, measure->decimals);
     lt_json_set_number(row, "low", measure->low, DECIMALS);
     lt_json_set_number(row, "high", measure->high, DECIMALS);
     lt_json_set_number(row, "constant", measure->constant, DECIMALS);
@@ -170,14 +180,11 @@ static void add_row(subject about, const lt_measure *measure)
 
 static void add_number_row(subject about, const char *name, double value, int decimals)
 {
-    g_autoptr(lt_json) written = lt_json_new_number(value, decimals);
-    add_row(about, &(lt_measure){.name = name,
-                                 .low = NAN,
-                                 .high = NAN,
-                                 .constant = NAN,
-                                 .all_0 = NAN,
-                                 .all_1 = NAN,
-                                 .written = written});
+    lt_measure figure = LT_NO_MEASURE;
+    figure.name = name;
+    figure.value = value;
+    figure.decimals = decimals;
+    add_row(about, &figure);
 }
 
 static void add_summary_rows(subject about, const lt_summary *summary)
@@ -189,11 +196,11 @@ static void add_summary_rows(subject about, const lt_summary *summary)
         about.class = class->name;
         about.n_rows = class->n_rows;
         add_summary_rows(about, class);
-        for (size_t i = 0; i < class->n_chosen->len; i++) {
+        for (size_t i = 0; class->n_chosen && i < summary->classes->len; i++) {
             g_autofree char *name =
                 g_strconcat("chosen:", g_array_index(summary->classes, lt_summary, i).name, NULL);
-            if (g_array_index(class->n_chosen, double, i) > 0)
-                add_number_row(about, name, g_array_index(class->n_chosen, double, i), 0);
+            if (class->n_chosen[i] > 0)
+                add_number_row(about, name, (double)class->n_chosen[i], 0);
         }
     }
     LT_FOR_EACH (const lt_summary, breakdown, summary->breakdowns) {

@@ -29,7 +29,7 @@ static GArray *read_settings(lt_json *json)
     return settings;
 }
 
-lt_training_record lt_training_record_read(lt_json *json, const char *model)
+lt_training_record lt_training_record_read(lt_json *json, const lt_scores *scores)
 {
     const lt_json *training = lt_json_get(json, "training", json_type_object),
                   *curve = lt_json_get(training, "curve", json_type_array),
@@ -52,9 +52,8 @@ lt_training_record lt_training_record_read(lt_json *json, const char *model)
         .point_epochs = numbers_of(curve, "step", epochs_per_step),
         .losses = numbers_of(curve, "loss", 1),
         .validation_losses = numbers_of(epochs, "validation", 1),
-        .scores = lt_scores_read(json),
+        .scores = scores,
     };
-    record.scores.model = model;
     for (size_t i = 0; i < lt_json_length(warnings); i++)
         g_ptr_array_add(record.warnings,
                         (char *)json_object_get_string(json_object_array_get_idx(warnings, i)));
@@ -68,14 +67,13 @@ void lt_training_record_clear(lt_training_record *record)
     g_free(record->point_epochs);
     g_free(record->losses);
     g_free(record->validation_losses);
-    lt_scores_clear(&record->scores);
 }
 
 /* The scores go out as they are stored. */
 static bool put_json(lt_writer *writer, const lt_training_record *record, GError **error)
 {
     g_autoptr(lt_json) row = json_object_new_object();
-    lt_json_set_string(row, "model", record->scores.model);
+    lt_json_set_string(row, "model", record->scores->model);
     lt_json_set(row, "scores", json_object_get(json_object_object_get(record->json, "scores")));
     if (record->warnings->len > 0)
         lt_json_set(row, "warnings", json_object_get(json_object_object_get(record->json, "warnings")));
@@ -85,9 +83,9 @@ static bool put_json(lt_writer *writer, const lt_training_record *record, GError
 bool lt_training_record_write(lt_writer *writer, const lt_training_record *record, GError **error)
 {
     if (lt_writer_is(writer, "jsonl") ? !put_json(writer, record, error)
-                                      : !lt_scores_write(writer, &record->scores, error))
+                                      : !lt_scores_write(writer, record->scores, error))
         return false;
-    g_autofree char *last_line = g_strconcat("Saved ", record->scores.model, NULL);
+    g_autofree char *last_line = g_strconcat("Saved ", record->scores->model, NULL);
     if (lt_writer_is(writer, "table"))
         lt_writer_begin_table(writer, last_line);
     return lt_writer_flush(writer, error);

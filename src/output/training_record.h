@@ -2,8 +2,8 @@
  * that JSON. A figure that it lacks is NAN. */
 #pragma once
 
-#include "output/scores.h"
 #include "output/writer.h"
+#include "train/scores.h"
 
 typedef struct {
     const char *name, *value;
@@ -13,17 +13,17 @@ typedef struct {
     lt_json *json;
     const char *recipe, *base; /* the latter may be NULL */
     double n_train, n_validation, n_test, best_epoch;
-    const char *seed; /* as it is written, or NULL */
+    const char *seed; /* as it is written */
     GPtrArray *warnings;
     GArray *settings; /* lt_used_setting */
     size_t n_points, n_epochs;
     double *point_epochs, *losses; /* [n_points] */
     double *validation_losses;     /* [n_epochs] */
-    lt_scores scores;
+    const lt_scores *scores;
 } lt_training_record;
 
-/* `json` is from lt_recipe_run, and `model` names the folder that it wrote. */
-lt_training_record lt_training_record_read(lt_json *json, const char *model);
+/* Both are from lt_recipe_run. */
+lt_training_record lt_training_record_read(lt_json *json, const lt_scores *scores);
 void lt_training_record_clear(lt_training_record *record);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_training_record, lt_training_record_clear)
 

@@ -28,14 +28,8 @@ static lt_series points_of(const lt_score_pairs *pairs)
         .kind = LT_SERIES_POINTS, .count = pairs->count, .x = pairs->truth, .y = pairs->estimates};
 }
 
-static double value_of(const lt_scores *scores, const char *measure)
+static char *draw_scatter(const lt_validity *v)
 {
-    return lt_summary_measure(lt_scores_output(scores, scores->validity.output), measure)->value;
-}
-
-static char *draw_scatter(const lt_scores *scores)
-{
-    const lt_validity *v = &scores->validity;
     double equal[] = {0, v->most, 0, v->most}, across[] = {0, v->most, v->cutoff, v->cutoff},
            up[] = {v->cutoff, v->cutoff, 0, v->most};
     lt_series series[] = {guide(across, NULL), guide(up, NULL), guide(equal, NULL), points_of(&v->totals)};
@@ -55,11 +49,10 @@ static char *name_level(const char *name, double value)
     return g_strconcat(name, " ", figure, NULL);
 }
 
-static char *draw_bland_altman(const lt_scores *scores)
+static char *draw_bland_altman(const lt_validity *v)
 {
-    const lt_validity *v = &scores->validity;
-    double bias = value_of(scores, "bias"), lower = value_of(scores, "lower_limit"),
-           upper = value_of(scores, "upper_limit"), reach = fmax(1, fmax(fabs(lower), fabs(upper)));
+    double bias = v->agreement[LT_BIAS].value, lower = v->agreement[LT_LOWER_LIMIT].value,
+           upper = v->agreement[LT_UPPER_LIMIT].value, reach = fmax(1, fmax(fabs(lower), fabs(upper)));
     g_autofree double *means = g_new(double, v->totals.count), *differences = g_new(double, v->totals.count);
     for (size_t i = 0; i < v->totals.count; i++) {
         means[i] = (v->totals.estimates[i] + v->totals.truth[i]) / 2;
@@ -113,15 +106,14 @@ static size_t trace_roc(const lt_validity *v, double *false_alarms, double *hits
     return n_corners;
 }
 
-static char *draw_roc(const lt_scores *scores)
+static char *draw_roc(const lt_validity *v)
 {
-    const lt_validity *v = &scores->validity;
-    if (isnan(value_of(scores, "roc_auc")))
+    if (isnan(v->agreement[LT_CUTOFF_AUC].value))
         return NULL;
     g_autofree double *x = g_new0(double, v->totals.count + 1), *y = g_new0(double, v->totals.count + 1);
     g_autofree char *name = g_strconcat("cut-off ", lt_cutoff_figure(v).text, NULL);
-    double chance[] = {0, 1, 0, 1}, false_alarms = 1 - value_of(scores, "specificity"),
-           hits = value_of(scores, "sensitivity");
+    double chance[] = {0, 1, 0, 1}, false_alarms = 1 - v->agreement[LT_CUTOFF_SPECIFICITY].value,
+           hits = v->agreement[LT_SENSITIVITY].value;
     lt_series series[] = {
         guide(chance, NULL),
         {.kind = LT_SERIES_LINE, .count = trace_roc(v, x, y), .x = x, .y = y},
@@ -133,9 +125,8 @@ static char *draw_roc(const lt_scores *scores)
                                      .n_series = G_N_ELEMENTS(series)});
 }
 
-static char *draw_change(const lt_scores *scores)
+static char *draw_change(const lt_validity *v)
 {
-    const lt_validity *v = &scores->validity;
     if (v->changes.count == 0)
         return NULL;
     double reach = 0;
@@ -155,9 +146,9 @@ static char *draw_change(const lt_scores *scores)
                                      .n_series = G_N_ELEMENTS(series)});
 }
 
-char *lt_validity_figure_svg(const lt_scores *scores, lt_validity_figure figure)
+char *lt_validity_figure_svg(const lt_validity *validity, lt_validity_figure figure)
 {
-    static char *(*const draw[LT_N_VALIDITY_FIGURES])(const lt_scores *) = {draw_scatter, draw_bland_altman,
-                                                                            draw_roc, draw_change};
-    return draw[figure](scores);
+    static char *(*const draw[LT_N_VALIDITY_FIGURES])(const lt_validity *) = {draw_scatter, draw_bland_altman,
+                                                                              draw_roc, draw_change};
+    return draw[figure](validity);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/page.h"
-#include "output/scores.h"
+#include "train/scores.h"
 
 typedef enum { LT_SCATTER, LT_BLAND_ALTMAN, LT_ROC, LT_CHANGE, LT_N_VALIDITY_FIGURES } lt_validity_figure;
 
@@ -10,6 +10,6 @@ typedef enum { LT_SCATTER, LT_BLAND_ALTMAN, LT_ROC, LT_CHANGE, LT_N_VALIDITY_FIG
 extern const char *const lt_validity_figure_names[LT_N_VALIDITY_FIGURES];
 
 /* NULL where the study lacks the waves, or the positive and negative cases, for it. */
-char *lt_validity_figure_svg(const lt_scores *scores, lt_validity_figure figure);
+char *lt_validity_figure_svg(const lt_validity *validity, lt_validity_figure figure);
 /* The cut-off, without needless decimals. */
 lt_figure lt_cutoff_figure(const lt_validity *validity);

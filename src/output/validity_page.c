@@ -47,7 +47,7 @@ static void add_measures(const report *r, const lt_summary *summary, const char 
                    "<th class=\"number\">Constant</th></tr></thead>\n<tbody>\n",
                    "95% interval");
     for (size_t i = 0; names && names[i]; i++)
-        if (lt_summary_measure(summary, names[i])->name)
+        if (lt_summary_defined_measure(summary, names[i]))
             add_measure(r, lt_summary_measure(summary, names[i]));
     LT_FOR_EACH (const lt_measure, measure, summary->measures)
         if (!names && !g_strv_contains(agreement, measure->name) &&
@@ -58,7 +58,7 @@ static void add_measures(const report *r, const lt_summary *summary, const char 
 
 static void add_figure(report *r, lt_validity_figure figure, const char *caption)
 {
-    g_autofree char *svg = lt_validity_figure_svg(r->scores, figure);
+    g_autofree char *svg = lt_validity_figure_svg(r->validity, figure);
     if (!svg)
         return;
     g_autofree char *encoded = g_base64_encode((const guchar *)svg, strlen(svg));
@@ -91,13 +91,12 @@ static void add_breakdown(const report *r, const lt_summary *breakdown)
 
 static void add_facts(const report *r)
 {
-    static const char *const facts[][2] = {
-        {"pearson", "Pearson r"}, {"mae", "Mean absolute error"}, {"icc", "ICC"}};
     lt_page_markup(r->page, "<dl class=\"facts\">");
     lt_page_number_fact(r->page, "People", r->totals->n_groups, 0);
     lt_page_number_fact(r->page, "Questionnaires", r->totals->n_rows, 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        lt_page_number_fact(r->page, facts[i][1], lt_summary_measure(r->totals, facts[i][0])->value, 2);
+    lt_page_number_fact(r->page, "Pearson r", r->validity->agreement[LT_AGREEMENT_PEARSON].value, 2);
+    lt_page_number_fact(r->page, "Mean absolute error", r->validity->agreement[LT_AGREEMENT_MAE].value, 2);
+    lt_page_number_fact(r->page, "ICC", r->validity->agreement[LT_ICC].value, 2);
     lt_page_markup(r->page, "</dl>\n");
     if (r->validity->n_unanswered > 0)
         lt_page_markup(
@@ -238,8 +237,8 @@ lt_page *lt_validity_page(const lt_scores *scores, const lt_provenance *provenan
     report r = {.page = lt_page_new(title, subtitle),
                 .scores = scores,
                 .validity = v,
-                .totals = lt_scores_output(scores, v->output),
-                .change = lt_scores_output(scores, "change")};
+                .totals = lt_output_at(scores, 0),
+                .change = v->changes.count > 0 ? lt_output_at(scores, scores->outputs->len - 1) : NULL};
     add_facts(&r);
     add_agreement(&r);
     if (!isnan(v->cutoff))

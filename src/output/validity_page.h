@@ -2,6 +2,6 @@
 #pragma once
 
 #include "output/provenance.h"
-#include "output/scores.h"
+#include "train/scores.h"
 
 lt_page *lt_validity_page(const lt_scores *scores, const lt_provenance *provenance);

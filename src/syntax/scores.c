@@ -1,6 +1,8 @@
 /* How well a syntax model agrees with a treebank. */
 #include "syntax/stages.h"
 
+#include <math.h>
+
 enum { UPOS, XPOS, LEMMAS, UAS, LAS, N_MEASURES };
 
 typedef struct {
@@ -45,30 +47,26 @@ static void count_annotation(tally *self, const lt_syntax *syntax, const lt_pars
     }
 }
 
-static void set_percentage(lt_json *scores, const char *name, size_t part, size_t whole)
+static double percentage(size_t part, size_t whole)
 {
-    lt_json_set_number(scores, name, 100 * (double)part / (double)whole, 2);
+    return 100 * (double)part / (double)whole;
 }
 
-lt_json *lt_syntax_score(const lt_syntax *syntax, const GPtrArray *trees)
+lt_syntax_scores lt_syntax_score(const lt_syntax *syntax, const GPtrArray *trees, lt_view view)
 {
-    static const char *const views[LT_N_VIEWS] = {"as_written", "lower_case", "plain"};
-    static const char *const measures[N_MEASURES] = {"upos", "xpos", "lemmas", "uas", "las"};
-    lt_json *by_view = json_object_new_object();
-    for (lt_view view = 0; view < LT_N_VIEWS; view++) {
-        tally counts = {0};
-        for (size_t i = 0; i < trees->len; i++) {
-            g_autoptr(lt_parse) truth = lt_parse_view(trees->pdata[i], view);
-            if (view != LT_VIEW_PLAIN)
-                count_splitting(&counts, syntax, truth);
-            count_annotation(&counts, syntax, truth);
-        }
-        lt_json *scores = lt_json_set_object(by_view, views[view]);
-        lt_json_set_int(scores, "words", (int64_t)counts.n_words);
+    tally t = {0};
+    for (size_t i = 0; i < trees->len; i++) {
+        g_autoptr(lt_parse) truth = lt_parse_view(trees->pdata[i], view);
         if (view != LT_VIEW_PLAIN)
-            set_percentage(scores, "splitting_f1", 2 * counts.n_split_right, counts.n_split + counts.n_words);
-        for (size_t i = 0; i < N_MEASURES; i++)
-            set_percentage(scores, measures[i], counts.n_right[i], counts.n_words);
+            count_splitting(&t, syntax, truth);
+        count_annotation(&t, syntax, truth);
     }
-    return by_view;
+    double splitting_f1 = percentage(2 * t.n_split_right, t.n_split + t.n_words);
+    return (lt_syntax_scores){.n_words = t.n_words,
+                              .splitting_f1 = view == LT_VIEW_PLAIN ? NAN : splitting_f1,
+                              .upos = percentage(t.n_right[UPOS], t.n_words),
+                              .xpos = percentage(t.n_right[XPOS], t.n_words),
+                              .lemmas = percentage(t.n_right[LEMMAS], t.n_words),
+                              .uas = percentage(t.n_right[UAS], t.n_words),
+                              .las = percentage(t.n_right[LAS], t.n_words)};
 }

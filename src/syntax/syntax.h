@@ -41,7 +41,11 @@ typedef struct {
 lt_syntax *lt_syntax_train(const GPtrArray *trees, const lt_syntax_options *options, lt_pool *pool,
                            const lt_observer *observer);
 
-/* For each lt_view of the trees, percentages: the F1 of splitting their text into words; and, given their
- * true words, the accuracy of tags and lemmas and the attachment scores, as in the CoNLL 2018 task (every
- * word counts, and subtypes of relations do not). */
-lt_json *lt_syntax_score(const lt_syntax *syntax, const GPtrArray *trees);
+/* Percentages, as in the CoNLL 2018 task: every word counts, and subtypes of relations do not. */
+typedef struct {
+    size_t n_words;
+    double splitting_f1;                 /* of splitting the text into words; NAN in the plain view */
+    double upos, xpos, lemmas, uas, las; /* given the true words: accuracies, and the attachment scores */
+} lt_syntax_scores;
+
+lt_syntax_scores lt_syntax_score(const lt_syntax *syntax, const GPtrArray *trees, lt_view view);

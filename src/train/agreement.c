@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-/* Where a two-class scorer puts the positive class's measures, and how many values it gives. */
-enum { POSITIVE = LT_N_METRICS + LT_N_CLASS_METRICS, N_SCORER_VALUES = POSITIVE + LT_N_CLASS_METRICS };
 static const double LIMIT_DEVIATIONS = 1.96;
 
 const char *const lt_agreement_names[LT_N_AGREEMENT_MEASURES] = {
@@ -18,28 +16,26 @@ struct lt_agreement {
     size_t n_rows;
     double cutoff;
     float *truth, *estimates;
-    float *classes, *class_scores; /* the same, as a two-class problem */
-    lt_scorer *of_values, *of_classes;
+    lt_scorer *of_values, *of_classes; /* the latter has them as a two-class problem */
 };
 
 lt_agreement *lt_agreement_new(const float *truth, const float *estimates, size_t n_rows, double cutoff)
 {
+    g_autofree float *classes = g_new(float, n_rows), *scores = g_new(float, 2 * n_rows);
+    for (size_t i = 0; i < n_rows; i++) {
+        classes[i] = truth[i] >= cutoff ? 1 : 0;
+        scores[2 * i] = -estimates[i];
+        scores[2 * i + 1] = estimates[i];
+    }
+    lt_predictions as_values = {.n_rows = n_rows, .truth = truth, .outputs = estimates},
+                   as_classes = {.n_rows = n_rows, .n_classes = 2, .truth = classes, .outputs = scores};
     lt_agreement *self = g_new(lt_agreement, 1);
     *self = (lt_agreement){.n_rows = n_rows,
                            .cutoff = cutoff,
                            .truth = g_memdup2(truth, n_rows * sizeof(float)),
                            .estimates = g_memdup2(estimates, n_rows * sizeof(float)),
-                           .classes = g_new(float, n_rows),
-                           .class_scores = g_new(float, 2 * n_rows)};
-    for (size_t i = 0; i < n_rows; i++) {
-        self->classes[i] = truth[i] >= cutoff ? 1 : 0;
-        self->class_scores[2 * i] = -estimates[i];
-        self->class_scores[2 * i + 1] = estimates[i];
-    }
-    self->of_values =
-        lt_scorer_new(&(lt_predictions){.n_rows = n_rows, .truth = self->truth, .outputs = self->estimates});
-    self->of_classes = lt_scorer_new(&(lt_predictions){
-        .n_rows = n_rows, .n_classes = 2, .truth = self->classes, .outputs = self->class_scores});
+                           .of_values = lt_scorer_new(&as_values),
+                           .of_classes = lt_scorer_new(&as_classes)};
     return self;
 }
 
@@ -49,8 +45,6 @@ void lt_agreement_free(lt_agreement *self)
     lt_scorer_free(self->of_classes);
     g_free(self->truth);
     g_free(self->estimates);
-    g_free(self->classes);
-    g_free(self->class_scores);
     g_free(self);
 }
 
@@ -94,12 +88,12 @@ static void measure_differences(const lt_agreement *self, const float *weights, 
 
 static void measure_screening(const lt_agreement *self, const float *weights, double *values)
 {
-    double counts[2][2] = {{0}}, ranked[N_SCORER_VALUES];
+    double counts[2][2] = {{0}}, ranked[LT_N_BINARY_VALUES];
     for (size_t i = 0; i < self->n_rows; i++)
         counts[self->truth[i] >= self->cutoff][self->estimates[i] >= self->cutoff] += weights[i];
     double hits = counts[1][1], misses = counts[1][0], alarms = counts[0][1], rejections = counts[0][0];
     lt_scorer_measure(self->of_classes, weights, ranked);
-    values[LT_CUTOFF_AUC] = ranked[POSITIVE + LT_ROC_AUC];
+    values[LT_CUTOFF_AUC] = ranked[LT_POSITIVE_VALUES + LT_ROC_AUC];
     values[LT_SENSITIVITY] = ratio(hits, hits + misses);
     values[LT_CUTOFF_SPECIFICITY] = ratio(rejections, rejections + alarms);
     values[LT_POSITIVE_PREDICTIVE_VALUE] = ratio(hits, hits + alarms);
@@ -147,10 +141,10 @@ static void widen_shares(const lt_agreement *self, const lt_resampling *resampli
         lt_widen_share(estimates[LT_NEGATIVE_PREDICTIVE_VALUE], passed, resampling);
 }
 
-lt_estimate *lt_agreement_estimate(const lt_agreement *self, const lt_resampling *resampling, lt_pool *pool)
+lt_estimate *lt_agreement_estimate(const lt_agreement *self, const lt_resampling *resampling)
 {
     lt_estimate *estimates =
-        lt_bootstrap(resampling, lt_agreement_measure_all, self, LT_N_AGREEMENT_MEASURES, pool);
+        lt_bootstrap(resampling, lt_agreement_measure_all, self, LT_N_AGREEMENT_MEASURES);
     widen_shares(self, resampling, estimates);
     return estimates;
 }

@@ -35,4 +35,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_agreement, lt_agreement_free)
 /* An lt_statistic that fills LT_N_AGREEMENT_MEASURES values. */
 void lt_agreement_measure_all(const void *agreement, const float *weights, double *values);
 /* Owned: the same with intervals. Those of shares are widened as in shares.h. */
-lt_estimate *lt_agreement_estimate(const lt_agreement *self, const lt_resampling *resampling, lt_pool *pool);
+lt_estimate *lt_agreement_estimate(const lt_agreement *self, const lt_resampling *resampling);

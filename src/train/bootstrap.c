@@ -4,6 +4,8 @@
 #include "base/random.h"
 #include "learn/order.h"
 
+enum { N_RESAMPLES = 1000 };
+static const double LEVEL = 0.95;
 /* Resamples of fewer groups vary far less than new groups would. */
 enum { LEAST_GROUPS = 5 };
 
@@ -13,7 +15,7 @@ typedef struct {
     const void *data;
     size_t n_values, n_groups;
     const size_t *groups;
-    double *values; /* [1 + n_resamples, n_values], the first being the data as it is */
+    double *values; /* [1 + N_RESAMPLES, n_values], the first being the data as it is */
 } bootstrap;
 
 static void resample(void *data, size_t index, G_GNUC_UNUSED size_t worker)
@@ -41,17 +43,17 @@ static double *sort_values(const double *values, size_t count)
     return sorted;
 }
 
-static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t value)
+static lt_estimate estimate(const bootstrap *job, size_t value)
 {
-    g_autofree double *defined = g_new(double, n_resamples);
+    g_autofree double *defined = g_new(double, N_RESAMPLES);
     size_t count = 0;
-    for (size_t index = 1; index <= n_resamples; index++)
+    for (size_t index = 1; index <= N_RESAMPLES; index++)
         if (isfinite(job->values[index * job->n_values + value]))
             defined[count++] = job->values[index * job->n_values + value];
-    if (job->n_groups < LEAST_GROUPS || 2 * count < n_resamples)
+    if (job->n_groups < LEAST_GROUPS || 2 * count < N_RESAMPLES)
         return (lt_estimate){job->values[value], NAN, NAN};
     g_autofree double *sorted = sort_values(defined, count);
-    double tail = (1 - (job->resampling->level > 0 ? job->resampling->level : 0.95)) / 2;
+    double tail = (1 - LEVEL) / 2;
     double low = lt_quantile_of_sorted(sorted, count, tail),
            high = lt_quantile_of_sorted(sorted, count, 1 - tail);
     bool varies = high - low > 1e-9 * fabs(high);
@@ -59,15 +61,15 @@ static lt_estimate estimate(const bootstrap *job, size_t n_resamples, size_t val
 }
 
 lt_estimate *lt_bootstrap(const lt_resampling *resampling, lt_statistic statistic, const void *data,
-                          size_t n_values, lt_pool *pool)
+                          size_t n_values)
 {
-    size_t n_resamples = resampling->n_resamples ? resampling->n_resamples : 1000, n_groups;
+    size_t n_groups;
     g_autofree size_t *groups = lt_groups_renumber(resampling->groups, resampling->n_rows, &n_groups);
-    g_autofree double *values = g_malloc0_n(1 + n_resamples, n_values * sizeof(double));
+    g_autofree double *values = g_malloc0_n(1 + N_RESAMPLES, n_values * sizeof(double));
     bootstrap job = {resampling, statistic, data, n_values, n_groups, groups, values};
-    lt_pool_for(pool, 1 + n_resamples, resample, &job);
+    lt_pool_for(resampling->pool, 1 + N_RESAMPLES, resample, &job);
     lt_estimate *estimates = g_new(lt_estimate, n_values);
     for (size_t value = 0; value < n_values; value++)
-        estimates[value] = estimate(&job, n_resamples, value);
+        estimates[value] = estimate(&job, value);
     return estimates;
 }

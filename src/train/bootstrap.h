@@ -1,4 +1,4 @@
-/* Percentile intervals for any statistic, resampling whole groups. */
+/* 95% percentile intervals for any statistic, from 1,000 resamples of whole groups. */
 #pragma once
 
 #include "base/pool.h"
@@ -15,12 +15,11 @@ typedef struct {
     size_t n_rows;
     const size_t *groups;
     uint64_t seed;
-    size_t n_resamples; /* 0: 1,000 */
-    double level;       /* 0: 0.95 */
+    lt_pool *pool;
 } lt_resampling;
 
 /* Owned: an estimate for each of the statistic's `n_values`. Resamples where a value is NAN are left out of
  * its interval, which is NAN if they are the majority or there are under five groups. It is NAN too where the
  * resamples all agree, which shows no certainty but only too few rows. */
 lt_estimate *lt_bootstrap(const lt_resampling *resampling, lt_statistic statistic, const void *data,
-                          size_t n_values, lt_pool *pool);
+                          size_t n_values);

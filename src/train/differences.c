@@ -1,8 +1,5 @@
 #include "train/differences.h"
 
-#include "base/array.h"
-#include "train/summary.h"
-
 #include <math.h>
 
 /* Something that both summaries have, by its place in each. */
@@ -13,18 +10,18 @@ typedef struct {
 enum { REFERENCE, OTHER };
 
 typedef struct {
-    const lt_kept *sides[2];
+    const lt_summary *sides[2];
     GArray *rows, *measures; /* match */
 } pairing;
 
 /* NULL if they share no row, or differ on the truth of one. */
-static GArray *match_rows(const lt_kept *reference, const lt_kept *other)
+static GArray *match_rows(const lt_summary *reference, const lt_summary *other)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (size_t i = 0; i < other->n_rows; i++)
+    for (size_t i = 0; i < other->resampling.n_rows; i++)
         g_hash_table_insert(by_key, &other->rows[i].key, &other->rows[i]);
     g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(match));
-    for (size_t i = 0; i < reference->n_rows; i++) {
+    for (size_t i = 0; i < reference->resampling.n_rows; i++) {
         const lt_kept_row *found = g_hash_table_lookup(by_key, &reference->rows[i].key);
         if (found && found->truth != reference->rows[i].truth)
             return NULL;
@@ -34,35 +31,48 @@ static GArray *match_rows(const lt_kept *reference, const lt_kept *other)
     return matches->len > 0 ? g_steal_pointer(&matches) : NULL;
 }
 
-static bool find_value(const lt_kept *self, const char *name, size_t *place)
+/* Among the values of all its statistics. */
+static bool find_value(const lt_summary *self, const char *name, size_t *place)
 {
-    for (*place = 0; *place < self->names->len; ++*place)
-        if (g_strcmp0(self->names->pdata[*place], name) == 0)
-            return true;
+    *place = 0;
+    LT_FOR_EACH (const lt_kept_statistic, statistic, self->statistics)
+        for (size_t i = 0; i < statistic->n_values; i++, ++*place)
+            if (i < statistic->n_names && g_str_equal(statistic->names[i], name))
+                return true;
     return false;
 }
 
-static GArray *match_measures(const lt_kept *reference, const lt_kept *other)
+/* `names` gains that of each match. */
+static GArray *match_measures(const lt_summary *reference, const lt_summary *other, GPtrArray *names)
 {
     GArray *matches = g_array_new(FALSE, FALSE, sizeof(match));
-    const lt_json *measures = lt_json_get(other->summary, "measures", json_type_array);
-    for (size_t i = 0; i < lt_json_length(measures); i++) {
-        const char *name = lt_json_get_string(json_object_array_get_idx(measures, i), "measure", "");
+    LT_FOR_EACH (const lt_measure, measure, other->measures) {
         match found;
-        if (find_value(reference, name, &found.in[REFERENCE]) && find_value(other, name, &found.in[OTHER]))
+        if (find_value(reference, measure->name, &found.in[REFERENCE]) &&
+            find_value(other, measure->name, &found.in[OTHER])) {
             g_array_append_val(matches, found);
+            g_ptr_array_add(names, (char *)measure->name);
+        }
     }
     return matches;
 }
 
-/* `weights` are those of the shared rows. The side's other rows get none. */
+/* Owned: the values of all its statistics. `weights` are those of the shared rows; its other rows get none.
+ */
 static double *measure_side(const pairing *pair, size_t side, const float *weights)
 {
-    const lt_kept *self = pair->sides[side];
-    g_autofree float *own_weights = g_new0(float, self->n_rows);
+    const lt_summary *self = pair->sides[side];
+    g_autofree float *own_weights = g_new0(float, self->resampling.n_rows);
     for (size_t i = 0; i < pair->rows->len; i++)
         own_weights[g_array_index(pair->rows, match, i).in[side]] = weights[i];
-    return lt_kept_measure(self, own_weights);
+    double *values = NULL;
+    size_t count = 0;
+    LT_FOR_EACH (const lt_kept_statistic, statistic, self->statistics) {
+        values = g_renew(double, values, count + statistic->n_values);
+        statistic->measure(statistic->data, own_weights, values + count);
+        count += statistic->n_values;
+    }
+    return values;
 }
 
 static void measure_difference(const void *data, const float *weights, double *differences)
@@ -75,70 +85,51 @@ static void measure_difference(const void *data, const float *weights, double *d
 }
 
 /* NULL if the two are not of one outcome. */
-static lt_json *summarize_difference(const lt_kept *reference, const lt_kept *other, uint64_t seed,
-                                     lt_pool *pool)
+static lt_summary *summarize_difference(const lt_summary *reference, const lt_summary *other)
 {
-    g_autoptr(GArray) measures = match_measures(reference, other),
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GArray) measures = match_measures(reference, other, names),
                       rows = measures->len > 0 ? match_rows(reference, other) : NULL;
     if (!rows)
         return NULL;
     g_autofree size_t *groups = g_new(size_t, rows->len);
     for (size_t i = 0; i < rows->len; i++)
-        groups[i] = reference->rows[g_array_index(rows, match, i).in[REFERENCE]].group;
+        groups[i] = reference->resampling.groups[g_array_index(rows, match, i).in[REFERENCE]];
+    lt_resampling shared = reference->resampling;
+    shared.n_rows = rows->len;
+    shared.groups = groups;
     pairing pair = {.sides = {reference, other}, .rows = rows, .measures = measures};
-    g_autofree lt_estimate *estimates =
-        lt_bootstrap(&(lt_resampling){.n_rows = rows->len, .groups = groups, .seed = seed},
-                     measure_difference, &pair, measures->len, pool);
-    lt_json *difference = lt_summary_new(rows->len, groups);
+    g_autofree lt_estimate *estimates = lt_bootstrap(&shared, measure_difference, &pair, measures->len);
+    lt_summary difference = lt_summary_new(other->name, &shared);
     for (size_t m = 0; m < measures->len; m++)
-        lt_summary_add(difference, other->names->pdata[g_array_index(measures, match, m).in[OTHER]],
-                       estimates[m], NAN);
-    return difference;
+        lt_summary_add(&difference, names->pdata[m], estimates[m], NAN);
+    return g_memdup2(&difference, sizeof difference);
 }
 
-static void find_summaries(lt_json *node, GPtrArray *found)
-{
-    if (!json_object_is_type(node, json_type_object))
-        return;
-    if (lt_summary_kept(node)) {
-        g_ptr_array_add(found, lt_summary_kept(node));
-        return;
-    }
-    json_object_object_foreach (node, name, member) {
-        (void)name;
-        find_summaries(member, found);
-    }
-}
-
-/* `unmet` has the first summary of each outcome of the results before, and NULL once this result has met it.
- */
-static bool join_outcome(const lt_kept *self, GPtrArray *unmet, uint64_t seed, lt_pool *pool)
+/* `unmet` has the first summary of each outcome of the models before, and NULL once this model has met it. */
+static bool join_outcome(lt_summary *self, GPtrArray *unmet)
 {
     for (size_t outcome = 0; outcome < unmet->len; outcome++) {
-        const lt_kept *reference = unmet->pdata[outcome];
-        lt_json *difference = reference ? summarize_difference(reference, self, seed, pool) : NULL;
-        if (!difference)
+        self->difference = unmet->pdata[outcome] ? summarize_difference(unmet->pdata[outcome], self) : NULL;
+        if (!self->difference)
             continue;
-        lt_json_set_int(self->summary, "outcome", (int64_t)outcome);
-        lt_json_set(self->summary, "difference", difference);
+        self->outcome = (int)outcome;
         unmet->pdata[outcome] = NULL;
         return true;
     }
     return false;
 }
 
-void lt_results_compare(lt_json *results, uint64_t seed, lt_pool *pool)
+void lt_scores_compare(const GPtrArray *all)
 {
     g_autoptr(GPtrArray) references = g_ptr_array_new();
-    for (size_t i = 0; i < lt_json_length(results); i++) {
-        g_autoptr(GPtrArray) summaries = g_ptr_array_new(), unmet = g_ptr_array_copy(references, NULL, NULL);
-        find_summaries(json_object_object_get(json_object_array_get_idx(results, i), "scores"), summaries);
-        for (size_t s = 0; s < summaries->len; s++) {
-            lt_kept *self = summaries->pdata[s];
-            if (join_outcome(self, unmet, seed, pool))
+    for (size_t i = 0; i < all->len; i++) {
+        g_autoptr(GPtrArray) unmet = g_ptr_array_copy(references, NULL, NULL);
+        LT_FOR_EACH (lt_summary, output, ((const lt_scores *)all->pdata[i])->outputs) {
+            if (!output->rows || join_outcome(output, unmet))
                 continue;
-            lt_json_set_int(self->summary, "outcome", references->len);
-            g_ptr_array_add(references, self);
+            output->outcome = (int)references->len;
+            g_ptr_array_add(references, output);
         }
     }
 }

@@ -28,10 +28,10 @@ bool lt_evaluation_has_column(const lt_evaluation_request *request, const char *
     return first && json_object_object_get_ex(first->fields, column, NULL);
 }
 
-void lt_evaluation_set_speed(lt_json *result, size_t n_rows, gint64 started_us)
+void lt_evaluation_set_speed(lt_scores *scores, size_t n_rows, gint64 started_us)
 {
     double elapsed_s = (double)MAX(g_get_monotonic_time() - started_us, 1) / G_USEC_PER_SEC;
-    lt_json_set_number(result, "rows_per_s", (double)n_rows / elapsed_s, 1);
+    scores->rows_per_s = (double)n_rows / elapsed_s;
 }
 
 void lt_paired_rows_clear(lt_paired_rows *rows)

@@ -25,11 +25,9 @@ typedef struct {
     /* Whether a request without --kind is of this kind. Its settings are still the texts given. NULL: any
      * request is. */
     bool (*fits)(const lt_evaluation_request *request);
-    /* Adds to `result`:
-     *   "scores": {NAME: a summary, as src/train/summary.h makes them}. Objects may nest. `compare` shows all
-     *             the measures of a summary that has six or fewer, and the interval of the first.
-     *   "rows_per_s", where a model ran: see lt_evaluation_set_speed. */
-    bool (*run)(const lt_evaluation_request *request, lt_json *result, GError **error);
+    /* Adds the outputs, and the speed where a model ran. `compare` shows all the measures of an output that
+     * has six or fewer, and the interval of the first. */
+    bool (*run)(const lt_evaluation_request *request, lt_scores *scores, GError **error);
 } lt_evaluation_kind;
 
 /* With its fields. NULL if the file cannot be read, or is a pipe, which a look would empty. */
@@ -37,7 +35,7 @@ lt_record *lt_evaluation_first_row(const char *path, lt_read_options options);
 /* Whether the truth is a table whose first row has this column. */
 bool lt_evaluation_has_column(const lt_evaluation_request *request, const char *column);
 /* `started_us` is from g_get_monotonic_time, once the models were open. */
-void lt_evaluation_set_speed(lt_json *result, size_t n_rows, gint64 started_us);
+void lt_evaluation_set_speed(lt_scores *scores, size_t n_rows, gint64 started_us);
 
 /* For the kinds whose truth is a table with a text in each row. */
 

@@ -68,16 +68,15 @@ const lt_evaluation_kind *lt_evaluation_choose(const lt_evaluation_kind *const *
     return request->settings ? kind : NULL;
 }
 
-lt_json *lt_evaluation_run(const lt_evaluation_kind *kind, lt_evaluation_request request, char **models,
-                           const char *run, GError **error)
+lt_scores *lt_evaluation_run(const lt_evaluation_kind *kind, const lt_evaluation_request *request,
+                             GError **error)
 {
-    request.models = models;
-    request.run = run;
-    g_autoptr(lt_json) result = json_object_new_object();
-    g_autofree char *joined = models ? g_strjoinv(" + ", models) : NULL,
-                    *name = g_utf8_make_valid(run ? run : joined, -1);
-    lt_json_set_string(result, "model", name);
-    return kind->run(&request, result, error) ? g_steal_pointer(&result) : NULL;
+    g_autofree char *name = request->run ? g_strdup(request->run) : g_strjoinv(" + ", request->models);
+    g_autoptr(lt_scores) scores = lt_scores_new(name);
+    if (!kind->run(request, scores, error))
+        return NULL;
+    lt_scores_drop_blanks(scores);
+    return g_steal_pointer(&scores);
 }
 
 /* Models and run files, in that order, each to be scored alone. */
@@ -106,35 +105,34 @@ static bool choose_kinds(contest *c, const lt_evaluation_kind *const *kinds, con
     return check_settings(c->kinds, c->count, request.settings, error);
 }
 
-static lt_json *run_alone(const contest *c, size_t i, lt_evaluation_request request, GError **error)
+static lt_scores *run_alone(const contest *c, size_t i, lt_evaluation_request request, GError **error)
 {
     lt_recipe recipe = lt_evaluation_settings(c->kinds[i]);
     g_autoptr(lt_json) settings = lt_recipe_settings(&recipe, request.settings, error);
+    char *alone[] = {i < c->n_models ? c->models[i] : NULL, NULL};
     request.settings = settings;
-    if (!settings)
-        return NULL;
-    return i < c->n_models
-               ? lt_evaluation_run(c->kinds[i], request, (char *[]){c->models[i], NULL}, NULL, error)
-               : lt_evaluation_run(c->kinds[i], request, NULL, c->runs[i - c->n_models], error);
+    request.models = *alone ? alone : NULL;
+    request.run = *alone ? NULL : c->runs[i - c->n_models];
+    return settings ? lt_evaluation_run(c->kinds[i], &request, error) : NULL;
 }
 
-lt_json *lt_evaluation_compare(const lt_evaluation_kind *const *kinds, const char *name,
-                               lt_evaluation_request request, char **models, char **runs, GError **error)
+GPtrArray *lt_evaluation_compare(const lt_evaluation_kind *const *kinds, const char *name,
+                                 lt_evaluation_request request, char **models, char **runs, GError **error)
 {
     size_t n_models = models ? g_strv_length(models) : 0, count = n_models + (runs ? g_strv_length(runs) : 0);
     g_autofree const lt_evaluation_kind **chosen = g_new(const lt_evaluation_kind *, count);
     contest c = {.models = models, .runs = runs, .n_models = n_models, .count = count, .kinds = chosen};
     if (!choose_kinds(&c, kinds, name, request, error))
         return NULL;
-    g_autoptr(lt_json) results = json_object_new_array();
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)lt_scores_free);
     /* Run files first: a fault in one should not cost the time of the models. */
     for (size_t turn = 0; turn < count; turn++) {
         size_t i = (turn + n_models) % count;
-        lt_json *result = run_alone(&c, i, request, error);
-        if (!result)
+        lt_scores *scores = run_alone(&c, i, request, error);
+        if (!scores)
             return NULL;
-        json_object_array_put_idx(results, i, result);
+        g_ptr_array_insert(results, i < n_models ? (int)i : -1, scores);
     }
-    lt_results_compare(results, request.seed, request.pool);
+    lt_scores_compare(results);
     return g_steal_pointer(&results);
 }

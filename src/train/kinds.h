@@ -11,11 +11,10 @@ lt_recipe lt_evaluation_settings(const lt_evaluation_kind *kind);
 const lt_evaluation_kind *lt_evaluation_choose(const lt_evaluation_kind *const *kinds, const char *name,
                                                lt_evaluation_request *request, GError **error);
 
-/* The result of the request with these models, or this run file, in place of its own. */
-lt_json *lt_evaluation_run(const lt_evaluation_kind *kind, lt_evaluation_request request, char **models,
-                           const char *run, GError **error);
-/* An array with the result of each model and then of each run file, as lt_results_compare leaves it. Each is
+lt_scores *lt_evaluation_run(const lt_evaluation_kind *kind, const lt_evaluation_request *request,
+                             GError **error);
+/* The lt_scores of each model and then of each run file, as lt_scores_compare leaves them. Each is
  * of its own kind, and takes those of the request's settings, still the texts given, that the kind has.
  * Either array may be NULL. */
-lt_json *lt_evaluation_compare(const lt_evaluation_kind *const *kinds, const char *name,
-                               lt_evaluation_request request, char **models, char **runs, GError **error);
+GPtrArray *lt_evaluation_compare(const lt_evaluation_kind *const *kinds, const char *name,
+                                 lt_evaluation_request request, char **models, char **runs, GError **error);

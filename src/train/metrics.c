@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const char *const metric_names[LT_N_METRICS] = {
+const char *const lt_metric_names[LT_N_METRICS] = {
     "rmse",
     "mae",
     "r2",
@@ -25,7 +25,7 @@ static const char *const metric_names[LT_N_METRICS] = {
     "roc_auc_weighted",
     "log_loss",
 };
-static const char *const class_metric_names[LT_N_CLASS_METRICS] = {
+const char *const lt_class_metric_names[LT_N_CLASS_METRICS] = {
     "precision", "recall", "specificity", "f1", "average_precision", "roc_auc",
 };
 
@@ -37,21 +37,12 @@ typedef struct {
 } place;
 
 struct lt_scorer {
-    lt_predictions predictions;
+    size_t n_rows, n_classes;
+    float *truth, *outputs; /* the latter for regression alone */
     size_t *chosen;
     float *losses;
     place *rankings; /* by each class's probability, or by the truth and then by the outputs */
 };
-
-const char *lt_metric_name(lt_metric metric)
-{
-    return metric_names[metric];
-}
-
-const char *lt_class_metric_name(lt_class_metric metric)
-{
-    return class_metric_names[metric];
-}
 
 bool lt_metric_is_loss(lt_metric metric)
 {
@@ -64,14 +55,6 @@ static size_t chosen_class(const lt_predictions *p, size_t row)
                                  : lt_likeliest(p->outputs + row * p->n_classes, p->n_classes);
     g_assert(chosen < p->n_classes && p->truth[row] >= 0 && p->truth[row] < p->n_classes);
     return chosen;
-}
-
-size_t *lt_confusion_matrix(const lt_predictions *predictions)
-{
-    size_t n_classes = predictions->n_classes, *counts = g_malloc0_n(n_classes, n_classes * sizeof(size_t));
-    for (size_t i = 0; i < predictions->n_rows; i++)
-        counts[chosen_class(predictions, i) + (size_t)predictions->truth[i] * n_classes]++;
-    return counts;
 }
 
 static void rank_column(const float *values, size_t stride, size_t n_rows, place *ranking)
@@ -88,9 +71,14 @@ lt_scorer *lt_scorer_new(const lt_predictions *predictions)
 {
     size_t n_rows = predictions->n_rows, n_classes = predictions->n_classes;
     lt_scorer *scorer = g_new(lt_scorer, 1);
-    *scorer = (lt_scorer){*predictions, g_new(size_t, n_rows), g_new(float, n_rows),
-                          g_malloc_n(MAX(n_classes, 2), (n_rows + 1) * sizeof(place))};
+    *scorer = (lt_scorer){.n_rows = n_rows,
+                          .n_classes = n_classes,
+                          .truth = g_memdup2(predictions->truth, n_rows * sizeof(float)),
+                          .chosen = g_new(size_t, n_rows),
+                          .losses = g_new(float, n_rows),
+                          .rankings = g_malloc_n(MAX(n_classes, 2), (n_rows + 1) * sizeof(place))};
     if (n_classes == 0) {
+        scorer->outputs = g_memdup2(predictions->outputs, n_rows * sizeof(float));
         rank_column(predictions->truth, 1, n_rows, scorer->rankings);
         rank_column(predictions->outputs, 1, n_rows, scorer->rankings + n_rows);
         return scorer;
@@ -111,6 +99,8 @@ lt_scorer *lt_scorer_new(const lt_predictions *predictions)
 
 void lt_scorer_free(lt_scorer *scorer)
 {
+    g_free(scorer->truth);
+    g_free(scorer->outputs);
     g_free(scorer->chosen);
     g_free(scorer->losses);
     g_free(scorer->rankings);
@@ -177,21 +167,20 @@ static float *weighted_ranks(const place *ranking, const float *weights, size_t 
 
 static void measure_values(const lt_scorer *scorer, const float *weights, double *values)
 {
-    const lt_predictions *p = &scorer->predictions;
     double squares = 0, distances = 0;
-    for (size_t i = 0; i < p->n_rows; i++) {
-        double miss = (double)p->outputs[i] - p->truth[i];
+    for (size_t i = 0; i < scorer->n_rows; i++) {
+        double miss = (double)scorer->outputs[i] - scorer->truth[i];
         squares += weight_of(weights, i) * miss * miss;
         distances += weight_of(weights, i) * fabs(miss);
     }
-    moments plain = correlate(p->truth, p->outputs, weights, p->n_rows);
+    moments plain = correlate(scorer->truth, scorer->outputs, weights, scorer->n_rows);
     values[LT_RMSE] = sqrt(ratio(squares, plain.total, NAN));
     values[LT_MAE] = ratio(distances, plain.total, NAN);
     values[LT_R2] = 1 - ratio(squares, plain.spread_x, NAN);
     values[LT_PEARSON] = plain.correlation;
-    g_autofree float *true_ranks = weighted_ranks(scorer->rankings, weights, p->n_rows);
-    g_autofree float *ranks = weighted_ranks(scorer->rankings + p->n_rows, weights, p->n_rows);
-    values[LT_SPEARMAN] = correlate(true_ranks, ranks, weights, p->n_rows).correlation;
+    g_autofree float *true_ranks = weighted_ranks(scorer->rankings, weights, scorer->n_rows);
+    g_autofree float *ranks = weighted_ranks(scorer->rankings + scorer->n_rows, weights, scorer->n_rows);
+    values[LT_SPEARMAN] = correlate(true_ranks, ranks, weights, scorer->n_rows).correlation;
 }
 
 /* Climbs the ranking a tie at a time; what is not yet passed is what that threshold would choose. */
@@ -242,19 +231,18 @@ static void average_classes(const class_counts *counts, size_t n_classes, double
 
 static void measure_classes(const lt_scorer *scorer, const float *weights, double *values)
 {
-    const lt_predictions *p = &scorer->predictions;
-    g_autofree class_counts *counts = g_new0(class_counts, p->n_classes);
+    g_autofree class_counts *counts = g_new0(class_counts, scorer->n_classes);
     double total = 0, hits = 0, loss = 0;
-    for (size_t i = 0; i < p->n_rows; i++) {
+    for (size_t i = 0; i < scorer->n_rows; i++) {
         double weight = weight_of(weights, i);
-        size_t truth = (size_t)p->truth[i];
+        size_t truth = (size_t)scorer->truth[i];
         counts[truth].truly += weight;
         counts[truth].hits += weight * (truth == scorer->chosen[i]);
         counts[scorer->chosen[i]].chosen += weight;
         total += weight;
         loss += weight * scorer->losses[i];
     }
-    for (size_t c = 0; c < p->n_classes; c++) {
+    for (size_t c = 0; c < scorer->n_classes; c++) {
         class_counts n = counts[c];
         if (n.truly + n.chosen == 0)
             continue;
@@ -263,17 +251,18 @@ static void measure_classes(const lt_scorer *scorer, const float *weights, doubl
         own[LT_RECALL] = ratio(n.hits, n.truly, 0);
         own[LT_SPECIFICITY] = 1 - ratio(n.chosen - n.hits, total - n.truly, NAN);
         own[LT_F1] = 2 * n.hits / (n.truly + n.chosen);
-        measure_ranking(scorer->rankings + c * p->n_rows, weights, p->n_rows, n.truly, total - n.truly, own);
+        measure_ranking(scorer->rankings + c * scorer->n_rows, weights, scorer->n_rows, n.truly,
+                        total - n.truly, own);
         hits += n.hits;
     }
     values[LT_ACCURACY] = ratio(hits, total, NAN);
     values[LT_LOG_LOSS] = ratio(loss, total, NAN);
-    average_classes(counts, p->n_classes, values);
+    average_classes(counts, scorer->n_classes, values);
 }
 
 void lt_scorer_measure(const void *scorer, const float *weights, double *values)
 {
-    size_t n_classes = ((const lt_scorer *)scorer)->predictions.n_classes;
+    size_t n_classes = ((const lt_scorer *)scorer)->n_classes;
     for (size_t i = 0; i < lt_scorer_n_values(scorer); i++)
         values[i] = NAN;
     (n_classes ? measure_classes : measure_values)(scorer, weights, values);
@@ -286,7 +275,7 @@ size_t lt_scorer_chosen(const lt_scorer *scorer, size_t row)
 
 size_t lt_scorer_n_values(const lt_scorer *scorer)
 {
-    return LT_N_METRICS + scorer->predictions.n_classes * LT_N_CLASS_METRICS;
+    return LT_N_METRICS + scorer->n_classes * LT_N_CLASS_METRICS;
 }
 
 double *lt_metric_values(const lt_predictions *predictions)

@@ -50,20 +50,24 @@ typedef enum {
     LT_N_CLASS_METRICS,
 } lt_class_metric;
 
+/* Where the values of lt_metric_values have those of the second of two classes, and how many they then are.
+ */
+enum {
+    LT_POSITIVE_VALUES = LT_N_METRICS + LT_N_CLASS_METRICS,
+    LT_N_BINARY_VALUES = LT_POSITIVE_VALUES + LT_N_CLASS_METRICS
+};
+
 /* "rmse", "f1_macro" and so on. */
-const char *lt_metric_name(lt_metric metric);
-const char *lt_class_metric_name(lt_class_metric metric);
+extern const char *const lt_metric_names[LT_N_METRICS], *const lt_class_metric_names[LT_N_CLASS_METRICS];
 bool lt_metric_is_loss(lt_metric metric);
 
 double lt_metric_value(const lt_predictions *predictions, lt_metric metric);
 /* Owned: LT_N_METRICS values, then LT_N_CLASS_METRICS for each class. */
 double *lt_metric_values(const lt_predictions *predictions);
-/* Owned: counts [true class, chosen class]. */
-size_t *lt_confusion_matrix(const lt_predictions *predictions);
 /* Pearson's, as a strength: 0 where either side is constant. `weights` may be NULL. */
 double lt_correlation(const float *x, const float *y, const float *weights, size_t count);
 
-/* Sorts the predictions once, to measure them under many weightings. It borrows their arrays. */
+/* Sorts the predictions once, to measure them under many weightings. It outlives their arrays. */
 typedef struct lt_scorer lt_scorer;
 
 lt_scorer *lt_scorer_new(const lt_predictions *predictions);

@@ -68,6 +68,7 @@ lt_json *lt_recipe_run(const lt_train_request *request, GError **error)
     if (!request->recipe->run(request, record, error))
         return NULL;
     lt_warn_if_no_better(request, record);
+    lt_scores_drop_blanks(request->scores);
     g_autofree char *checkpoint = lt_checkpoint_path(request->output);
     g_unlink(checkpoint);
     return g_steal_pointer(&record);

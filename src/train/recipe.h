@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "formats/reader.h"
+#include "train/scores.h"
 
 typedef enum {
     LT_SETTING_FLAG,
@@ -39,6 +40,7 @@ typedef struct {
     lt_read_options read;
     lt_pool *pool;
     const lt_observer *observer;
+    lt_scores *scores; /* gains those of the model, which the recipe then stores in its record */
 } lt_train_request;
 
 struct lt_recipe {

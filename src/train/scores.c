@@ -1,221 +1,117 @@
 #include "train/scores.h"
 
-#include "base/array.h"
-#include "learn/order.h"
-#include "train/kept.h"
-#include "train/summary.h"
-
 #include <math.h>
 
-enum { CHUNK = 1024 };
-
-void lt_answers_clear(lt_answers *answers)
+lt_scores *lt_scores_new(const char *model)
 {
-    g_free(answers->values);
-    g_free(answers->choices);
-    g_free(answers->word_values);
+    lt_scores scores = {.model = g_utf8_make_valid(model, -1),
+                        .outputs = lt_array_new(sizeof(lt_summary), (GDestroyNotify)lt_summary_clear),
+                        .rows_per_s = NAN};
+    return g_memdup2(&scores, sizeof scores);
 }
 
-static size_t count_words(const lt_dataset *dataset)
+void lt_scores_free(lt_scores *scores)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < dataset->examples->len; i++)
-        count += lt_dataset_at(dataset, i)->n_words;
-    return count;
+    g_free(scores->model);
+    g_array_unref(scores->outputs);
+    g_free(scores->validity.title);
+    g_free(scores->validity.totals.truth);
+    g_free(scores->validity.totals.estimates);
+    g_free(scores->validity.changes.truth);
+    g_free(scores->validity.changes.estimates);
+    g_strfreev(scores->validity.waves);
+    g_free(scores);
 }
 
-static void take_answer(const lt_heads *heads, const lt_heads *model_heads, const lt_example *example,
-                        const lt_result *result, lt_answers into)
+lt_summary *lt_scores_add(lt_scores *scores, lt_output_path path, const lt_resampling *resampling)
 {
-    for (const lt_head *head = heads->items; head < heads->items + heads->count; head++) {
-        const lt_head *own = lt_heads_find(model_heads, head->name);
-        if (head->kind != LT_TOKEN_LABELS) {
-            lt_head_predict(own, into.values + head->offset, result->outputs);
+    g_autofree char *name = path.set ? g_strjoin(" ", path.set, path.output, path.part, NULL)
+                                     : g_strjoin(" ", path.output, path.part, NULL);
+    lt_summary summary = lt_summary_new(name, resampling);
+    summary.path = (lt_output_path){.output = g_intern_string(path.output),
+                                    .set = g_intern_string(path.set),
+                                    .part = g_intern_string(path.part)};
+    return lt_array_add(scores->outputs, &summary);
+}
+
+static void store_measures(lt_json *json, const lt_summary *summary)
+{
+    lt_json *measures = lt_json_set_array(json, "measures");
+    LT_FOR_EACH (const lt_measure, measure, summary->measures) {
+        lt_json *entry = lt_json_append_object(measures);
+        lt_json_set_string(entry, "measure", measure->name);
+        lt_json_set_number(entry, "value", measure->value, measure->decimals);
+        lt_json_set_number(entry, "low", measure->low, measure->decimals);
+        lt_json_set_number(entry, "high", measure->high, measure->decimals);
+        lt_json_set_number(entry, "constant", measure->constant, measure->decimals);
+        if (summary->is_questionnaire) {
+            lt_json_set_number(entry, "all_0", measure->all_0, measure->decimals);
+            lt_json_set_number(entry, "all_1", measure->all_1, measure->decimals);
+        }
+    }
+}
+
+static void store_classes(lt_json *json, const GArray *classes)
+{
+    lt_json *entries = lt_json_set_array(json, "classes"), *confusion = NULL;
+    LT_FOR_EACH (const lt_summary, class, classes) {
+        lt_json *entry = lt_json_append_object(entries);
+        lt_json_set_string(entry, "class", class->name);
+        lt_json_set_number(entry, "rows", class->n_rows, 0);
+        store_measures(entry, class);
+        if (!class->n_chosen)
             continue;
-        }
-        for (size_t word = 0, token = 0; word < example->n_words; word++) {
-            token = lt_token_of_word(result->tokens, example->words[word], token);
-            if (token < result->tokens->len)
-                lt_head_predict(own, into.word_values + word * heads->n_token_outputs + head->offset,
-                                result->token_outputs + token * model_heads->n_token_outputs);
-        }
+        confusion = confusion ? confusion : lt_json_set_array(json, "confusion");
+        lt_json *counts = json_object_new_array();
+        json_object_array_add(confusion, counts);
+        for (size_t i = 0; i < classes->len; i++)
+            json_object_array_add(counts, json_object_new_int64((int64_t) class->n_chosen[i]));
     }
 }
 
-lt_answers lt_dataset_answer(const lt_dataset *dataset, const lt_predictor *model, lt_pool *pool,
-                             const lt_observer *observer)
+static lt_json *output_to_json(const lt_summary *output)
 {
-    const lt_heads *heads = &dataset->heads;
-    size_t total = dataset->examples->len;
-    lt_answers answers = {g_new0(float, total * heads->n_outputs + 1), NULL,
-                          g_new0(float, count_words(dataset) * heads->n_token_outputs + 1)};
-    lt_answers next = answers;
-    g_autoptr(lt_inference) inference = lt_inference_new(model, pool);
-    g_autofree lt_text *texts = g_new(lt_text, CHUNK);
-    for (size_t first = 0; first < total; first += CHUNK) {
-        size_t count = MIN(CHUNK, total - first);
-        for (size_t i = 0; i < count; i++)
-            texts[i] = (lt_text){lt_dataset_at(dataset, first + i)->text,
-                                 strlen(lt_dataset_at(dataset, first + i)->text)};
-        const lt_result *results = lt_inference_run(inference, texts, count, 0);
-        for (size_t i = 0; i < count; i++) {
-            const lt_example *example = lt_dataset_at(dataset, first + i);
-            take_answer(heads, model->heads, example, &results[i], next);
-            next.values += heads->n_outputs;
-            next.word_values += example->n_words * heads->n_token_outputs;
-        }
-        lt_observer_progress(observer, "scoring", (double)(first + count), (double)total, NULL);
-    }
-    return answers;
-}
-
-/* The rows, or words, that have both a label and an answer. */
-typedef struct {
-    GArray *truth, *outputs, *decisions, *groups, *keys;
-    uint64_t n_labelled;
-} tally;
-
-typedef struct {
-    const lt_dataset *dataset;
-    const lt_answers *answers;
-    const size_t *groups;
-    uint64_t seed;
-    lt_pool *pool;
-    bool keeps_rows;
-} scoring;
-
-static tally new_tally(void)
-{
-    return (tally){.truth = lt_array_new(sizeof(float), NULL),
-                   .outputs = lt_array_new(sizeof(float), NULL),
-                   .decisions = lt_array_new(sizeof(float), NULL),
-                   .groups = lt_array_new(sizeof(size_t), NULL),
-                   .keys = lt_array_new(sizeof(uint64_t), NULL)};
-}
-
-static void clear_tally(tally *t)
-{
-    GArray *arrays[] = {t->truth, t->outputs, t->decisions, t->groups, t->keys};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tally, clear_tally)
-
-static void count_in(tally *t, float truth, const float *outputs, size_t width, float decision, size_t group)
-{
-    t->n_labelled += !isnan(truth);
-    if (isnan(truth) || isnan(outputs[0]))
-        return;
-    g_array_append_vals(t->keys, &(uint64_t){t->n_labelled - 1}, 1);
-    g_array_append_val(t->truth, truth);
-    g_array_append_vals(t->outputs, outputs, width);
-    g_array_append_val(t->decisions, decision);
-    g_array_append_val(t->groups, group);
-}
-
-static lt_json *sum_up(const scoring *s, const tally *t, const lt_head *head)
-{
-    if (t->truth->len == 0)
+    if (output->n_rows == 0)
         return NULL;
-    bool classes = head->kind != LT_REGRESSION;
-    lt_predictions predictions = {t->truth->len, classes ? head->count : 0, (float *)t->truth->data,
-                                  (float *)t->outputs->data, classes ? (float *)t->decisions->data : NULL};
-    return lt_summarize(&predictions,
-                        &(lt_summary_options){.groups = (size_t *)t->groups->data,
-                                              .class_names = (const char *const *)head->labels,
-                                              .seed = s->seed,
-                                              .keys = s->keeps_rows ? (uint64_t *)t->keys->data : NULL},
-                        s->pool);
-}
-
-/* `output` is one of a regression head's, or the first of a one-label head's. */
-static lt_json *score_rows(const scoring *s, const lt_head *head, size_t output)
-{
-    g_auto(tally) t = new_tally();
-    size_t width = head->kind == LT_REGRESSION ? 1 : head->count;
-    for (size_t row = 0; row < s->dataset->examples->len; row++) {
-        size_t at = row * s->dataset->heads.n_outputs + output;
-        const float *target = lt_dataset_at(s->dataset, row)->targets + output,
-                    *values = s->answers->values + at;
-        float truth =
-            head->kind == LT_REGRESSION || isnan(*target) ? *target : (float)lt_likeliest(target, width);
-        count_in(&t, truth, values, width,
-                 (float)lt_likeliest(s->answers->choices ? s->answers->choices + at : values, width),
-                 s->groups[row]);
+    lt_json *json = json_object_new_object();
+    if (isnan(output->n_rows)) {
+        LT_FOR_EACH (const lt_measure, figure, output->measures)
+            lt_json_set_number(json, figure->name, figure->value, figure->decimals);
+        return json;
     }
-    return sum_up(s, &t, head);
+    lt_json_set_number(json, "rows", output->n_rows, 0);
+    lt_json_set_number(json, "groups", output->n_groups, 0);
+    store_measures(json, output);
+    if (output->classes->len > 0)
+        store_classes(json, output->classes);
+    return json;
 }
 
-static lt_json *score_words(const scoring *s, const lt_head *head, size_t place)
+/* The object under this key, made if need be; without a key, `outer` itself. */
+static lt_json *enter(lt_json *outer, const char *key)
 {
-    const lt_heads *heads = &s->dataset->heads;
-    size_t n_token_heads = lt_heads_count_token_heads(heads);
-    g_auto(tally) t = new_tally();
-    const float *values = s->answers->word_values + head->offset;
-    for (size_t row = 0; row < s->dataset->examples->len; row++) {
-        const lt_example *example = lt_dataset_at(s->dataset, row);
-        for (size_t word = 0; word < example->n_words; word++, values += heads->n_token_outputs) {
-            int tag = example->tags[word * n_token_heads + place];
-            count_in(&t, tag < 0 ? NAN : (float)tag, values, head->count,
-                     (float)lt_likeliest(values, head->count), s->groups[row]);
-        }
-    }
-    return sum_up(s, &t, head);
+    lt_json *inner = key ? json_object_object_get(outer, key) : outer;
+    return inner ? inner : lt_json_set_object(outer, key);
 }
 
-static lt_json *score_labels(const scoring *s, const lt_head *head)
+void lt_scores_store(const lt_scores *scores, lt_json *config)
 {
-    size_t n_rows = s->dataset->examples->len, size = n_rows * head->count;
-    g_autofree float *truth = g_new(float, size), *scores = g_new(float, size), *choices = g_new(float, size);
-    for (size_t i = 0; i < size; i++) {
-        size_t row = i / head->count, output = head->offset + i % head->count,
-               at = row * s->dataset->heads.n_outputs + output;
-        truth[i] = lt_dataset_at(s->dataset, row)->targets[output];
-        scores[i] = s->answers->values[at];
-        choices[i] = s->answers->choices ? s->answers->choices[at] : scores[i];
-    }
-    g_autofree uint64_t *keys = s->keeps_rows ? lt_keys_in_order(n_rows) : NULL;
-    return lt_summarize_labels(&(lt_label_predictions){n_rows, head->count, truth, scores, choices},
-                               &(lt_summary_options){.groups = s->groups,
-                                                     .class_names = (const char *const *)head->labels,
-                                                     .seed = s->seed,
-                                                     .keys = keys},
-                               s->pool);
-}
-
-static void score_heads(scoring s, lt_json *scores)
-{
-    const lt_dataset *dataset = s.dataset;
-    g_autofree const char **people = g_new(const char *, dataset->examples->len);
-    for (size_t i = 0; i < dataset->examples->len; i++)
-        people[i] = lt_dataset_at(dataset, i)->person;
-    g_autofree size_t *groups = lt_groups_from_names(people, dataset->examples->len);
-    s.groups = groups;
-    for (size_t i = 0, place = 0; i < dataset->heads.count; i++) {
-        const lt_head *head = &dataset->heads.items[i];
-        if (head->kind == LT_REGRESSION && head->count > 1) {
-            lt_json *each = lt_json_set_object(scores, head->name);
-            for (size_t output = 0; output < head->count; output++)
-                lt_json_set(each, head->labels[output], score_rows(&s, head, head->offset + output));
-        } else {
-            lt_json_set(scores, head->name,
-                        head->kind == LT_TOKEN_LABELS  ? score_words(&s, head, place++)
-                        : head->kind == LT_MANY_LABELS ? score_labels(&s, head)
-                                                       : score_rows(&s, head, head->offset));
-        }
+    lt_json *all = lt_json_set_object(config, "scores");
+    LT_FOR_EACH (const lt_summary, output, scores->outputs) {
+        lt_output_path path = output->path;
+        lt_json *owner = enter(enter(all, path.set), path.part ? path.output : NULL);
+        lt_json_set(owner, path.part ? path.part : path.output, output_to_json(output));
     }
 }
 
-void lt_dataset_score(const lt_dataset *dataset, const lt_answers *answers, uint64_t seed, lt_pool *pool,
-                      lt_json *scores)
+void lt_scores_drop_blanks(lt_scores *scores)
 {
-    score_heads((scoring){.dataset = dataset, .answers = answers, .seed = seed, .pool = pool}, scores);
-}
-
-void lt_dataset_score_to_compare(const lt_dataset *dataset, const lt_answers *answers, uint64_t seed,
-                                 lt_pool *pool, lt_json *scores)
-{
-    score_heads(
-        (scoring){.dataset = dataset, .answers = answers, .seed = seed, .pool = pool, .keeps_rows = true},
-        scores);
+    for (size_t i = scores->outputs->len; i-- > 0;) {
+        const lt_summary *output = lt_output_at(scores, i);
+        for (size_t m = output->measures->len; isnan(output->n_rows) && m-- > 0;)
+            if (isnan(lt_measure_at(output, m)->value))
+                g_array_remove_index(output->measures, m);
+        if (output->measures->len == 0)
+            g_array_remove_index(scores->outputs, i);
+    }
 }

@@ -1,28 +1,56 @@
-/* How well a text model's answers agree with a dataset's labels, head by head. */
+/* The result of an evaluation, and the scores of a training run: a summary for each output. */
 #pragma once
 
-#include "predict/predictor.h"
-#include "train/dataset.h"
+#include "base/json.h"
+#include "train/agreement.h"
+#include "train/summary.h"
 
-/* Values and probabilities, laid out as the dataset's targets. NAN is no answer: the row is not scored. */
 typedef struct {
-    float *values;      /* [n_examples, n_outputs] */
-    float *choices;     /* the same shape, where the classes chosen are not just the likeliest; or NULL */
-    float *word_values; /* [words of all examples, n_token_outputs] */
-} lt_answers;
+    size_t count;
+    double *truth, *estimates;
+} lt_score_pairs;
 
-void lt_answers_clear(lt_answers *answers);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_answers, lt_answers_clear)
+/* What validity.h adds for a questionnaire, for its page and figures. Without one, `title` is NULL. */
+typedef struct {
+    char *title;
+    double most, cutoff;
+    size_t n_unanswered;
+    lt_estimate agreement[LT_N_AGREEMENT_MEASURES];
+    lt_score_pairs totals, changes; /* the first output sums up the totals, and the last any changes */
+    char **waves;                   /* of the changes, in order; none where they go by date */
+} lt_validity;
 
-/* The model has a head for each of the dataset's, by name. The dataset's may have further classes at its end,
- * which the model never chooses. */
-lt_answers lt_dataset_answer(const lt_dataset *dataset, const lt_predictor *model, lt_pool *pool,
-                             const lt_observer *observer);
+typedef struct {
+    char *model;
+    GArray *outputs;   /* lt_summary, named by their paths, such as "test intensity" */
+    double rows_per_s; /* NAN unless a model ran */
+    lt_validity validity;
+} lt_scores;
 
-/* Adds to `scores`, under each head's name, what lt_summarize or lt_summarize_labels gives. Intervals
- * resample people. A soft label counts as its likeliest class. */
-void lt_dataset_score(const lt_dataset *dataset, const lt_answers *answers, uint64_t seed, lt_pool *pool,
-                      lt_json *scores);
-/* Likewise, but the summaries keep their rows, as in kept.h. */
-void lt_dataset_score_to_compare(const lt_dataset *dataset, const lt_answers *answers, uint64_t seed,
-                                 lt_pool *pool, lt_json *scores);
+/* The output of a recipe that scores itself in folds. */
+#define LT_CROSS_VALIDATION ((lt_output_path){"cross_validation"})
+
+lt_scores *lt_scores_new(const char *model);
+void lt_scores_free(lt_scores *scores);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_scores, lt_scores_free)
+
+/* Adds an lt_summary_new, and gives it until the next is added. One without `resampling` takes only figures.
+ */
+lt_summary *lt_scores_add(lt_scores *scores, lt_output_path path, const lt_resampling *resampling);
+
+static inline lt_summary *lt_output_at(const lt_scores *scores, size_t index)
+{
+    return &g_array_index(scores->outputs, lt_summary, index);
+}
+
+/* Sets the `scores` of a model's config. They nest by their paths, down to an object of figures, or to
+ *
+ *   {"rows": N, "groups": N,
+ *    "measures":  [{"measure", "value", "low", "high", "constant"}],
+ *    "classes":   [{"class", "rows", "measures": [the same]}],
+ *    "confusion": [[count for each chosen class] for each true class]}
+ *
+ * What is undefined is null, and so is an output without rows. */
+void lt_scores_store(const lt_scores *scores, lt_json *config);
+/* Drops those outputs and the undefined figures, which tables and pages leave out. */
+void lt_scores_drop_blanks(lt_scores *scores);

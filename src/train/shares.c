@@ -102,8 +102,7 @@ static void measure_shares(const void *data, const float *weights, double *share
     }
 }
 
-lt_estimate *lt_estimate_shares(const lt_flag *cells, size_t n_shares, const lt_resampling *resampling,
-                                lt_pool *pool)
+lt_estimate *lt_estimate_shares(const lt_flag *cells, size_t n_shares, const lt_resampling *resampling)
 {
     size_t n_rows = resampling->n_rows;
     g_autofree size_t *pattern_of_row = g_new(size_t, n_rows);
@@ -116,7 +115,7 @@ lt_estimate *lt_estimate_shares(const lt_flag *cells, size_t n_shares, const lt_
     }
     share_table table = {
         .n_rows = n_rows, .n_shares = n_shares, .patterns = patterns, .pattern_of_row = pattern_of_row};
-    lt_estimate *shares = lt_bootstrap(resampling, measure_shares, &table, n_shares, pool);
+    lt_estimate *shares = lt_bootstrap(resampling, measure_shares, &table, n_shares);
     g_autofree bool *counted = g_new(bool, n_rows);
     for (size_t share = 0; share < n_shares; share++) {
         for (size_t row = 0; row < n_rows; row++)

@@ -14,5 +14,4 @@ void lt_widen_class(lt_estimate *measures, const lt_flag *truth, const bool *cho
                     const lt_resampling *resampling);
 
 /* Owned: for each column of `cells` [n_rows, n_shares], the share of LT_YES among its known cells. */
-lt_estimate *lt_estimate_shares(const lt_flag *cells, size_t n_shares, const lt_resampling *resampling,
-                                lt_pool *pool);
+lt_estimate *lt_estimate_shares(const lt_flag *cells, size_t n_shares, const lt_resampling *resampling);

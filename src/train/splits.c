@@ -6,7 +6,7 @@
 #include "model/folder.h"
 #include "text/clean.h"
 #include "train/groups.h"
-#include "train/scores.h"
+#include "train/head_scores.h"
 
 enum { TRAIN, VALIDATION, TEST, N_SETS };
 enum { SAMPLE_STREAM = 0x5A };
@@ -342,14 +342,13 @@ bool lt_splits_score(const lt_splits *splits, const lt_train_request *request, l
     g_autoptr(lt_predictor) model = lt_predictor_open(path, LT_INT8, request->observer, error);
     if (!model)
         return false;
-    lt_json *scores = lt_json_set_object(record, "scores");
     const lt_dataset *sets[N_SETS] = {NULL, splits->validation, splits->test};
     for (size_t set = VALIDATION; set < N_SETS; set++) {
         if (!sets[set])
             continue;
         g_auto(lt_answers) answers = lt_dataset_answer(sets[set], model, request->pool, request->observer);
-        lt_dataset_score(sets[set], &answers, request->seed, request->pool,
-                         lt_json_set_object(scores, set_names[set]));
+        lt_dataset_score(sets[set], &answers, set_names[set], request->seed, request->pool, request->scores);
     }
+    lt_scores_store(request->scores, record);
     return lt_folder_save_config(request->output, record, error);
 }

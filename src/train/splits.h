@@ -27,7 +27,7 @@ typedef struct {
 lt_splits *lt_splits_load(const lt_train_request *request, const lt_split_plan *plan, lt_json *record,
                           GError **error);
 
-/* Opens the model that the recipe has saved, as any user of it would, and adds `scores` to the record and to
- * its folder: {"validation": as lt_dataset_score gives, "test": the same}. */
+/* Opens the model that the recipe has saved, as any user of it would, scores it on the validation set and
+ * then the test set, and stores that in the record and in its folder. */
 bool lt_splits_score(const lt_splits *splits, const lt_train_request *request, lt_json *record,
                      GError **error);

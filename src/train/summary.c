@@ -1,208 +1,154 @@
 #include "train/summary.h"
 
-#include "learn/order.h"
-#include "train/kept.h"
-#include "train/shares.h"
+#include "record/spelling.h"
 
-#include <string.h>
+#include <math.h>
+#include <xxhash.h>
 
 enum { DECIMALS = 4 };
 
-static double *measure_constant(const lt_predictions *predictions, const float *answer)
+const lt_measure LT_NO_MEASURE = {
+    .value = NAN, .low = NAN, .high = NAN, .constant = NAN, .all_0 = NAN, .all_1 = NAN};
+
+static void clear_statistic(void *data)
 {
-    size_t width = MAX(predictions->n_classes, 1);
-    g_autofree float *outputs = g_malloc_n(predictions->n_rows, width * sizeof(float));
-    for (size_t i = 0; i < predictions->n_rows; i++)
-        memcpy(outputs + i * width, answer, width * sizeof(float));
-    return lt_metric_values(
-        &(lt_predictions){predictions->n_rows, predictions->n_classes, predictions->truth, outputs});
+    const lt_kept_statistic *statistic = data;
+    statistic->free_data(statistic->data);
 }
 
-static double *measure_best_constant(const lt_predictions *p)
+lt_summary lt_summary_new(const char *name, const lt_resampling *resampling)
 {
-    size_t width = MAX(p->n_classes, 1);
-    g_autofree double *sums = g_new0(double, width);
-    for (size_t i = 0; i < p->n_rows; i++)
-        sums[p->n_classes ? (size_t)p->truth[i] : 0] += p->n_classes ? 1 : p->truth[i];
-    g_autofree float *answer = g_new(float, width);
-    for (size_t c = 0; c < width; c++)
-        answer[c] = sums[c] / p->n_rows;
-    double *values = measure_constant(p, answer);
-    if (p->n_classes == 0 && p->n_rows > 0) {
-        g_autofree uint32_t *order = lt_order(p->truth, p->n_rows);
-        g_autofree double *of_median = measure_constant(p, &p->truth[order[p->n_rows / 2]]);
-        values[LT_MAE] = of_median[LT_MAE];
-    }
-    return values;
-}
-
-lt_json *lt_summary_new(size_t n_rows, const size_t *groups)
-{
-    lt_json *summary = json_object_new_object();
-    lt_json_set_int(summary, "rows", n_rows);
-    lt_json_set_int(summary, "groups", lt_groups_count(groups, n_rows));
-    lt_json_set_array(summary, "measures");
+    lt_summary summary = {.name = g_strdup(name),
+                          .n_rows = NAN,
+                          .n_groups = NAN,
+                          .measures = lt_array_new(sizeof(lt_measure), NULL),
+                          .classes = lt_array_new(sizeof(lt_summary), (GDestroyNotify)lt_summary_clear),
+                          .breakdowns = lt_array_new(sizeof(lt_summary), (GDestroyNotify)lt_summary_clear),
+                          .statistics = lt_array_new(sizeof(lt_kept_statistic), clear_statistic),
+                          .outcome = -1};
+    if (!resampling)
+        return summary;
+    size_t n_groups;
+    summary.resampling = *resampling;
+    summary.resampling.groups = lt_groups_renumber(resampling->groups, resampling->n_rows, &n_groups);
+    summary.n_rows = (double)resampling->n_rows;
+    summary.n_groups = (double)n_groups;
+    summary.rows = g_new0(lt_kept_row, resampling->n_rows);
+    for (size_t i = 0; i < resampling->n_rows; i++)
+        summary.rows[i].key = i;
     return summary;
 }
 
-void lt_summary_add(lt_json *summary, const char *name, lt_estimate estimate, double constant)
+void lt_summary_clear(lt_summary *summary)
 {
-    lt_json *measures = lt_json_get(summary, "measures", json_type_array);
-    lt_json *measure = lt_json_append_object(measures ? measures : lt_json_set_array(summary, "measures"));
-    lt_json_set_string(measure, "measure", name);
-    lt_json_set_number(measure, "value", estimate.value, DECIMALS);
-    lt_json_set_number(measure, "low", estimate.low, DECIMALS);
-    lt_json_set_number(measure, "high", estimate.high, DECIMALS);
-    lt_json_set_number(measure, "constant", constant, DECIMALS);
+    g_free(summary->name);
+    g_array_unref(summary->measures);
+    g_array_unref(summary->classes);
+    g_array_unref(summary->breakdowns);
+    g_free(summary->n_chosen);
+    g_free((size_t *)summary->resampling.groups);
+    g_free(summary->rows);
+    g_array_unref(summary->statistics);
+    if (summary->difference)
+        lt_summary_clear(summary->difference);
+    g_free(summary->difference);
 }
 
-static bool has_entry(const lt_json *summary, const char *array, const char *key, const char *name)
+lt_measure *lt_summary_add(lt_summary *summary, const char *name, lt_estimate estimate, double constant)
 {
-    const lt_json *entries = lt_json_get(summary, array, json_type_array);
-    for (size_t i = 0; i < lt_json_length(entries); i++)
-        if (g_str_equal(lt_json_get_string(json_object_array_get_idx(entries, i), key, ""), name))
-            return true;
-    return false;
+    lt_measure measure = {.name = g_intern_string(name),
+                          .value = isfinite(estimate.value) ? estimate.value : NAN,
+                          .low = estimate.low,
+                          .high = estimate.high,
+                          .constant = constant,
+                          .all_0 = NAN,
+                          .all_1 = NAN,
+                          .decimals = DECIMALS};
+    return lt_array_add(summary->measures, &measure);
 }
 
-bool lt_summary_has_measure(const lt_json *summary, const char *name)
+void lt_summary_add_figure(lt_summary *summary, const char *name, double value, int decimals)
 {
-    return has_entry(summary, "measures", "measure", name);
+    lt_estimate estimate = {.value = value, .low = NAN, .high = NAN};
+    lt_summary_add(summary, name, estimate, NAN)->decimals = decimals;
 }
 
-bool lt_summary_has_breakdown(const lt_json *summary, const char *by)
+lt_summary *lt_summary_add_class(lt_summary *summary, const char *name, size_t n_rows)
 {
-    return has_entry(summary, "breakdowns", "by", by);
+    lt_summary class = lt_summary_new(name, NULL);
+    class.n_rows = (double)n_rows;
+    return lt_array_add(summary->classes, &class);
 }
 
-lt_json *lt_summary_add_class(lt_json *classes, const char *name, size_t n_rows)
+lt_summary *lt_summary_add_breakdown(lt_summary *summary, const char *by, bool is_curve)
 {
-    lt_json *entry = lt_json_append_object(classes);
-    lt_json_set_string(entry, "class", name);
-    lt_json_set_int(entry, "rows", (int64_t)n_rows);
-    return entry;
+    lt_summary breakdown = lt_summary_new(by, NULL);
+    breakdown.is_curve = is_curve;
+    return lt_array_add(summary->breakdowns, &breakdown);
 }
 
-lt_json *lt_summary_add_breakdown(lt_json *summary, const char *by, bool is_curve)
+const lt_measure *lt_summary_measure(const lt_summary *summary, const char *name)
 {
-    lt_json *all = lt_json_get(summary, "breakdowns", json_type_array);
-    lt_json *breakdown = lt_json_append_object(all ? all : lt_json_set_array(summary, "breakdowns"));
-    lt_json_set_string(breakdown, "by", by);
-    lt_json_set_bool(breakdown, "curve", is_curve);
-    return lt_json_set_array(breakdown, "classes");
+    const GArray *measures = summary ? summary->measures : NULL;
+    LT_FOR_EACH (const lt_measure, measure, measures)
+        if (g_str_equal(measure->name, name))
+            return measure;
+    return &LT_NO_MEASURE;
 }
 
-static void widen_shares(lt_estimate *estimates, const lt_predictions *p, const lt_scorer *scorer,
-                         const lt_resampling *resampling)
+void lt_summary_keep(lt_summary *summary, lt_kept_statistic statistic)
 {
-    g_autofree lt_flag *truth = g_new(lt_flag, p->n_rows);
-    g_autofree bool *marked = g_new(bool, p->n_rows);
-    memset(marked, true, p->n_rows);
-    estimates[LT_ACCURACY] = lt_widen_share(estimates[LT_ACCURACY], marked, resampling);
-    for (size_t c = 0; c < p->n_classes; c++) {
-        for (size_t row = 0; row < p->n_rows; row++) {
-            truth[row] = (size_t)p->truth[row] == c ? LT_YES : LT_NO;
-            marked[row] = lt_scorer_chosen(scorer, row) == c;
-        }
-        lt_widen_class(estimates + LT_N_METRICS + c * LT_N_CLASS_METRICS, truth, marked, resampling);
-    }
+    if (summary->rows)
+        g_array_append_val(summary->statistics, statistic);
+    else
+        clear_statistic(&statistic);
 }
 
-static void add_classes(lt_json *summary, const lt_predictions *predictions, const char *const *names,
-                        const lt_estimate *estimates, const double *constants)
+lt_estimate *lt_summary_estimate(lt_summary *summary, lt_kept_statistic statistic)
 {
-    g_autofree size_t *counts = lt_confusion_matrix(predictions);
-    lt_json *classes = lt_json_set_array(summary, "classes");
-    lt_json *confusion = lt_json_set_array(summary, "confusion");
-    for (size_t c = 0; c < predictions->n_classes; c++) {
-        lt_json *line = json_object_new_array();
-        size_t n_rows = 0;
-        for (size_t chosen = 0; chosen < predictions->n_classes; chosen++) {
-            json_object_array_add(line, json_object_new_int64(counts[c * predictions->n_classes + chosen]));
-            n_rows += counts[c * predictions->n_classes + chosen];
-        }
-        json_object_array_add(confusion, line);
-        g_autofree char *number = g_strdup_printf("%zu", c);
-        lt_json *entry = lt_summary_add_class(classes, names ? names[c] : number, n_rows);
-        for (size_t m = 0, at = LT_N_METRICS + c * LT_N_CLASS_METRICS; m < LT_N_CLASS_METRICS; m++, at++)
-            lt_summary_add(entry, lt_class_metric_name(m), estimates[at], constants[at]);
-    }
+    lt_estimate *estimates =
+        lt_bootstrap(&summary->resampling, statistic.measure, statistic.data, statistic.n_values);
+    g_array_append_val(summary->statistics, statistic);
+    return estimates;
 }
 
-/* A scorer with arrays of its own. */
 typedef struct {
-    float *truth, *outputs, *decisions;
-    lt_scorer *scorer;
-} kept_scorer;
+    const char *name;
+    size_t count;
+    double values[];
+} row_values;
 
-static void measure_kept(const void *data, const float *weights, double *values)
+static void measure_mean(const void *data, const float *weights, double *mean)
 {
-    lt_scorer_measure(((const kept_scorer *)data)->scorer, weights, values);
+    const row_values *rows = data;
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        sum += isnan(rows->values[i]) ? 0 : weights[i] * rows->values[i];
+        count += isnan(rows->values[i]) ? 0 : weights[i];
+    }
+    *mean = count > 0 ? sum / count : NAN;
 }
 
-static void free_kept(void *data)
+lt_kept_statistic lt_mean_statistic(const char *name, const double *values, size_t n_rows)
 {
-    kept_scorer *kept = data;
-    lt_scorer_free(kept->scorer);
-    g_free(kept->truth);
-    g_free(kept->outputs);
-    g_free(kept->decisions);
-    g_free(kept);
+    row_values *rows = g_malloc(sizeof *rows + n_rows * sizeof *values);
+    *rows = (row_values){g_intern_string(name), n_rows};
+    memcpy(rows->values, values, n_rows * sizeof *values);
+    return (lt_kept_statistic){.measure = measure_mean,
+                               .data = rows,
+                               .free_data = g_free,
+                               .n_values = 1,
+                               .names = &rows->name,
+                               .n_names = 1};
 }
 
-static void keep_scorer(lt_json *summary, const lt_predictions *p)
+uint64_t lt_row_key(const char *name)
 {
-    size_t size = p->n_rows * sizeof(float);
-    kept_scorer *kept = g_new(kept_scorer, 1);
-    *kept = (kept_scorer){.truth = g_memdup2(p->truth, size),
-                          .outputs = g_memdup2(p->outputs, size * MAX(p->n_classes, 1)),
-                          .decisions = g_memdup2(p->decisions, size)};
-    kept->scorer = lt_scorer_new(&(lt_predictions){.n_rows = p->n_rows,
-                                                   .n_classes = p->n_classes,
-                                                   .truth = kept->truth,
-                                                   .outputs = kept->outputs,
-                                                   .decisions = kept->decisions});
-    const char *names[LT_N_METRICS];
-    for (lt_metric m = 0; m < LT_N_METRICS; m++)
-        names[m] = lt_metric_name(m);
-    lt_summary_keep_statistic(summary, (lt_kept_statistic){.statistic = measure_kept,
-                                                           .data = kept,
-                                                           .free_data = free_kept,
-                                                           .n_values = lt_scorer_n_values(kept->scorer),
-                                                           .names = names,
-                                                           .n_names = LT_N_METRICS});
+    return XXH3_64bits(name, strlen(name));
 }
 
-static void keep_rows(lt_json *summary, const lt_predictions *p, const lt_summary_options *options)
+double lt_class_mark(const char *name)
 {
-    lt_kept_row *rows = g_new(lt_kept_row, p->n_rows);
-    for (size_t i = 0; i < p->n_rows; i++)
-        rows[i] = (lt_kept_row){
-            .key = options->keys[i],
-            .group = options->groups ? options->groups[i] : i,
-            .truth = p->n_classes ? lt_class_mark(options->class_names[(size_t)p->truth[i]]) : p->truth[i]};
-    lt_summary_keep_rows(summary, rows, p->n_rows);
-    keep_scorer(summary, p);
-}
-
-lt_json *lt_summarize(const lt_predictions *predictions, const lt_summary_options *options, lt_pool *pool)
-{
-    g_autoptr(lt_scorer) scorer = lt_scorer_new(predictions);
-    lt_resampling resampling = {
-        .n_rows = predictions->n_rows, .groups = options->groups, .seed = options->seed};
-    g_autofree lt_estimate *estimates =
-        lt_bootstrap(&resampling, lt_scorer_measure, scorer, lt_scorer_n_values(scorer), pool);
-    if (predictions->n_classes > 0)
-        widen_shares(estimates, predictions, scorer, &resampling);
-    g_autofree double *constants = options->constant ? measure_constant(predictions, options->constant)
-                                                     : measure_best_constant(predictions);
-    lt_json *summary = lt_summary_new(predictions->n_rows, options->groups);
-    for (size_t m = 0; m < LT_N_METRICS; m++)
-        if ((m >= LT_ACCURACY) == (predictions->n_classes > 0))
-            lt_summary_add(summary, lt_metric_name(m), estimates[m], constants[m]);
-    if (predictions->n_classes > 0)
-        add_classes(summary, predictions, options->class_names, estimates, constants);
-    if (options->keys)
-        keep_rows(summary, predictions, options);
-    return summary;
+    g_autofree char *folded = lt_class_fold(name);
+    return (uint32_t)lt_row_key(folded);
 }

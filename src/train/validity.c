@@ -1,16 +1,12 @@
 #include "train/validity.h"
 
-#include "base/array.h"
 #include "base/values.h"
-#include "train/agreement.h"
-#include "train/kept.h"
 #include "train/shares.h"
-#include "train/summary.h"
 
 #include <math.h>
 
 /* Cut-offs are tried this many steps to either side. A step is 1 on a scale as long as the PHQ-9. */
-enum { CUTOFF_STEPS = 5, STEPS_IN_SCALE = 27, MOST_WAVES = 12, DECIMALS = 4 };
+enum { CUTOFF_STEPS = 5, STEPS_IN_SCALE = 27, MOST_WAVES = 12 };
 
 const lt_setting lt_validity_settings[] = {
     {"by", LT_SETTING_LIST, NULL, "Also give results for each value of this column of the truth",
@@ -61,21 +57,21 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sample, clear_sample)
 
 static lt_resampling resample(const study *st, const sample *s)
 {
-    return (lt_resampling){.n_rows = s->count, .groups = s->people, .seed = st->seed};
+    return (lt_resampling){.n_rows = s->count, .groups = s->people, .seed = st->seed, .pool = st->pool};
 }
 
 /* `owner` is a summary or a class. If it keeps rows, it keeps the statistic too. */
-static lt_estimate *measure(const study *st, const sample *s, double cutoff, lt_json *owner)
+static lt_estimate *measure(const study *st, const sample *s, double cutoff, lt_summary *owner)
 {
     lt_agreement *agreement = lt_agreement_new(s->truth, s->estimates, s->count, cutoff);
     lt_resampling resampling = resample(st, s);
-    lt_estimate *estimates = lt_agreement_estimate(agreement, &resampling, st->pool);
-    lt_summary_keep_statistic(owner, (lt_kept_statistic){.statistic = lt_agreement_measure_all,
-                                                         .data = agreement,
-                                                         .free_data = (GDestroyNotify)lt_agreement_free,
-                                                         .n_values = LT_N_AGREEMENT_MEASURES,
-                                                         .names = lt_agreement_names,
-                                                         .n_names = LT_N_AGREEMENT_MEASURES});
+    lt_estimate *estimates = lt_agreement_estimate(agreement, &resampling);
+    lt_summary_keep(owner, (lt_kept_statistic){.measure = lt_agreement_measure_all,
+                                               .data = agreement,
+                                               .free_data = (GDestroyNotify)lt_agreement_free,
+                                               .n_values = LT_N_AGREEMENT_MEASURES,
+                                               .names = lt_agreement_names,
+                                               .n_names = LT_N_AGREEMENT_MEASURES});
     return estimates;
 }
 
@@ -84,16 +80,17 @@ static bool applies(const study *st, lt_agreement_measure m)
     return m < LT_CUTOFF_AUC || !isnan(st->cutoff);
 }
 
-static void add_agreement(const study *st, const sample *all, lt_json *summary)
+static void add_agreement(const study *st, const sample *all, lt_summary *summary, lt_validity *validity)
 {
     g_autofree lt_estimate *estimates = measure(st, all, st->cutoff, summary);
+    memcpy(validity->agreement, estimates, sizeof validity->agreement);
     for (lt_agreement_measure m = 0; m < LT_N_AGREEMENT_MEASURES; m++)
-        if (applies(st, m) && !lt_summary_has_measure(summary, lt_agreement_names[m]))
+        if (applies(st, m) && !lt_summary_measure(summary, lt_agreement_names[m])->name)
             lt_summary_add(summary, lt_agreement_names[m], estimates[m], m == LT_CUTOFF_AUC ? 0.5 : NAN);
 }
 
 /* The truth keeps its cut-off; that of the estimate moves. */
-static void add_cutoff(const study *st, const sample *all, double cutoff, lt_json *classes)
+static void add_cutoff(const study *st, const sample *all, double cutoff, lt_summary *breakdown)
 {
     g_autofree lt_flag *cells = g_new(lt_flag, 2 * all->count);
     for (size_t i = 0; i < all->count; i++) {
@@ -102,28 +99,28 @@ static void add_cutoff(const study *st, const sample *all, double cutoff, lt_jso
         cells[2 * i + 1] = positive ? LT_UNKNOWN : chosen ? LT_NO : LT_YES;
     }
     lt_resampling resampling = resample(st, all);
-    g_autofree lt_estimate *shares = lt_estimate_shares(cells, 2, &resampling, st->pool);
+    g_autofree lt_estimate *shares = lt_estimate_shares(cells, 2, &resampling);
     char name[LT_NUMBER_SIZE];
     g_ascii_formatd(name, sizeof name, "%g", cutoff);
-    lt_json *entry = lt_summary_add_class(classes, name, all->count);
+    lt_summary *entry = lt_summary_add_class(breakdown, name, all->count);
     lt_summary_add(entry, lt_agreement_names[LT_SENSITIVITY], shares[0], NAN);
     lt_summary_add(entry, lt_agreement_names[LT_CUTOFF_SPECIFICITY], shares[1], NAN);
 }
 
-static void add_cutoffs(const study *st, const sample *all, lt_json *summary)
+static void add_cutoffs(const study *st, const sample *all, lt_summary *summary)
 {
-    lt_json *classes = lt_summary_add_breakdown(summary, "cutoff", true);
+    lt_summary *breakdown = lt_summary_add_breakdown(summary, "cutoff", true);
     double step = MAX(round(st->totals->most / STEPS_IN_SCALE), 1);
     for (int i = -CUTOFF_STEPS; i <= CUTOFF_STEPS; i++)
         if (st->cutoff + i * step > 0 && st->cutoff + i * step <= st->totals->most)
-            add_cutoff(st, all, st->cutoff + i * step, classes);
+            add_cutoff(st, all, st->cutoff + i * step, breakdown);
 }
 
-static void add_subgroups(const study *st, const char *by, const lt_subgroups *subgroups, lt_json *summary)
+static void add_subgroups(const study *st, const char *by, const lt_subgroups *subgroups, lt_summary *summary)
 {
     static const lt_agreement_measure shown[] = {LT_AGREEMENT_PEARSON, LT_AGREEMENT_MAE,     LT_BIAS, LT_ICC,
                                                  LT_SENSITIVITY,       LT_CUTOFF_SPECIFICITY};
-    lt_json *classes = lt_summary_add_breakdown(summary, by, false);
+    lt_summary *breakdown = lt_summary_add_breakdown(summary, by, false);
     for (size_t part = 0; part < subgroups->names->len; part++) {
         g_autofree lt_total_pair *rows = g_new(lt_total_pair, st->totals->count);
         size_t count = 0;
@@ -131,7 +128,7 @@ static void add_subgroups(const study *st, const char *by, const lt_subgroups *s
             if (subgroups->parts[i] == part)
                 rows[count++] = st->totals->rows[i];
         g_auto(sample) some = new_sample(rows, count);
-        lt_json *entry = lt_summary_add_class(classes, subgroups->names->pdata[part], count);
+        lt_summary *entry = lt_summary_add_class(breakdown, subgroups->names->pdata[part], count);
         g_autofree lt_estimate *estimates = measure(st, &some, st->cutoff, entry);
         for (size_t m = 0; m < G_N_ELEMENTS(shown); m++)
             if (applies(st, shown[m]))
@@ -139,13 +136,15 @@ static void add_subgroups(const study *st, const char *by, const lt_subgroups *s
     }
 }
 
-static void add_points(lt_json *owner, const sample *s)
+static lt_score_pairs pairs_of(const sample *s)
 {
-    lt_json *truth = lt_json_set_array(owner, "truth"), *estimates = lt_json_set_array(owner, "estimate");
+    lt_score_pairs pairs = {
+        .count = s->count, .truth = g_new(double, s->count), .estimates = g_new(double, s->count)};
     for (size_t i = 0; i < s->count; i++) {
-        json_object_array_add(truth, json_object_new_double(s->truth[i]));
-        json_object_array_add(estimates, json_object_new_double(s->estimates[i]));
+        pairs.truth[i] = s->truth[i];
+        pairs.estimates[i] = s->estimates[i];
     }
+    return pairs;
 }
 
 typedef struct {
@@ -182,44 +181,50 @@ static GArray *find_changes(const lt_totals *totals, const lt_subgroups *waves)
 }
 
 /* The constant is that nobody changes. */
-static lt_json *summarize_changes(const study *st, const GArray *changes, const sample *steps)
+static void add_changes(const study *st, const GArray *changes, lt_scores *scores)
 {
-    lt_json *summary = lt_summary_new(steps->count, steps->people);
-    lt_kept_row *rows = g_new(lt_kept_row, steps->count), *row = rows;
+    g_auto(sample) steps = new_sample((const lt_total_pair *)changes->data, changes->len);
+    lt_resampling resampling = resample(st, &steps);
+    lt_summary *summary = lt_scores_add(scores, (lt_output_path){"change"}, &resampling);
+    lt_kept_row *row = summary->rows;
     double distance = 0, square = 0;
     LT_FOR_EACH (const lt_total_pair, change, changes) {
-        *row++ = (lt_kept_row){.key = change->key, .group = change->person, .truth = change->truth};
-        distance += fabsf(change->truth) / (double)steps->count;
-        square += change->truth * change->truth / (double)steps->count;
+        *row++ = (lt_kept_row){change->key, change->truth};
+        distance += fabsf(change->truth) / (double)steps.count;
+        square += change->truth * change->truth / (double)steps.count;
     }
-    lt_summary_keep_rows(summary, rows, steps->count);
-    g_autofree lt_estimate *estimates = measure(st, steps, NAN, summary);
+    g_autofree lt_estimate *estimates = measure(st, &steps, NAN, summary);
     for (lt_agreement_measure m = 0; m <= LT_BIAS; m++)
         lt_summary_add(summary, lt_agreement_names[m], estimates[m],
                        m == LT_AGREEMENT_MAE    ? distance
                        : m == LT_AGREEMENT_RMSE ? sqrt(square)
                                                 : NAN);
-    return summary;
+    scores->validity.changes = pairs_of(&steps);
 }
 
-static void add_waves(const study *st, lt_json *scores, lt_json *summary, lt_json *validity)
+static void add_waves(const study *st, lt_scores *scores)
 {
     g_auto(lt_subgroups) waves = lt_subgroups_by_wave(st->totals);
     if (waves.names->len > 1 && waves.names->len <= MOST_WAVES)
-        add_subgroups(st, "wave", &waves, summary);
+        add_subgroups(st, "wave", &waves, lt_output_at(scores, 0));
     g_autoptr(GArray) changes = find_changes(st->totals, &waves);
-    if (changes->len == 0)
-        return;
-    g_auto(sample) steps = new_sample((const lt_total_pair *)changes->data, changes->len);
-    lt_json_set(scores, "change", summarize_changes(st, changes, &steps));
-    add_points(lt_json_set_object(validity, "change"), &steps);
-    lt_json *names = lt_json_set_array(validity, "waves");
+    if (changes->len > 0)
+        add_changes(st, changes, scores);
+    scores->validity.waves = g_new0(char *, waves.names->len + 1);
     for (size_t i = 0; st->totals->rows[0].wave && i < waves.names->len; i++)
-        lt_json_append_text(names, waves.names->pdata[i]);
+        scores->validity.waves[i] = g_strdup(waves.names->pdata[i]);
 }
 
-bool lt_validity_add(lt_json *result, const char *output, const lt_totals *totals,
-                     const lt_evaluation_request *request, GError **error)
+static bool has_breakdown(const lt_summary *summary, const char *by)
+{
+    LT_FOR_EACH (const lt_summary, breakdown, summary->breakdowns)
+        if (g_str_equal(breakdown->name, by))
+            return true;
+    return false;
+}
+
+bool lt_validity_add(lt_scores *scores, const lt_totals *totals, const lt_evaluation_request *request,
+                     GError **error)
 {
     study st = {.totals = totals,
                 .cutoff = lt_json_get_number(request->settings, "cutoff", totals->cutoff),
@@ -227,28 +232,24 @@ bool lt_validity_add(lt_json *result, const char *output, const lt_totals *total
                 .pool = request->pool};
     if (st.cutoff > totals->most)
         return lt_fail(error, LT_ERROR_USAGE, "--cutoff is above the highest total of the %s", totals->title);
-    lt_json *scores = lt_json_get(result, "scores", json_type_object),
-            *summary = lt_json_get(scores, output, json_type_object),
-            *validity = lt_json_set_object(result, "validity");
     g_auto(sample) all = new_sample(totals->rows, totals->count);
-    lt_json_set_string(validity, "output", output);
-    lt_json_set_string(validity, "title", totals->title);
-    lt_json_set_number(validity, "most", totals->most, DECIMALS);
-    lt_json_set_number(validity, "cutoff", st.cutoff, DECIMALS);
-    lt_json_set_int(validity, "unanswered", (int64_t)totals->n_unanswered);
-    add_points(validity, &all);
-    add_agreement(&st, &all, summary);
+    scores->validity = (lt_validity){.title = g_strdup(totals->title),
+                                     .most = totals->most,
+                                     .cutoff = st.cutoff,
+                                     .n_unanswered = totals->n_unanswered,
+                                     .totals = pairs_of(&all)};
+    add_agreement(&st, &all, lt_output_at(scores, 0), &scores->validity);
     if (!isnan(st.cutoff))
-        add_cutoffs(&st, &all, summary);
+        add_cutoffs(&st, &all, lt_output_at(scores, 0));
     if (totals->rows[0].wave || !isnan(totals->rows[0].day))
-        add_waves(&st, scores, summary, validity);
+        add_waves(&st, scores);
     g_auto(GStrv) columns = lt_list_split(lt_json_get_string(request->settings, "by", NULL));
     for (char **column = columns; *column; column++) {
         g_auto(lt_subgroups) subgroups = {0};
         if (!lt_subgroups_by_column(&subgroups, totals, *column, error))
             return false;
-        if (!lt_summary_has_breakdown(summary, *column))
-            add_subgroups(&st, *column, &subgroups, summary);
+        if (!has_breakdown(lt_output_at(scores, 0), *column))
+            add_subgroups(&st, *column, &subgroups, lt_output_at(scores, 0));
     }
     return true;
 }

@@ -8,11 +8,8 @@
 /* by and cutoff. */
 extern const lt_setting lt_validity_settings[];
 
-/* `output` names the summary of these rows, in this order, among the result's scores. It gains the measures
- * of agreement.h that it lacks, and breakdowns by cut-off, wave and subgroup. If people have several waves,
- * the scores gain "change". The result gains what a page draws:
- *
- *   "validity": {"output", "title", "most", "cutoff", "unanswered", "truth": [], "estimate": [], "waves":
- * [names], "change": {"truth": [], "estimate": []}} */
-bool lt_validity_add(lt_json *result, const char *output, const lt_totals *totals,
-                     const lt_evaluation_request *request, GError **error);
+/* The first output must be the summary of these rows, in this order. It gains the measures of agreement.h
+ * that it lacks, and breakdowns by cut-off, wave and subgroup. The scores gain their `validity` and, if
+ * people have several waves, the output "change". */
+bool lt_validity_add(lt_scores *scores, const lt_totals *totals, const lt_evaluation_request *request,
+                     GError **error);

@@ -6,12 +6,12 @@ static const float LEAST_RANGE = 0.02F; /* of the outputs, as a share of the tru
 
 /* The measure that a summary is judged by: the first of these that it has. */
 static const struct {
-    const char *name, *title;
-    bool is_loss;
+    lt_metric metric;
+    const char *title;
 } deciding[] = {
-    {"rmse", "root mean square error", true},
-    {"roc_auc_macro", "area under the ROC curve", false},
-    {"f1_macro", "F1", false},
+    {LT_RMSE, "root mean square error"},
+    {LT_ROC_AUC_MACRO, "area under the ROC curve"},
+    {LT_F1_MACRO, "F1"},
 };
 
 /* Takes the message. */
@@ -41,25 +41,15 @@ void lt_warn_if_constant(const lt_train_request *request, lt_json *record, const
                       "that predicts the outcome. Do not use it"));
 }
 
-static const lt_json *find_measure(const lt_json *summary, const char *name)
-{
-    const lt_json *measures = lt_json_get(summary, "measures", json_type_array);
-    for (size_t i = 0; i < lt_json_length(measures); i++)
-        if (g_str_equal(lt_json_get_string(json_object_array_get_idx(measures, i), "measure", ""), name))
-            return json_object_array_get_idx(measures, i);
-    return NULL;
-}
-
-static void judge(const lt_train_request *request, lt_json *record, const lt_json *summary,
+static void judge(const lt_train_request *request, lt_json *record, const lt_summary *summary,
                   const char *output)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(deciding); i++) {
-        const lt_json *measure = find_measure(summary, deciding[i].name);
-        double value = lt_json_get_number(measure, "value", NAN),
-               constant = lt_json_get_number(measure, "constant", NAN);
+        const lt_measure *measure = lt_summary_measure(summary, lt_metric_names[deciding[i].metric]);
+        double value = measure->value, constant = measure->constant;
         if (isnan(value + constant))
             continue;
-        if (deciding[i].is_loss ? value >= constant : value <= constant)
+        if (lt_metric_is_loss(deciding[i].metric) ? value >= constant : value <= constant)
             warn(request, record,
                  g_strdup_printf(
                      "this model is no better than giving everyone the same answer%s%s: on held-out data its "
@@ -71,12 +61,12 @@ static void judge(const lt_train_request *request, lt_json *record, const lt_jso
 
 void lt_warn_if_no_better(const lt_train_request *request, lt_json *record)
 {
-    const lt_json *scores = lt_json_get(record, "scores", json_type_object);
-    judge(request, record, lt_json_get(scores, "cross_validation", json_type_object), NULL);
-    lt_json *test = lt_json_get(scores, "test", json_type_object),
-            *by_output = test ? test : lt_json_get(scores, "validation", json_type_object);
-    if (!by_output)
-        return;
-    json_object_object_foreach (by_output, output, summary)
-        judge(request, record, summary, output);
+    const lt_scores *scores = request->scores;
+    LT_FOR_EACH (const lt_summary, summary, scores->outputs) {
+        lt_output_path path = summary->path, last = lt_output_at(scores, scores->outputs->len - 1)->path;
+        if (path.set && g_str_equal(path.set, last.set) && !path.part)
+            judge(request, record, summary, path.output);
+        else if (g_str_equal(summary->name, LT_CROSS_VALIDATION.output))
+            judge(request, record, summary, NULL);
+    }
 }

@@ -1,7 +1,7 @@
 #include "tests/learn/reference.h"
 
 #include "base/random.h"
-#include "train/summary.h"
+#include "train/scores.h"
 #include "train/validation.h"
 
 TEST(eval, metrics_match_scikit_learn_and_scipy)
@@ -15,7 +15,7 @@ TEST(eval, metrics_match_scikit_learn_and_scipy)
             lt_metric_values(&(lt_predictions){REFERENCE_ROWS, n_classes, truth, outputs});
         for (size_t m = 0; m < LT_N_METRICS; m++) {
             lt_json *known = test_at(reference, n_classes ? "metrics3" : "metrics0");
-            double expected = lt_json_get_number(known, lt_metric_name(m), NAN);
+            double expected = lt_json_get_number(known, lt_metric_names[m], NAN);
             if (isnan(expected))
                 continue;
             g_assert_cmpfloat_with_epsilon(values[m], expected, 1e-5);
@@ -52,6 +52,18 @@ TEST(eval, a_weight_is_the_same_as_repeating_the_row)
     }
 }
 
+/* As a model's folder stores it. */
+static lt_json *summarize(lt_predictions predictions, const size_t *groups, lt_pool *pool)
+{
+    g_autoptr(lt_scores) scores = lt_scores_new("model");
+    lt_resampling rows = {.n_rows = predictions.n_rows, .groups = groups, .pool = pool};
+    lt_summarize(lt_scores_add(scores, (lt_output_path){"label"}, &rows), &predictions,
+                 (const char *[]){"no", "yes"});
+    g_autoptr(lt_json) config = json_object_new_object();
+    lt_scores_store(scores, config);
+    return json_object_get(test_at(config, "scores.label"));
+}
+
 TEST(eval, intervals_follow_people_rather_than_rows)
 {
     enum { N_PEOPLE = 50, N = 16 * N_PEOPLE };
@@ -63,9 +75,9 @@ TEST(eval, intervals_follow_people_rather_than_rows)
     }
     g_autoptr(lt_pool) pool = lt_pool_new(3);
     lt_predictions predictions = {N, 0, truth, outputs};
-    g_autoptr(lt_json) by_person = lt_summarize(&predictions, &(lt_summary_options){people}, pool);
-    g_autoptr(lt_json) alone = lt_summarize(&predictions, &(lt_summary_options){people}, NULL);
-    g_autoptr(lt_json) by_row = lt_summarize(&predictions, &(lt_summary_options){0}, NULL);
+    g_autoptr(lt_json) by_person = summarize(predictions, people, pool);
+    g_autoptr(lt_json) alone = summarize(predictions, people, NULL);
+    g_autoptr(lt_json) by_row = summarize(predictions, NULL, NULL);
     g_assert_cmpstr(lt_json_text(by_person), ==, lt_json_text(alone));
     g_assert_cmpfloat(test_number(by_person, "groups"), ==, N_PEOPLE);
     /* The MAE is a proportion, whose interval is 1.96 * sqrt(0.25 / n) each way. */
@@ -77,15 +89,14 @@ TEST(eval, intervals_follow_people_rather_than_rows)
 TEST(eval, a_summary_has_the_confusion_matrix_and_the_best_constant)
 {
     float truth[] = {0, 0, 0, 1}, probabilities[] = {0.9F, 0.1F, 0.8F, 0.2F, 0.4F, 0.6F, 0.3F, 0.7F};
-    lt_summary_options options = {.class_names = (const char *[]){"no", "yes"}};
-    g_autoptr(lt_json) summary = lt_summarize(&(lt_predictions){4, 2, truth, probabilities}, &options, NULL);
+    g_autoptr(lt_json) summary = summarize((lt_predictions){4, 2, truth, probabilities}, NULL, NULL);
     g_assert_cmpstr(lt_json_text(test_at(summary, "confusion")), ==, "[[2,1],[0,1]]");
     g_assert_cmpfloat(test_number(summary, "measures.0.constant"), ==, 0.75);
     g_assert_cmpstr(test_string(summary, "classes.1.class"), ==, "yes");
     g_assert_cmpfloat(test_number(summary, "classes.1.measures.0.value"), ==, 0.5);
 
     float values[] = {1, 2, 9};
-    g_autoptr(lt_json) regression = lt_summarize(&(lt_predictions){3, 0, values, values}, &options, NULL);
+    g_autoptr(lt_json) regression = summarize((lt_predictions){3, 0, values, values}, NULL, NULL);
     g_assert_cmpfloat_with_epsilon(test_number(regression, "measures.0.constant"), sqrt(38.0 / 3), 1e-4);
     g_assert_cmpfloat_with_epsilon(test_number(regression, "measures.1.constant"), 8.0 / 3, 1e-4);
 }

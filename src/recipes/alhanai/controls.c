@@ -101,16 +101,15 @@ static bool run_fold(void *data, const lt_fold *fold, float *outputs, G_GNUC_UNU
     return true;
 }
 
-static lt_json *score_briefly(const lt_study *study, const float *values, uint64_t seed, lt_pool *pool)
+/* A control is shown without its classes, and is not paired with a model. */
+static void abridge(lt_summary *summary)
 {
-    lt_json *summary = lt_study_score(study, values, NULL, seed, pool);
-    json_object_object_del(summary, "classes");
-    json_object_object_del(summary, "confusion");
-    return summary;
+    g_array_set_size(summary->classes, 0);
+    g_clear_pointer(&summary->rows, g_free);
 }
 
 void lt_controls_score(const lt_controls *controls, const lt_study *study, const lt_fold_plan *plan,
-                       lt_pool *pool, const lt_observer *observer, lt_json *scores)
+                       lt_pool *pool, const lt_observer *observer, lt_scores *scores)
 {
     static const char *const names[N_CONTROLS] = {"interviewer_only", "gender_only"};
     static const char *const needs[N_CONTROLS] = {"transcripts with the interviewer's words",
@@ -129,7 +128,8 @@ void lt_controls_score(const lt_controls *controls, const lt_study *study, const
         for (guint i = 0; answered && i < study->cases->len; i++)
             answered = !isnan(values[i]);
         if (answered)
-            lt_json_set(scores, names[control], score_briefly(study, values, plan->seed, pool));
+            abridge(
+                lt_study_score(study, values, (lt_output_path){names[control]}, plan->seed, pool, scores));
         else
             lt_observer_warn(observer, "there is no %s control: it needs %s, and enough people",
                              names[control], needs[control]);

@@ -22,4 +22,4 @@ lt_controls *lt_controls_load(const lt_json *saved, const lt_tensors *tensors, G
 /* Adds "interviewer_only" and "gender_only" to `scores`, or warns of one that cannot be had. Without
  * `controls` they are cross-validated on the study, in the folds of `plan`. */
 void lt_controls_score(const lt_controls *controls, const lt_study *study, const lt_fold_plan *plan,
-                       lt_pool *pool, const lt_observer *observer, lt_json *scores);
+                       lt_pool *pool, const lt_observer *observer, lt_scores *scores);

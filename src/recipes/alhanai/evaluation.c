@@ -6,7 +6,6 @@
 #include "jobs/interview/trained/folder.h"
 #include "recipes/alhanai/controls.h"
 #include "recipes/alhanai/corpus.h"
-#include "train/kept.h"
 
 #include <math.h>
 
@@ -51,8 +50,8 @@ static bool answer(const answerer *a, const lt_case *one, float *value, GError *
 }
 
 /* The estimate also has a class: 10 or more. */
-static lt_json *score_as_classes(const lt_study *study, const float *totals, const uint64_t *keys,
-                                 const lt_evaluation_request *request)
+static void score_as_classes(const lt_study *study, const float *totals, const lt_evaluation_request *request,
+                             lt_scores *scores)
 {
     size_t count = study->cases->len;
     g_autofree float *truth = g_new(float, count), *shares = g_new(float, count);
@@ -60,12 +59,12 @@ static lt_json *score_as_classes(const lt_study *study, const float *totals, con
         truth[i] = study->targets[i] >= LT_PHQ_CUTOFF;
         shares[i] = (totals[i] + 0.5F) / (totals[i] + 0.5F + LT_PHQ_CUTOFF);
     }
-    return lt_study_score(
+    lt_study_score(
         &(lt_study){.cases = study->cases, .is_binary = true, .targets = truth, .people = study->people},
-        shares, keys, request->seed, request->pool);
+        shares, (lt_output_path){"ten_or_more"}, request->seed, request->pool, scores);
 }
 
-static bool score(const answerer *a, const lt_study *all, lt_json *scores, GError **error)
+static bool score(const answerer *a, const lt_study *all, lt_scores *scores, GError **error)
 {
     const lt_evaluation_request *request = a->request;
     g_autofree float *values = g_new(float, all->cases->len);
@@ -81,12 +80,9 @@ static bool score(const answerer *a, const lt_study *all, lt_json *scores, GErro
         return lt_fail(error, LT_ERROR_INPUT, "no interview is left to score%s",
                        a->trained ? "; give the labels of people who were not in the training" : "");
     g_autoptr(lt_study) study = lt_study_part(all, answered, count);
-    g_autofree uint64_t *keys = g_new(uint64_t, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = lt_row_key(lt_case_at(study, i)->interview->id);
-    lt_json_set(scores, "held_out", lt_study_score(study, values, keys, request->seed, request->pool));
+    lt_study_score(study, values, (lt_output_path){"held_out"}, request->seed, request->pool, scores);
     if (a->estimator)
-        lt_json_set(scores, "ten_or_more", score_as_classes(study, values, keys, request));
+        score_as_classes(study, values, request, scores);
     lt_fold_plan plan = lt_study_plan(study, CONTROL_FOLDS, request->seed);
     const lt_folder *folder = a->trained ? a->trained->folder : NULL;
     g_autoptr(lt_controls) controls =
@@ -118,7 +114,7 @@ static lt_outcomes *load_outcomes(const lt_evaluation_request *request, const lt
     return g_steal_pointer(&outcomes);
 }
 
-static bool run(const lt_evaluation_request *request, lt_json *result, GError **error)
+static bool run(const lt_evaluation_request *request, lt_scores *scores, GError **error)
 {
     if (!request->models || request->models[1] || !request->data[0])
         return lt_fail(
@@ -153,9 +149,9 @@ static bool run(const lt_evaluation_request *request, lt_json *result, GError **
         .observer = request->observer};
     g_autoptr(lt_study) study = lt_study_load(&corpus, error);
     if (!study || !score(&(answerer){.request = request, .trained = trained, .estimator = estimator}, study,
-                         lt_json_set_object(result, "scores"), error))
+                         scores, error))
         return false;
-    lt_evaluation_set_speed(result, study->cases->len, started_us);
+    lt_evaluation_set_speed(scores, study->cases->len, started_us);
     return true;
 }
 

@@ -1,7 +1,5 @@
 #include "recipes/alhanai/study.h"
 
-#include "train/summary.h"
-
 static void weigh(lt_study *study)
 {
     size_t count = study->cases->len;
@@ -77,19 +75,18 @@ lt_learner *lt_linear_fit(const lt_examples *examples, lt_linear_options options
 }
 
 /* With two classes, the other averages say little more, and would push the controls off the screen. */
-static void keep_main_measures(lt_json *summary)
+static void keep_main_measures(lt_summary *summary)
 {
-    static const char *const kept[] = {"f1_macro", "roc_auc_macro", "accuracy", "log_loss"};
-    g_autoptr(lt_json) all = json_object_get(json_object_object_get(summary, "measures"));
-    lt_json *measures = lt_json_set_array(summary, "measures");
-    for (size_t k = 0; k < G_N_ELEMENTS(kept); k++)
-        for (size_t i = 0; i < lt_json_length(all); i++)
-            if (g_str_equal(lt_json_get_string(json_object_array_get_idx(all, i), "measure", ""), kept[k]))
-                json_object_array_add(measures, json_object_get(json_object_array_get_idx(all, i)));
+    static const lt_metric kept[] = {LT_F1_MACRO, LT_ROC_AUC_MACRO, LT_ACCURACY, LT_LOG_LOSS};
+    GArray *measures = lt_array_new(sizeof(lt_measure), NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        g_array_append_vals(measures, lt_summary_measure(summary, lt_metric_names[kept[i]]), 1);
+    g_array_unref(summary->measures);
+    summary->measures = measures;
 }
 
-lt_json *lt_study_score(const lt_study *study, const float *values, const uint64_t *keys, uint64_t seed,
-                        lt_pool *pool)
+lt_summary *lt_study_score(const lt_study *study, const float *values, lt_output_path path, uint64_t seed,
+                           lt_pool *pool, lt_scores *scores)
 {
     size_t count = study->cases->len;
     g_autofree float *probabilities = g_new(float, 2 * count);
@@ -101,13 +98,11 @@ lt_json *lt_study_score(const lt_study *study, const float *values, const uint64
                                   .n_classes = study->is_binary ? 2 : 0,
                                   .truth = study->targets,
                                   .outputs = study->is_binary ? probabilities : values};
-    lt_json *summary =
-        lt_summarize(&predictions,
-                     &(lt_summary_options){.groups = study->people,
-                                           .class_names = (const char *[]){"negative", "positive"},
-                                           .seed = seed,
-                                           .keys = keys},
-                     pool);
+    lt_resampling rows = {.n_rows = count, .groups = study->people, .seed = seed, .pool = pool};
+    lt_summary *summary = lt_scores_add(scores, path, &rows);
+    for (size_t i = 0; i < count; i++)
+        summary->rows[i].key = lt_row_key(lt_case_at(study, i)->interview->id);
+    lt_summarize(summary, &predictions, (const char *[]){"negative", "positive"});
     if (study->is_binary)
         keep_main_measures(summary);
     return summary;

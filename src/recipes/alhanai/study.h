@@ -39,7 +39,6 @@ typedef struct {
 lt_learner *lt_linear_fit(const lt_examples *examples, lt_linear_options options, lt_pool *pool,
                           GError **error);
 
-/* What lt_summarize gives for one value for each case: a score, or the probability of the positive class.
- * `keys` is as in its options. */
-lt_json *lt_study_score(const lt_study *study, const float *values, const uint64_t *keys, uint64_t seed,
-                        lt_pool *pool);
+/* Adds an output, from a value for each case: a score, or the probability of the positive class. */
+lt_summary *lt_study_score(const lt_study *study, const float *values, lt_output_path path, uint64_t seed,
+                           lt_pool *pool, lt_scores *scores);

@@ -150,12 +150,9 @@ static void add_margins(const lt_study *study, const float *values, lt_json *rec
     lt_json_set_number(record, "margin_above", fmaxf(errors[order[count - 1 - outer]], 0), 3);
 }
 
-static bool cross_validate(trial *t, size_t n_folds, lt_json *record, GError **error)
+static bool cross_validate(trial *t, size_t n_folds, lt_scores *scores, lt_json *record, GError **error)
 {
     const lt_fitting *f = &t->fitting;
-    lt_json *scores = lt_json_set_object(record, "scores");
-    if (n_folds == 0)
-        return true;
     lt_validation validation = {.plan = lt_study_plan(f->study, n_folds, f->seed),
                                 .method = run_fold,
                                 .data = t,
@@ -164,8 +161,9 @@ static bool cross_validate(trial *t, size_t n_folds, lt_json *record, GError **e
     g_autofree float *values = lt_cross_validate(&validation, NULL, error);
     if (!values)
         return false;
-    lt_json_set(scores, "cross_validation", lt_study_score(f->study, values, NULL, f->seed, f->pool));
+    lt_study_score(f->study, values, LT_CROSS_VALIDATION, f->seed, f->pool, scores);
     lt_controls_score(NULL, f->study, &validation.plan, f->pool, f->observer, scores);
+    lt_scores_store(scores, record);
     if (!f->study->is_binary)
         add_margins(f->study, values, record);
     return true;
@@ -246,6 +244,7 @@ bool lt_interview_train(const lt_train_request *request, lt_json *record, GError
                 .pool = request->pool,
                 .observer = request->observer,
                 .minds_order = corpus.needs.design->method == &lt_sequence_method}};
-    return cross_validate(&t, n_folds, record, error) &&
+    lt_scores_store(request->scores, record); /* without folds there are none */
+    return (n_folds == 0 || cross_validate(&t, n_folds, request->scores, record, error)) &&
            save(request, &t, encoder ? encoder->model->name : NULL, record, error);
 }

@@ -221,9 +221,9 @@ bool lt_cohort_describe(const lt_cohort *cohort, lt_cohort_fold method, void *da
     lt_json *counts = lt_json_set_object(record, "data");
     lt_json_set_int(counts, "people", (int64_t)cohort->n_people);
     lt_json_set_int(counts, "questionnaires", (int64_t)cohort->count);
-    lt_json_set(
-        lt_json_set_object(record, "scores"), "cross_validation",
-        lt_questionnaire_summarize(cohort->scale, pairs, cohort->count, NULL, request->seed, request->pool));
+    lt_questionnaire_summarize(request->scores, LT_CROSS_VALIDATION, cohort->scale, pairs, cohort->count,
+                               request->seed, request->pool);
+    lt_scores_store(request->scores, record);
     /* A model that is shared should not tell of its maker's folders. */
     lt_json_set_bool(request->settings, "truth", setting(request, "truth") != NULL);
     lt_json_set_string(request->settings, "scale", cohort->scale->name);

@@ -91,7 +91,7 @@ static int total_among(const lt_window *own, const lt_window *everyday, const si
 
 /* How often high and low totals stay within a point when everyday writings, drawn at random, are added. */
 static void score_steadiness(const lt_cohort *cohort, const lt_window *everyday,
-                             const lt_evidence_constants *constants, uint64_t seed, lt_json *scores)
+                             const lt_evidence_constants *constants, uint64_t seed, lt_scores *scores)
 {
     const lt_scale *scale = cohort->scale;
     double n_tried[2] = {0}, n_steady[2] = {0};
@@ -108,9 +108,9 @@ static void score_steadiness(const lt_cohort *cohort, const lt_window *everyday,
                                         scale, constants)) <= 1;
         }
     }
-    lt_json *json = lt_json_set_object(scores, "steady_among_everyday");
-    lt_json_set_number(json, "high", n_steady[true] / n_tried[true], 3);
-    lt_json_set_number(json, "low", n_steady[false] / n_tried[false], 3);
+    lt_summary *figures = lt_scores_add(scores, (lt_output_path){"steady_among_everyday"}, NULL);
+    lt_summary_add_figure(figures, "high", n_steady[true] / n_tried[true], 3);
+    lt_summary_add_figure(figures, "low", n_steady[false] / n_tried[false], 3);
 }
 
 static bool add_everyday(lt_people *people, const char *path, const lt_observer *observer, GError **error)
@@ -164,7 +164,8 @@ static bool fit(const lt_train_request *request, const lt_cohort *cohort, const 
         return false;
     fit_level(&f, NULL, cohort->count, constants.level);
     lt_evidence_constants_write(&constants, record);
-    score_steadiness(cohort, everyday, &constants, request->seed, json_object_object_get(record, "scores"));
+    score_steadiness(cohort, everyday, &constants, request->seed, request->scores);
+    lt_scores_store(request->scores, record);
     lt_json_set_int(json_object_object_get(record, "data"), "everyday_sentences",
                     (int64_t)everyday->n_sentences);
     return true;

@@ -50,7 +50,7 @@ static bool keep_sheets(void *sheets, const GPtrArray *estimates, G_GNUC_UNUSED 
 
 /* Without data of its own, the truth's rows hold the writings too. */
 static lt_sheets *run_model(const lt_evaluation_request *request, lt_history_estimator *estimator,
-                            lt_sheets **truth, lt_json *result, GError **error)
+                            lt_sheets **truth, lt_scores *scores, GError **error)
 {
     lt_history_options options = LT_HISTORY_DEFAULTS;
     if (!lt_period_parse(&options.period, NULL, NULL, setting(request, "window"), NULL, error))
@@ -66,14 +66,14 @@ static lt_sheets *run_model(const lt_evaluation_request *request, lt_history_est
     options.wave_days = (*truth)->wave_days;
     if (!lt_history_run(estimator, people, &options, keep_sheets, sheets, error))
         return NULL;
-    lt_evaluation_set_speed(result, lt_people_count(people), started_us);
+    lt_evaluation_set_speed(scores, lt_people_count(people), started_us);
     return g_steal_pointer(&sheets);
 }
 
 /* The cut-off is where the middle band starts: 10 on the PHQ-9. */
 static bool add_validity(const lt_evaluation_request *request, const lt_scale *scale,
-                         const lt_sheet_pair *pairs, const uint64_t *keys, lt_totals totals, lt_json *result,
-                         GError **error)
+                         const lt_sheet_pair *pairs, const uint64_t *keys, lt_totals totals,
+                         lt_scores *scores, GError **error)
 {
     g_autofree lt_total_pair *rows = g_new(lt_total_pair, totals.count);
     for (size_t i = 0; i < totals.count; i++) {
@@ -92,11 +92,11 @@ static bool add_validity(const lt_evaluation_request *request, const lt_scale *s
     totals.most = scale->most;
     const lt_band *middle = &bands->bands[bands->count / 2];
     totals.cutoff = bands->count > 1 ? (double)middle->from : NAN;
-    return lt_validity_add(result, scale->name, &totals, request, error);
+    return lt_validity_add(scores, &totals, request, error);
 }
 
 static bool score(const lt_evaluation_request *request, const lt_sheets *truth, const lt_sheets *run,
-                  lt_json *result, GError **error)
+                  lt_scores *scores, GError **error)
 {
     g_autofree lt_sheet_pair *pairs = g_new(lt_sheet_pair, truth->list->len);
     g_autofree uint64_t *keys = g_new(uint64_t, truth->list->len);
@@ -123,15 +123,18 @@ static bool score(const lt_evaluation_request *request, const lt_sheets *truth, 
                          "%zu of the %zu %s in the truth have no estimate, and are left out", n_known - count,
                          n_known,
                          g_hash_table_size(truth->groups) < truth->list->len ? "questionnaires" : "people");
-    lt_json *scores = lt_json_set_object(result, "scores");
-    lt_json_set(scores, truth->scale->name,
-                lt_questionnaire_summarize(truth->scale, pairs, count, keys, request->seed, request->pool));
-    lt_json_set_number(scores, "answered", (double)count / (double)n_known, 4);
+    lt_summary *summary =
+        lt_questionnaire_summarize(scores, (lt_output_path){truth->scale->name}, truth->scale, pairs, count,
+                                   request->seed, request->pool);
+    for (size_t i = 0; i < count; i++)
+        summary->rows[i].key = keys[i];
+    lt_summary_add_figure(lt_scores_add(scores, (lt_output_path){"scores"}, NULL), "answered",
+                          (double)count / (double)n_known, 4);
     return add_validity(request, truth->scale, pairs, keys,
-                        (lt_totals){.count = count, .n_unanswered = n_known - count}, result, error);
+                        (lt_totals){.count = count, .n_unanswered = n_known - count}, scores, error);
 }
 
-static bool run(const lt_evaluation_request *request, lt_json *result, GError **error)
+static bool run(const lt_evaluation_request *request, lt_scores *scores, GError **error)
 {
     if (request->models && request->models[1])
         return lt_fail(error, LT_ERROR_USAGE, "give one model; `lowtide evaluate compare` takes several");
@@ -156,14 +159,14 @@ static bool run(const lt_evaluation_request *request, lt_json *result, GError **
                                                 request->settings, &request->read, error);
     if (!truth)
         return false;
-    g_autoptr(lt_sheets) estimates = estimator ? run_model(request, estimator, &truth, result, error)
+    g_autoptr(lt_sheets) estimates = estimator ? run_model(request, estimator, &truth, scores, error)
                                                : lt_sheets_load((char *[]){(char *)request->run, NULL}, scale,
                                                                 NULL, &request->read, error);
     if (estimates && !estimator &&
         !lt_sheets_fit_run(&truth, (char *[]){(char *)request->truth, NULL}, request->settings, estimates,
                            &request->read, error))
         return false;
-    return estimates && score(request, truth, estimates, result, error);
+    return estimates && score(request, truth, estimates, scores, error);
 }
 
 const lt_evaluation_kind lt_questionnaire_evaluation = {

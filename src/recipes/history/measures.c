@@ -1,9 +1,5 @@
 #include "recipes/history/measures.h"
 
-#include "base/array.h"
-#include "train/kept.h"
-#include "train/summary.h"
-
 #include <math.h>
 
 typedef struct measure measure;
@@ -47,10 +43,7 @@ typedef struct {
     const lt_scale *scale;
     const lt_sheet_pair *pairs;
     size_t count;
-    const size_t *groups;
-    uint64_t seed;
-    lt_pool *pool;
-    lt_json *summary;
+    lt_summary *summary;
 } scoring;
 
 static double score_person(const measure *m, const lt_sheet *truth, const lt_sheet *run)
@@ -120,39 +113,10 @@ static double best_constant(const scoring *s, const measure *m)
     return best;
 }
 
-typedef struct {
-    const double *values;
-    size_t count;
-} sample;
-
-static void weighted_mean(const void *data, const float *weights, double *mean)
+static lt_measure *add_mean_of(const scoring *s, const char *name, const double *values, double constant)
 {
-    const sample *s = data;
-    double sum = 0, total = 0;
-    for (size_t i = 0; i < s->count; i++) {
-        double weight = weights ? weights[i] : 1;
-        sum += weight * s->values[i];
-        total += weight;
-    }
-    *mean = sum / total;
-}
-
-static void add_measure(const scoring *s, const char *name, lt_estimate estimate, double constant,
-                        const double alike[2])
-{
-    lt_summary_add(s->summary, name, estimate, constant);
-    const lt_json *measures = json_object_object_get(s->summary, "measures");
-    lt_json *added = json_object_array_get_idx(measures, lt_json_length(measures) - 1);
-    lt_json_set_number(added, "all_0", alike[0], 4);
-    lt_json_set_number(added, "all_1", alike[1], 4);
-}
-
-static lt_estimate estimate_mean(const scoring *s, const double *values)
-{
-    g_autofree lt_estimate *estimate =
-        lt_bootstrap(&(lt_resampling){.n_rows = s->count, .groups = s->groups, .seed = s->seed},
-                     weighted_mean, &(sample){values, s->count}, 1, s->pool);
-    return *estimate;
+    g_autofree lt_estimate *mean = lt_summary_estimate(s->summary, lt_mean_statistic(name, values, s->count));
+    return lt_summary_add(s->summary, name, *mean, constant);
 }
 
 static void add_mean(const scoring *s, measure m)
@@ -161,10 +125,10 @@ static void add_mean(const scoring *s, measure m)
     g_autofree double *values = g_new(double, s->count);
     for (size_t i = 0; i < s->count; i++)
         values[i] = score_person(&m, s->pairs[i].truth, s->pairs[i].run);
-    lt_summary_keep_mean(s->summary, m.name, values);
+    lt_measure *added = add_mean_of(s, m.name, values, best_constant(s, &m));
     lt_sheet zeros = same_answers(s->scale, 0), ones = same_answers(s->scale, 1);
-    add_measure(s, m.name, estimate_mean(s, values), best_constant(s, &m),
-                (double[]){score_constant(s, &m, &zeros), score_constant(s, &m, &ones)});
+    added->all_0 = score_constant(s, &m, &zeros);
+    added->all_1 = score_constant(s, &m, &ones);
 }
 
 static void add_item_measures(const scoring *s)
@@ -200,16 +164,15 @@ static void add_total_measures(const scoring *s)
     g_autoptr(lt_scorer) scorer = lt_scorer_new(
         &(lt_predictions){.n_rows = s->count, .n_classes = 0, .truth = truths, .outputs = totals});
     g_autofree lt_estimate *estimates =
-        lt_bootstrap(&(lt_resampling){.n_rows = s->count, .groups = s->groups, .seed = s->seed},
-                     lt_scorer_measure, scorer, lt_scorer_n_values(scorer), s->pool);
+        lt_bootstrap(&s->summary->resampling, lt_scorer_measure, scorer, lt_scorer_n_values(scorer));
     static const lt_metric metrics[] = {LT_PEARSON, LT_SPEARMAN, LT_MAE, LT_RMSE};
     for (const lt_metric *metric = metrics; metric < metrics + G_N_ELEMENTS(metrics); metric++) {
         double best = NAN;
         for (int total = 0; lt_metric_is_loss(*metric) && total <= s->scale->most; total++)
             best = fmin(best, error_of_constant(truths, s->count, *metric, total));
-        add_measure(s, lt_metric_name(*metric), estimates[*metric], best,
-                    (double[]){error_of_constant(truths, s->count, *metric, 0),
-                               error_of_constant(truths, s->count, *metric, (double)s->scale->n_items)});
+        lt_measure *added = lt_summary_add(s->summary, lt_metric_names[*metric], estimates[*metric], best);
+        added->all_0 = error_of_constant(truths, s->count, *metric, 0);
+        added->all_1 = error_of_constant(truths, s->count, *metric, (double)s->scale->n_items);
     }
 }
 
@@ -223,36 +186,22 @@ static void add_interval_measures(const scoring *s)
         if (isnan(widths[i]))
             return;
     }
-    lt_summary_keep_mean(s->summary, "interval_coverage", covered);
-    lt_summary_keep_mean(s->summary, "interval_width", widths);
-    add_measure(s, "interval_coverage", estimate_mean(s, covered), NAN, (double[]){NAN, NAN});
-    add_measure(s, "interval_width", estimate_mean(s, widths), NAN, (double[]){NAN, NAN});
+    add_mean_of(s, "interval_coverage", covered, NAN);
+    add_mean_of(s, "interval_width", widths, NAN);
 }
 
-static void keep_rows(const scoring *s, const uint64_t *keys)
-{
-    lt_kept_row *rows = g_new(lt_kept_row, s->count);
-    for (size_t i = 0; i < s->count; i++)
-        rows[i] =
-            (lt_kept_row){.key = keys[i], .group = s->groups[i], .truth = (float)s->pairs[i].truth->total};
-    lt_summary_keep_rows(s->summary, rows, s->count);
-}
-
-lt_json *lt_questionnaire_summarize(const lt_scale *scale, const lt_sheet_pair *pairs, size_t count,
-                                    const uint64_t *keys, uint64_t seed, lt_pool *pool)
+lt_summary *lt_questionnaire_summarize(lt_scores *scores, lt_output_path path, const lt_scale *scale,
+                                       const lt_sheet_pair *pairs, size_t count, uint64_t seed, lt_pool *pool)
 {
     g_autofree size_t *groups = g_new(size_t, count);
     for (size_t i = 0; i < count; i++)
         groups[i] = pairs[i].truth->group;
-    scoring s = {.scale = scale,
-                 .groups = groups,
-                 .pairs = pairs,
-                 .count = count,
-                 .seed = seed,
-                 .pool = pool,
-                 .summary = lt_summary_new(count, groups)};
-    if (keys)
-        keep_rows(&s, keys);
+    lt_resampling rows = {.n_rows = count, .groups = groups, .seed = seed, .pool = pool};
+    scoring s = {
+        .scale = scale, .pairs = pairs, .count = count, .summary = lt_scores_add(scores, path, &rows)};
+    s.summary->is_questionnaire = true;
+    for (size_t i = 0; i < count; i++)
+        s.summary->rows[i].truth = (float)pairs[i].truth->total;
     add_item_measures(&s);
     add_mean(&s, (measure){"adodl", .of_total = total_closeness});
     LT_FOR_EACH (const lt_band_set, bands, scale->band_sets) {

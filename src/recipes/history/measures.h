@@ -1,14 +1,14 @@
 /* How well estimated questionnaires agree with the true ones: eRisk's measures, and those of the total. */
 #pragma once
 
-#include "base/pool.h"
 #include "recipes/history/sheets.h"
+#include "train/scores.h"
 
 typedef struct {
     const lt_sheet *truth, *run; /* both have a total */
 } lt_sheet_pair;
 
-/* As lt_summarize, with a row for each person and wave. Intervals resample people. The measures are
+/* Adds an output, with a row for each person and wave. Intervals resample people. The measures are
  *
  *   ahr, ahr_any_letter, acr   if everyone has items; the second, for a scale with lettered options
  *   adodl, dchr_BANDS          the latter for each set of bands, or `dchr` for the only one
@@ -16,9 +16,10 @@ typedef struct {
  *   interval_coverage, interval_width   if every run has an interval
  *
  * `constant` is the best that the same answers for everyone could do on that measure. Each also has `all_0`
- * and `all_1`, for answering so to every item. `keys` is as in lt_summary_options. */
-lt_json *lt_questionnaire_summarize(const lt_scale *scale, const lt_sheet_pair *pairs, size_t count,
-                                    const uint64_t *keys, uint64_t seed, lt_pool *pool);
+ * and `all_1`, for answering so to every item. */
+lt_summary *lt_questionnaire_summarize(lt_scores *scores, lt_output_path path, const lt_scale *scale,
+                                       const lt_sheet_pair *pairs, size_t count, uint64_t seed,
+                                       lt_pool *pool);
 
 /* One number to tune by: the mean of a person's AHR, ACR, ADODL and DCHR, in eRisk's bands if the scale has
  * them. */

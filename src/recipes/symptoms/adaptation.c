@@ -107,12 +107,12 @@ void lt_symptom_adaptation_clear(lt_symptom_adaptation *self)
 }
 
 static lt_symptom_scores add_scores(const lt_model *model, const lt_dataset *dataset,
-                                    const lt_thresholds *thresholds, lt_pool *pool, lt_json *record,
-                                    const char *name)
+                                    const lt_thresholds *thresholds, const lt_train_request *request,
+                                    lt_json *record, const char *name)
 {
-    g_autofree lt_findings *findings = lt_symptom_model_findings(model, dataset, pool);
+    g_autofree lt_findings *findings = lt_symptom_model_findings(model, dataset, request->pool);
     lt_symptom_scores scores = lt_symptom_scores_measure(dataset, findings, thresholds);
-    lt_symptom_scores_write(&scores, record, name);
+    lt_symptom_scores_write(&scores, name, request->scores, record);
     return scores;
 }
 
@@ -136,13 +136,12 @@ bool lt_symptom_adaptation_finish(const lt_symptom_adaptation *self, const lt_tr
     lt_thresholds thresholds = lt_thresholds_read(config);
     lt_thresholds_write(&thresholds, record);
     lt_json_set(record, "languages", json_object_get(json_object_object_get(config, "languages")));
-    lt_pool *pool = request->pool;
-    calibrate_exits(self, model, &thresholds, pool);
-    add_scores(self->base, self->held_out, &thresholds, pool, record, "yours_before");
-    add_scores(model, self->held_out, &thresholds, pool, record, "yours_after");
-    lt_symptom_scores before =
-                          add_scores(self->base, self->validation, &thresholds, pool, record, "ours_before"),
-                      after = add_scores(model, self->validation, &thresholds, pool, record, "ours_after");
+    calibrate_exits(self, model, &thresholds, request->pool);
+    add_scores(self->base, self->held_out, &thresholds, request, record, "yours_before");
+    add_scores(model, self->held_out, &thresholds, request, record, "yours_after");
+    lt_symptom_scores before = add_scores(self->base, self->validation, &thresholds, request, record,
+                                          "ours_before"),
+                      after = add_scores(model, self->validation, &thresholds, request, record, "ours_after");
     bool is_as_good = after.recall >= before.recall - MOST_RECALL_LOST &&
                       after.macro_f1 >= before.macro_f1 - MOST_F1_LOST &&
                       after.false_alarms <= before.false_alarms + MOST_FALSE_ALARMS_GAINED;

@@ -168,7 +168,7 @@ static void ask_about_chunk(lt_symptom_answers *answers, lt_analyzer *analyzer,
 }
 
 bool lt_symptom_answers_ask(lt_symptom_answers *answers, const lt_evaluation_request *request,
-                            const GPtrArray *records, lt_json *result, GError **error)
+                            const GPtrArray *records, lt_scores *scores, GError **error)
 {
     g_autoptr(GPtrArray) models =
         lt_predictors_open(request->models, request->precision, request->observer, error);
@@ -186,6 +186,6 @@ bool lt_symptom_answers_ask(lt_symptom_answers *answers, const lt_evaluation_req
         ask_about_chunk(answers, analyzer, &options, records, first, count);
         lt_observer_progress(request->observer, "scoring", first + count, records->len, NULL);
     }
-    lt_evaluation_set_speed(result, records->len, started_us);
+    lt_evaluation_set_speed(scores, records->len, started_us);
     return true;
 }

@@ -22,9 +22,9 @@ typedef struct {
 
 /* `run` holds lt_record. */
 bool lt_symptom_answers_read(lt_symptom_answers *answers, const GPtrArray *run, GError **error);
-/* Runs the request's models as `analyze` does, and notes their speed in `result`. */
+/* Runs the request's models as `analyze` does, and notes their speed in `scores`. */
 bool lt_symptom_answers_ask(lt_symptom_answers *answers, const lt_evaluation_request *request,
-                            const GPtrArray *records, lt_json *result, GError **error);
+                            const GPtrArray *records, lt_scores *scores, GError **error);
 
 void lt_symptom_answers_clear(lt_symptom_answers *answers);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_symptom_answers, lt_symptom_answers_clear)

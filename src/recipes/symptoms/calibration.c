@@ -43,7 +43,7 @@ static float best_threshold(const lt_dataset *dataset, const lt_findings *findin
 }
 
 void lt_symptom_model_calibrate(lt_model *model, const lt_dataset *validation, float suicidal_threshold,
-                                lt_json *record, lt_pool *pool)
+                                lt_scores *all, lt_json *record, lt_pool *pool)
 {
     const lt_heads *heads = &validation->heads;
     g_autofree float *outputs = lt_dataset_run(validation, model, pool, NULL);
@@ -67,5 +67,5 @@ void lt_symptom_model_calibrate(lt_model *model, const lt_dataset *validation, f
     lt_json_set_number(record, "temperature", temperature, 2);
     lt_thresholds_write(&thresholds, record);
     lt_symptom_scores scores = lt_symptom_scores_measure(validation, findings, &thresholds);
-    lt_symptom_scores_write(&scores, record, "validation");
+    lt_symptom_scores_write(&scores, "validation", all, record);
 }

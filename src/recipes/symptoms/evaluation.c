@@ -5,8 +5,6 @@
 #include "jobs/utterance/queue.h"
 #include "recipes/symptoms/flag_scores.h"
 #include "recipes/symptoms/labels.h"
-#include "train/kept.h"
-#include "train/summary.h"
 #include "train/targets.h"
 
 static const lt_setting settings[] = {
@@ -131,8 +129,8 @@ static void keep_labelled_answers(lt_symptom_answers *answers, const labelled_ro
                          truth->count);
 }
 
-static lt_json *score_symptoms(const lt_evaluation_request *request, const labelled_rows *truth,
-                               const lt_symptom_answer *answers)
+static void score_symptoms(const lt_evaluation_request *request, const labelled_rows *truth,
+                           const lt_symptom_answer *answers, lt_summary *summary)
 {
     size_t size = truth->count * LT_N_SYMPTOMS;
     g_autofree float *scores = g_new(float, size), *choices = g_new(float, size);
@@ -147,15 +145,12 @@ static lt_json *score_symptoms(const lt_evaluation_request *request, const label
                                         .choices = choices,
                                         .least_positives =
                                             lt_json_get_int(request->settings, "least-positives", 1)};
-    g_autofree uint64_t *keys = lt_keys_in_order(truth->count);
-    lt_summary_options options = {
-        .groups = truth->groups, .class_names = lt_symptom_names, .seed = request->seed, .keys = keys};
-    return lt_summarize_labels(&predictions, &options, request->pool);
+    lt_summarize_labels(summary, &predictions, lt_symptom_names);
 }
 
-/* NULL where no row has an intensity. */
-static lt_json *score_intensity(const lt_evaluation_request *request, const labelled_rows *truth,
-                                const lt_symptom_answer *answers)
+/* Of the rows that have one. */
+static void score_intensity(const lt_evaluation_request *request, const labelled_rows *truth,
+                            const lt_symptom_answer *answers, lt_scores *scores)
 {
     g_autofree float *known = g_new(float, truth->count), *said = g_new(float, truth->count);
     g_autofree size_t *groups = g_new(size_t, truth->count);
@@ -166,27 +161,25 @@ static lt_json *score_intensity(const lt_evaluation_request *request, const labe
         groups[count] = truth->groups[row];
         count += !isnan(known[count]);
     }
-    g_autofree uint64_t *keys = lt_keys_in_order(count);
-    return count ? lt_summarize(&(lt_predictions){.n_rows = count, .truth = known, .outputs = said},
-                                &(lt_summary_options){.groups = groups, .seed = request->seed, .keys = keys},
-                                request->pool)
-                 : NULL;
+    lt_resampling rows = {.n_rows = count, .groups = groups, .seed = request->seed, .pool = request->pool};
+    if (count > 0)
+        lt_summarize(lt_scores_add(scores, (lt_output_path){"intensity"}, &rows),
+                     &(lt_predictions){.n_rows = count, .truth = known, .outputs = said}, NULL);
 }
 
 static bool add_scores(const lt_evaluation_request *request, const labelled_rows *truth,
-                       const lt_symptom_answers *answers, lt_json *scores, GError **error)
+                       const lt_symptom_answers *answers, lt_scores *scores, GError **error)
 {
+    lt_resampling rows = {
+        .n_rows = truth->count, .groups = truth->groups, .seed = request->seed, .pool = request->pool};
     if (answers->has_labels && truth->has_symptoms)
-        lt_json_set(scores, "symptoms", score_symptoms(request, truth, answers->rows));
+        score_symptoms(request, truth, answers->rows,
+                       lt_scores_add(scores, (lt_output_path){"symptoms"}, &rows));
     if (answers->has_flags)
-        lt_score_flags(
-            scores, truth->flags, answers,
-            &(lt_resampling){.n_rows = truth->count, .groups = truth->groups, .seed = request->seed},
-            request->pool);
-    lt_json *intensity = answers->has_intensity ? score_intensity(request, truth, answers->rows) : NULL;
-    if (intensity)
-        lt_json_set(scores, "intensity", intensity);
-    return json_object_object_length(scores) > 0 ||
+        lt_score_flags(scores, truth->flags, answers, &rows);
+    if (answers->has_intensity)
+        score_intensity(request, truth, answers->rows, scores);
+    return scores->outputs->len > 0 ||
            lt_fail(
                error, LT_ERROR_USAGE,
                "%s gives none of `labels`, `suicidal_language` and `intensity` that the truth has; for other "
@@ -194,7 +187,7 @@ static bool add_scores(const lt_evaluation_request *request, const labelled_rows
                request->run ? request->run : request->models[0]);
 }
 
-static bool run(const lt_evaluation_request *request, lt_json *result, GError **error)
+static bool run(const lt_evaluation_request *request, lt_scores *scores, GError **error)
 {
     g_auto(lt_paired_rows) rows = {0};
     g_auto(labelled_rows) truth = {0};
@@ -204,10 +197,10 @@ static bool run(const lt_evaluation_request *request, lt_json *result, GError **
     if (!lt_paired_rows_load(&rows, request, error) || !read_truth(&truth, request, rows.truth, error))
         return false;
     if (rows.run ? !lt_symptom_answers_read(&answers, rows.run, error)
-                 : !lt_symptom_answers_ask(&answers, request, rows.truth, result, error))
+                 : !lt_symptom_answers_ask(&answers, request, rows.truth, scores, error))
         return false;
     keep_labelled_answers(&answers, &truth, request->observer);
-    return add_scores(request, &truth, &answers, lt_json_set_object(result, "scores"), error);
+    return add_scores(request, &truth, &answers, scores, error);
 }
 
 static bool is_answered_by_a_symptom_model(const lt_evaluation_request *request)

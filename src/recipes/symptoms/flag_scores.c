@@ -1,9 +1,7 @@
 /* Every measure here is a share of some of the rows. */
 #include "recipes/symptoms/flag_scores.h"
 
-#include "train/kept.h"
 #include "train/shares.h"
-#include "train/summary.h"
 
 #include <math.h>
 
@@ -14,7 +12,6 @@ typedef struct {
     const lt_flag_truth *truth;
     const lt_symptom_answers *answers;
     const lt_resampling *resampling;
-    lt_pool *pool;
 } scoring;
 
 /* A row, as a measure sees it. */
@@ -88,18 +85,19 @@ static lt_flag named_if_of_kind(const judged_row *row)
 }
 
 /* `cells` has one in every `stride` for this share. */
-static void keep_share(lt_json *owner, const share *kept, const lt_flag *cells, size_t stride, size_t n_rows)
+static void keep_share(lt_summary *owner, const share *kept, const lt_flag *cells, size_t stride,
+                       size_t n_rows)
 {
     g_autofree double *values = g_new(double, n_rows);
     for (size_t i = 0; i < n_rows; i++)
         values[i] = cells[i * stride] == LT_UNKNOWN ? NAN
                     : cells[i * stride] == LT_YES   ? MAX(kept->per, 1)
                                                     : 0;
-    lt_summary_keep_mean(owner, kept->name, values);
+    lt_summary_keep(owner, lt_mean_statistic(kept->name, values, n_rows));
 }
 
 /* Adds measures to a summary or a class. A `threshold` of NAN leaves the flags as they were answered. */
-static void add_shares(const scoring *s, lt_json *owner, const share *shares, size_t n_shares,
+static void add_shares(const scoring *s, lt_summary *owner, const share *shares, size_t n_shares,
                        float threshold, unsigned kind)
 {
     size_t n_rows = s->resampling->n_rows;
@@ -114,7 +112,7 @@ static void add_shares(const scoring *s, lt_json *owner, const share *shares, si
         for (size_t m = 0; m < n_shares; m++)
             cells[i * n_shares + m] = shares[m].cell(&row);
     }
-    g_autofree lt_estimate *estimates = lt_estimate_shares(cells, n_shares, s->resampling, s->pool);
+    g_autofree lt_estimate *estimates = lt_estimate_shares(cells, n_shares, s->resampling);
     for (size_t m = 0; m < n_shares; m++) {
         double per = MAX(shares[m].per, 1);
         lt_estimate e = estimates[m];
@@ -125,16 +123,11 @@ static void add_shares(const scoring *s, lt_json *owner, const share *shares, si
     }
 }
 
-static lt_json *add_summary(const scoring *s, lt_json *scores, const char *name)
+static lt_summary *add_summary(const scoring *s, lt_scores *scores, const char *name)
 {
-    lt_json *summary = lt_summary_new(s->resampling->n_rows, s->resampling->groups);
-    lt_json_set(scores, name, summary);
-    lt_kept_row *rows = g_new(lt_kept_row, s->resampling->n_rows);
+    lt_summary *summary = lt_scores_add(scores, (lt_output_path){name}, s->resampling);
     for (size_t i = 0; i < s->resampling->n_rows; i++)
-        rows[i] = (lt_kept_row){.key = i,
-                                .group = s->resampling->groups ? s->resampling->groups[i] : i,
-                                .truth = s->truth[i].mentioned};
-    lt_summary_keep_rows(summary, rows, s->resampling->n_rows);
+        summary->rows[i].truth = s->truth[i].mentioned;
     return summary;
 }
 
@@ -159,7 +152,7 @@ static truth_counts count_truth(const scoring *s)
 
 static const share reviews = {.name = "reviews_per_1000", .cell = flagged_at_all, .constant = 1, .per = 1000};
 
-static void add_thresholds(const scoring *s, lt_json *summary, const truth_counts *counts)
+static void add_thresholds(const scoring *s, lt_summary *summary, const truth_counts *counts)
 {
     const share shares[] = {
         {.name = counts->has_stances ? "recall_any_stance" : "recall",
@@ -168,27 +161,27 @@ static void add_thresholds(const scoring *s, lt_json *summary, const truth_count
         reviews,
         {.name = "urgent_flagged", .cell = flagged_if_urgent, .constant = 1},
     };
-    lt_json *classes = lt_summary_add_breakdown(summary, "threshold", true);
+    lt_summary *breakdown = lt_summary_add_breakdown(summary, "threshold", true);
     for (size_t i = 0; i < G_N_ELEMENTS(thresholds); i++) {
         char name[LT_NUMBER_SIZE];
         lt_number_format(name, thresholds[i], 2);
-        add_shares(s, lt_summary_add_class(classes, name, s->resampling->n_rows), shares,
+        add_shares(s, lt_summary_add_class(breakdown, name, s->resampling->n_rows), shares,
                    G_N_ELEMENTS(shares) - (counts->n_urgent == 0), thresholds[i], 0);
     }
 }
 
-static void add_kinds(const scoring *s, lt_json *summary, const truth_counts *counts)
+static void add_kinds(const scoring *s, lt_summary *summary, const truth_counts *counts)
 {
     static const share shares[] = {{.name = "recall", .cell = flagged_if_of_kind, .constant = 1},
                                    {.name = "named", .cell = named_if_of_kind, .constant = 1}};
-    lt_json *classes = lt_summary_add_breakdown(summary, "kind", false);
+    lt_summary *breakdown = lt_summary_add_breakdown(summary, "kind", false);
     for (size_t kind = 0; kind < LT_N_KINDS; kind++)
         if (counts->n_of_kind[kind] > 0)
-            add_shares(s, lt_summary_add_class(classes, lt_kind_names[kind], counts->n_of_kind[kind]), shares,
-                       s->answers->has_kinds ? G_N_ELEMENTS(shares) : 1, NAN, 1U << kind);
+            add_shares(s, lt_summary_add_class(breakdown, lt_kind_names[kind], counts->n_of_kind[kind]),
+                       shares, s->answers->has_kinds ? G_N_ELEMENTS(shares) : 1, NAN, 1U << kind);
 }
 
-static void add_flags(const scoring *s, lt_json *summary, const truth_counts *counts)
+static void add_flags(const scoring *s, lt_summary *summary, const truth_counts *counts)
 {
     const share recalls[] = {{.name = "recall", .cell = flagged_if_present, .constant = 1},
                              {.name = "recall_any_stance", .cell = flagged_if_mentioned, .constant = 1}};
@@ -203,17 +196,17 @@ static void add_flags(const scoring *s, lt_json *summary, const truth_counts *co
     add_shares(s, summary, costs, G_N_ELEMENTS(costs), NAN, 0);
 }
 
-void lt_score_flags(lt_json *scores, const lt_flag_truth *truth, const lt_symptom_answers *answers,
-                    const lt_resampling *resampling, lt_pool *pool)
+void lt_score_flags(lt_scores *scores, const lt_flag_truth *truth, const lt_symptom_answers *answers,
+                    const lt_resampling *resampling)
 {
     static const share urgent_shares[] = {
         {.name = "urgent_flagged", .cell = flagged_if_urgent, .constant = 1},
         {.name = "urgent_recall", .cell = urgent_if_urgent, .constant = 1},
         {.name = "urgent_false_alarms", .cell = urgent_if_not, .constant = 1},
     };
-    scoring s = {.truth = truth, .answers = answers, .resampling = resampling, .pool = pool};
+    scoring s = {.truth = truth, .answers = answers, .resampling = resampling};
     truth_counts counts = count_truth(&s);
-    lt_json *summary = add_summary(&s, scores, "suicidal_language");
+    lt_summary *summary = add_summary(&s, scores, "suicidal_language");
     add_flags(&s, summary, &counts);
     if (answers->has_scores)
         add_thresholds(&s, summary, &counts);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "recipes/symptoms/answers.h"
-#include "train/bootstrap.h"
 
 /* What a row's labels say. */
 typedef struct {
@@ -14,5 +13,5 @@ typedef struct {
 } lt_flag_truth;
 
 /* Adds summaries to `scores`. The truth and the answers have a row for each of the resampling's. */
-void lt_score_flags(lt_json *scores, const lt_flag_truth *truth, const lt_symptom_answers *answers,
-                    const lt_resampling *resampling, lt_pool *pool);
+void lt_score_flags(lt_scores *scores, const lt_flag_truth *truth, const lt_symptom_answers *answers,
+                    const lt_resampling *resampling);

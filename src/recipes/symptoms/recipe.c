@@ -185,7 +185,7 @@ static lt_model *train_anew(const lt_train_request *request, lt_dataset *train, 
     if (model && validation->examples->len)
         lt_symptom_model_calibrate(model, validation,
                                    (float)lt_json_get_number(request->settings, "suicidal-threshold", 0),
-                                   record, request->pool);
+                                   request->scores, record, request->pool);
     lt_json *codes = lt_json_set_array(record, "languages");
     for (char **code = languages; *code; code++)
         lt_json_append_text(codes, *code);

@@ -94,10 +94,10 @@ lt_symptom_scores lt_symptom_scores_measure(const lt_dataset *dataset, const lt_
     };
 }
 
-void lt_symptom_scores_write(const lt_symptom_scores *scores, lt_json *record, const char *name)
+void lt_symptom_scores_write(const lt_symptom_scores *scores, const char *name, lt_scores *all,
+                             lt_json *record)
 {
-    lt_json *all = lt_json_get(record, "scores", json_type_object);
-    lt_json *json = lt_json_set_object(all ? all : lt_json_set_object(record, "scores"), name);
+    lt_summary *figures = lt_scores_add(all, (lt_output_path){name}, NULL);
     const struct {
         const char *name;
         double value;
@@ -109,5 +109,6 @@ void lt_symptom_scores_write(const lt_symptom_scores *scores, lt_json *record, c
                    {"calibration_error", scores->calibration_error}};
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         if (!isnan(members[i].value))
-            lt_json_set_number(json, members[i].name, members[i].value, DECIMALS);
+            lt_summary_add_figure(figures, members[i].name, members[i].value, DECIMALS);
+    lt_scores_store(all, record);
 }

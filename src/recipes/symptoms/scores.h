@@ -4,6 +4,7 @@
 #include "jobs/utterance/symptoms.h"
 #include "nn/model.h"
 #include "train/dataset.h"
+#include "train/scores.h"
 
 /* Owned: the findings for each row. */
 lt_findings *lt_symptom_model_findings(const lt_model *model, const lt_dataset *dataset, lt_pool *pool);
@@ -21,5 +22,6 @@ lt_symptom_scores lt_symptom_scores_measure(const lt_dataset *dataset, const lt_
 /* With one threshold for every symptom. */
 double lt_symptom_macro_f1(const lt_dataset *dataset, const lt_findings *findings, double threshold);
 
-/* Adds them to the record's `scores`, under this name. */
-void lt_symptom_scores_write(const lt_symptom_scores *scores, lt_json *record, const char *name);
+/* Adds them to `all` under this name, and stores those in the record. */
+void lt_symptom_scores_write(const lt_symptom_scores *scores, const char *name, lt_scores *all,
+                             lt_json *record);

@@ -1,13 +1,13 @@
 /* Text models, or a run file, against a labelled table. */
 #include "train/evaluation.h"
-#include "train/scores.h"
+#include "train/head_scores.h"
 #include "train/targets.h"
 
 typedef struct {
     const lt_evaluation_request *request;
     lt_paired_rows rows;
     const lt_targets *named; /* by the user */
-    lt_json *scores;
+    lt_scores *scores;
 } job;
 
 static const lt_target *find_named(const job *j, const lt_head *head, bool only_head)
@@ -69,12 +69,20 @@ static bool check_classes(const job *j, const lt_predictor *model, const lt_data
     return true;
 }
 
+static bool is_scored(const lt_scores *scores, const lt_head *head)
+{
+    LT_FOR_EACH (const lt_summary, summary, scores->outputs)
+        if (g_str_equal(summary->path.output, head->name))
+            return true;
+    return false;
+}
+
 static lt_dataset *read_truth_for(const job *j, const lt_predictor *model, bool alone, GError **error)
 {
     g_autoptr(lt_targets) targets = lt_targets_new();
     const lt_heads *heads = model->heads;
     for (const lt_head *head = heads->items; head < heads->items + heads->count; head++) {
-        if (json_object_object_get_ex(j->scores, head->name, NULL)) {
+        if (is_scored(j->scores, head)) {
             lt_fail(error, LT_ERROR_USAGE,
                     "two models give `%s`; `lowtide evaluate compare` sets models side by side", head->name);
             return NULL;
@@ -100,7 +108,7 @@ static lt_dataset *read_truth_for(const job *j, const lt_predictor *model, bool 
     return truth && check_classes(j, model, truth, error) ? g_steal_pointer(&truth) : NULL;
 }
 
-static bool score_models(const job *j, lt_json *result, GError **error)
+static bool score_models(const job *j, GError **error)
 {
     const lt_evaluation_request *request = j->request;
     size_t n_rows = 0;
@@ -119,9 +127,9 @@ static bool score_models(const job *j, lt_json *result, GError **error)
         g_auto(lt_answers) answers = lt_dataset_answer(truth, model, request->pool, request->observer);
         spent_us += g_get_monotonic_time() - started_us;
         n_rows = MAX(n_rows, truth->examples->len);
-        lt_dataset_score_to_compare(truth, &answers, request->seed, request->pool, j->scores);
+        lt_dataset_score(truth, &answers, NULL, request->seed, request->pool, j->scores);
     }
-    lt_evaluation_set_speed(result, n_rows, g_get_monotonic_time() - spent_us);
+    lt_evaluation_set_speed(j->scores, n_rows, g_get_monotonic_time() - spent_us);
     return true;
 }
 
@@ -231,19 +239,18 @@ static bool score_run(const job *j, lt_targets *targets, GError **error)
     g_auto(lt_answers) answers = {0};
     if (!truth || !read_answers(j, views, kept, &answers, error))
         return false;
-    lt_dataset_score_to_compare(truth, &answers, request->seed, request->pool, j->scores);
+    lt_dataset_score(truth, &answers, NULL, request->seed, request->pool, j->scores);
     return true;
 }
 
-static bool run(const lt_evaluation_request *request, lt_json *result, GError **error)
+static bool run(const lt_evaluation_request *request, lt_scores *scores, GError **error)
 {
     g_autoptr(lt_targets) named = lt_targets_from_settings(request->settings, error);
     g_auto(lt_paired_rows) rows = {0};
     if (!named || !lt_paired_rows_load(&rows, request, error))
         return false;
-    job j = {
-        .request = request, .rows = rows, .named = named, .scores = lt_json_set_object(result, "scores")};
-    return request->run ? score_run(&j, named, error) : score_models(&j, result, error);
+    job j = {.request = request, .rows = rows, .named = named, .scores = scores};
+    return request->run ? score_run(&j, named, error) : score_models(&j, error);
 }
 
 const lt_evaluation_kind lt_text_evaluation = {

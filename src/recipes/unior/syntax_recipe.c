@@ -26,6 +26,24 @@ static GPtrArray *read_trees(const char *const *paths, const lt_train_request *r
     return g_steal_pointer(&trees);
 }
 
+static void add_scores(lt_scores *scores, const char *set, const lt_syntax *syntax, const GPtrArray *trees)
+{
+    static const char *const views[LT_N_VIEWS] = {"as_written", "lower_case", "plain"};
+    for (lt_view view = 0; trees->len > 0 && view < LT_N_VIEWS; view++) {
+        lt_syntax_scores found = lt_syntax_score(syntax, trees, view);
+        lt_summary *figures =
+            lt_scores_add(scores, (lt_output_path){.set = set, .output = views[view]}, NULL);
+        lt_summary_add_figure(figures, "words", (double)found.n_words, 0);
+        if (view != LT_VIEW_PLAIN)
+            lt_summary_add_figure(figures, "splitting_f1", found.splitting_f1, 2);
+        lt_summary_add_figure(figures, "upos", found.upos, 2);
+        lt_summary_add_figure(figures, "xpos", found.xpos, 2);
+        lt_summary_add_figure(figures, "lemmas", found.lemmas, 2);
+        lt_summary_add_figure(figures, "uas", found.uas, 2);
+        lt_summary_add_figure(figures, "las", found.las, 2);
+    }
+}
+
 static bool run(const lt_train_request *request, lt_json *record, GError **error)
 {
     g_autoptr(GPtrArray) trees = read_trees((const char *const *)request->data, request, error);
@@ -47,12 +65,9 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
                                  .seed = request->seed};
     g_autoptr(lt_syntax) syntax = lt_syntax_train(trees, &options, request->pool, request->observer);
     lt_json_set_int(lt_json_set_object(record, "data"), "sentences", trees->len);
-    lt_json *scores = lt_json_set_object(record, "scores");
-    for (size_t i = 0; i < G_N_ELEMENTS(held_out); i++) {
-        const GPtrArray *set = sets->pdata[i];
-        if (set->len)
-            lt_json_set(scores, held_out[i], lt_syntax_score(syntax, set));
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(held_out); i++)
+        add_scores(request->scores, held_out[i], syntax, sets->pdata[i]);
+    lt_scores_store(request->scores, record);
     return lt_syntax_save(syntax, request->output, record, error);
 }
 
