@@ -89,5 +89,4 @@ def test_the_served_page_shows_the_last_turns_of_a_crisis_as_urgent(start_server
     page.goto(start_server("lowtide", "serve", "--port=0").url)
     page.locator("#text").fill("".join(f"{speaker}: {text}\n" for speaker, text in CRISIS))
     page.get_by_role("button", name="Analyze").click()
-    page.locator("#queue").wait_for(timeout=60_000)
     assert_the_last_turns_are_urgent(page.get_by_role("tabpanel"))

@@ -16,8 +16,6 @@ DROP = """([name, text]) => {
   document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 
-expect.set_options(timeout=60_000)
-
 
 @pytest.fixture
 def visit(start_server, page):

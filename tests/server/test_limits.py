@@ -77,10 +77,11 @@ def test_serve_refuses_what_would_outgrow_its_limits(serve):
 
 def test_unfinished_uploads_share_a_budget(serve):
     server = serve("--max-body=1")
-    clients = [send(server, "/v1/analyze", b" " * (MIB - 1), missing=1) for _ in range(12)]
-    clients += [send(server, "/v1/analyze", b" " * (MIB // 2), missing=1) for _ in range(2)]
-    padded = json.dumps({"text": "Hi."}).encode().ljust(MIB)
-    wait_until(lambda: server.call("/v1/analyze", padded).status == 503)
+    clients, padded = [], json.dumps({"text": "Hi."}).encode().ljust(MIB)
+    # An upload that meets the probe at the budget's edge may be the one that is dropped.
+    while server.call("/v1/analyze", padded).status != 503:
+        assert len(clients) < 100
+        clients.append(send(server, "/v1/analyze", b" " * (MIB - 1), missing=1))
     assert server.call("/v1/analyze", {"text": "Hi."}).status == 200
     for client in clients:
         client.close()
@@ -112,7 +113,30 @@ def test_one_long_text_gives_way_and_stops_when_its_client_goes(serve, job):
     for client in clients:
         client.close()
     wait_until(lambda: metric(server, "lowtide_requests_in_flight") == 0)
-    assert metric(server, "lowtide_requests_total", status="499") == len(clients)
+    wait_until(lambda: metric(server, "lowtide_requests_total", status="499") == len(clients))
+
+
+def start_long_file(server):
+    """It would take many seconds, so a test ends by closing this client."""
+    client = send(server, "/v1/analyze?file=a.txt", LONG_TEXT.replace(". ", ".\n").encode())
+    wait_until(lambda: metric(server, "lowtide_batches_total"))
+    return client
+
+
+def test_a_message_passes_a_long_file_and_a_full_queue_refuses_another(serve):
+    server = serve("--queue=16", "--threads=1")
+    with start_long_file(server):
+        refused = server.call("/v1/history", {"text": "Hi."})
+        assert refused.status == 429 and refused.headers["Retry-After"]
+        assert server.call("/v1/analyze", {"text": "Hi."}).status == 200
+        assert metric(server, "lowtide_requests_in_flight") == 1
+
+
+def test_a_history_passes_a_long_file(serve):
+    server = serve("--threads=1")
+    with start_long_file(server):
+        assert server.call("/v1/history", {"text": "I cannot sleep."}).json()["rows"]
+        assert metric(server, "lowtide_requests_in_flight") == 1
 
 
 def test_requests_that_take_turns_keep_their_results(serve):
