@@ -76,7 +76,7 @@ static lt_scores *evaluate(lt_evaluation_request *request, const lowtide_setting
     }
     request->models = request->run || models ? models : default_model;
     const lt_evaluation_kind *kind = lt_evaluation_choose(lt_evaluations, name, request, error);
-    return kind ? lt_evaluation_run(kind, request, error) : NULL;
+    return kind ? lt_evaluation_run(kind, *request, error) : NULL;
 }
 
 lowtide_result *lowtide_evaluate(const lowtide_settings *settings, const char *const *paths,

@@ -147,7 +147,7 @@ static bool run_one(cli_call *call, GError **error)
     if (!kind || (j.figures && !claim_figures(call, j.figures, kind, error)) ||
         !(j.writer = cli_open_writer(call, error)))
         return false;
-    g_autoptr(lt_scores) scores = lt_evaluation_run(kind, &j.request, error);
+    g_autoptr(lt_scores) scores = lt_evaluation_run(kind, j.request, error);
     cli_progress_clear();
     return scores && lt_scores_write(j.writer, scores, error) && save_report(call, &j, scores, NULL, error) &&
            (!j.figures || save_figures(call, j.figures, scores, error));

@@ -153,6 +153,6 @@ bool lt_paired_rows_load(lt_paired_rows *rows, const lt_evaluation_request *requ
         if (!rows->run || !pair(rows, request->run, error))
             return false;
     }
-    const char *where = lt_json_get_string(request->settings, "where", NULL);
+    const char *where = lt_setting_text(request->settings, "where");
     return !where || filter(rows, where, request->truth, error);
 }

@@ -22,8 +22,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     const lt_setting *settings[3]; /* tables; kinds may share a setting by name */
-    /* Whether a request without --kind is of this kind. Its settings are still the texts given. NULL: any
-     * request is. */
+    /* Whether a request without --kind is of this kind. NULL: any request is. */
     bool (*fits)(const lt_evaluation_request *request);
     /* Adds the outputs, and the speed where a model ran. `compare` shows all the measures of an output that
      * has six or fewer, and the interval of the first. */

@@ -58,7 +58,7 @@ static size_t embedding_stride(const lt_dataset *dataset)
 static bool add_base_embeddings(const lt_train_request *request, lt_dataset *dataset, GError **error)
 {
     g_autoptr(lt_model) base =
-        lt_model_open(lt_json_get_string(request->settings, "base", NULL), LT_INT8, request->observer, error);
+        lt_model_open(lt_setting_text(request->settings, "base"), LT_INT8, request->observer, error);
     if (!base)
         return false;
     g_autoptr(lt_dataset) sample = lt_dataset_new(&dataset->heads);
@@ -74,7 +74,7 @@ static bool add_base_embeddings(const lt_train_request *request, lt_dataset *dat
 static lt_json *fit(const lt_train_request *request, const lt_finetune_job *job, const lt_model *model,
                     lt_json *record, GError **error)
 {
-    bool narrow = !lt_json_get_bool(request->settings, "fp32", false);
+    bool narrow = !lt_setting_flag(request->settings, "fp32");
     double embedding_weight = job->embedding_weight * (double)embedding_stride(job->train);
     g_autoptr(lt_objective) train = lt_objective_new(
         model, job->train, &(lt_objective_options){job->vary, embedding_weight, narrow}, request->pool);
@@ -122,17 +122,17 @@ lt_model *lt_finetune(const lt_train_request *request, const lt_finetune_job *jo
     if (job->embedding_weight > 0 && !add_base_embeddings(request, job->train, error))
         return NULL;
     lt_adaptation adaptation = {
-        .rank = (int)lt_json_get_int(settings, "lora", 0),
-        .frozen_layers = lt_json_get_int(settings, "freeze", 0),
-        .n_layers = lt_json_get_int(settings, "layers", 0),
-        .mean_pooling = lt_json_get_bool(settings, "mean-pooling", false),
-        .exit_every = lt_json_get_int(settings, "exit-every", 0),
+        .rank = (int)lt_setting_count(settings, "lora"),
+        .frozen_layers = lt_setting_count(settings, "freeze"),
+        .n_layers = job->n_layers,
+        .mean_pooling = lt_setting_flag(settings, "mean-pooling"),
+        .exit_every = job->exit_every,
         .lower_case = job->lower_case,
-        .dropout = lt_json_get_number(settings, "dropout", -1),
-        .head_rate = lt_json_get_number(settings, "head-rate", 1),
+        .dropout = lt_setting_number(settings, "dropout"),
+        .head_rate = lt_setting_number(settings, "head-rate"),
         .seed = request->seed,
     };
-    g_autoptr(lt_model) model = lt_model_start(lt_json_get_string(settings, "base", NULL), &job->train->heads,
+    g_autoptr(lt_model) model = lt_model_start(lt_setting_text(settings, "base"), &job->train->heads,
                                                &adaptation, request->observer, error);
     if (!model)
         return NULL;

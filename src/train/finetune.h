@@ -12,8 +12,9 @@ typedef struct {
     lt_vary vary;                   /* may be NULL */
     double embedding_weight;        /* above 0: keeps the sentence embedding near the base model's */
     double
-        base_share;  /* of the starting weights in the result, which is their average with the trained ones */
-    bool lower_case; /* the model reads every text in lower case */
+        base_share; /* of the starting weights in the result, which is their average with the trained ones */
+    size_t n_layers, exit_every; /* as in lt_adaptation */
+    bool lower_case;             /* the model reads every text in lower case */
 } lt_finetune_job;
 
 /* Gives the trained model, for an lt_runner and for lt_model_save. Adds `data` and `training` to the record.

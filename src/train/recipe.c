@@ -6,10 +6,44 @@
 #include "train/verdict.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 
 const char *lt_setting_option(const lt_setting *setting)
 {
     return setting->option ? setting->option : setting->name;
+}
+
+static lt_json *value_of(const lt_json *settings, const char *name)
+{
+    lt_json *value = NULL;
+    if (!json_object_object_get_ex(settings, name, &value))
+        g_error("there is no setting `%s`", name);
+    return value;
+}
+
+const char *lt_setting_text(const lt_json *settings, const char *name)
+{
+    return json_object_get_string(value_of(settings, name));
+}
+
+char **lt_setting_list(const lt_json *settings, const char *name)
+{
+    return lt_list_split(lt_setting_text(settings, name));
+}
+
+double lt_setting_number(const lt_json *settings, const char *name)
+{
+    return value_of(settings, name) ? json_object_get_double(value_of(settings, name)) : NAN;
+}
+
+size_t lt_setting_count(const lt_json *settings, const char *name)
+{
+    return json_object_get_uint64(value_of(settings, name));
+}
+
+bool lt_setting_flag(const lt_json *settings, const char *name)
+{
+    return json_object_get_boolean(value_of(settings, name));
 }
 
 char *lt_recipe_default(const lt_recipe *recipe, const lt_setting *setting)
@@ -24,16 +58,14 @@ char *lt_recipe_default(const lt_recipe *recipe, const lt_setting *setting)
 
 static bool read_setting(lt_json *settings, const lt_setting *setting, const char *text, GError **error)
 {
-    if (setting->kind >= LT_SETTING_TEXT) {
-        lt_json_set_string(settings, setting->name, text);
-        return true;
-    }
     if (setting->kind == LT_SETTING_FLAG) {
         lt_json_set_bool(settings, setting->name, g_strcmp0(text, "true") == 0);
         return true;
     }
-    if (!text)
+    if (setting->kind >= LT_SETTING_TEXT || !text) {
+        lt_json_set_string(settings, setting->name, text);
         return true;
+    }
     double value;
     lt_range range = {setting->least, setting->most, setting->kind == LT_SETTING_COUNT};
     if (!lt_option_number(lt_setting_option(setting), text, range, &value, error))

@@ -29,6 +29,14 @@ typedef struct {
 
 const char *lt_setting_option(const lt_setting *setting);
 
+/* The value of one of the settings that lt_recipe_settings gave. A name that is not among them is a slip, and
+ * asserts. Without a value, a text is NULL, a list is empty and a number is NAN. */
+const char *lt_setting_text(const lt_json *settings, const char *name);
+char **lt_setting_list(const lt_json *settings, const char *name);
+double lt_setting_number(const lt_json *settings, const char *name);
+size_t lt_setting_count(const lt_json *settings, const char *name);
+bool lt_setting_flag(const lt_json *settings, const char *name);
+
 typedef struct lt_recipe lt_recipe;
 
 typedef struct {
@@ -36,7 +44,7 @@ typedef struct {
     char **data; /* the files or folders given; ends with NULL */
     const char *output;
     uint64_t seed;
-    lt_json *settings; /* every setting by name, checked and typed: read it with lt_json_get_* */
+    lt_json *settings; /* as the model's config will store them; read one with lt_setting_text and the like */
     lt_read_options read;
     lt_pool *pool;
     const lt_observer *observer;

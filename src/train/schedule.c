@@ -21,17 +21,16 @@ lt_schedule lt_schedule_from(const lt_train_request *request, lt_json *record)
 {
     const lt_json *settings = request->settings;
     lt_schedule schedule = {
-        .epochs = lt_json_get_int(settings, "epochs", 1),
-        .batch_size = lt_json_get_int(settings, "batch-size", 1),
-        .patience = lt_json_get_int(settings, "patience", 0),
-        .learning_rate = lt_json_get_number(settings, "learning-rate", 0),
-        .warmup = lt_json_get_number(settings, "warmup", 0),
+        .epochs = lt_setting_count(settings, "epochs"),
+        .batch_size = lt_setting_count(settings, "batch-size"),
+        .patience = lt_setting_count(settings, "patience"),
+        .learning_rate = lt_setting_number(settings, "learning-rate"),
+        .warmup = lt_setting_number(settings, "warmup"),
         .decay = true,
-        .optimizer = {lt_json_get_number(settings, "weight-decay", 0),
-                      lt_json_get_number(settings, "clip", 0)},
+        .optimizer = {lt_setting_number(settings, "weight-decay"), lt_setting_number(settings, "clip")},
         .seed = request->seed,
         .checkpoint = lt_checkpoint_path(request->output),
-        .checkpoint_interval_s = lt_json_get_number(settings, "checkpoint-every", 0),
+        .checkpoint_interval_s = lt_setting_number(settings, "checkpoint-every"),
     };
     json_object_object_del(request->settings, "checkpoint-every"); /* it has no bearing on the model */
     const char *identity = lt_json_text(record);

@@ -97,7 +97,7 @@ static bool find_files(loader *l, GError **error)
                        "%s: holds no table named train, such as train.csv; name the tables themselves",
                        request->data[0]);
     for (size_t set = 0; set < N_SETS; set++) {
-        const char *given = lt_json_get_string(request->settings, set_names[set], NULL);
+        const char *given = set == TRAIN ? NULL : lt_setting_text(request->settings, set_names[set]);
         if (given) {
             g_ptr_array_set_size(l->paths[set], 0);
             g_ptr_array_add(l->paths[set], g_strdup(given));
@@ -182,7 +182,7 @@ static size_t count_folds(double share, size_t n_groups)
 static bool hold_out(loader *l, size_t set, GError **error)
 {
     g_autofree char *option = g_strconcat(set_names[set], "-share", NULL);
-    double share = lt_json_get_number(l->request->settings, option, 0);
+    double share = lt_setting_number(l->request->settings, option);
     if (l->sets[set] || share == 0)
         return true;
     lt_dataset *train = l->sets[TRAIN];
@@ -279,8 +279,8 @@ static bool read_set(loader *l, size_t set, GError **error)
         records ? lt_targets_read_all(l->targets, records, NULL, l->request->observer, error) : NULL;
     if (!l->sets[set])
         return false;
-    for (size_t i = 0;
-         lt_json_get_bool(l->request->settings, "lower-case", false) && i < l->sets[set]->examples->len; i++)
+    for (size_t i = 0; lt_setting_flag(l->request->settings, "lower-case") && i < l->sets[set]->examples->len;
+         i++)
         lt_text_lower(lt_dataset_at(l->sets[set], i)->text);
     if (set != TRAIN)
         warn_of_shared_people(l, set);
@@ -296,8 +296,7 @@ static bool split(loader *l, const lt_split_plan *plan, GError **error)
         sample(l->sets[TRAIN], plan->most_rows, true, request->seed);
     if (!hold_out(l, TEST, error) || !hold_out(l, VALIDATION, error))
         return false;
-    sample(l->sets[TRAIN], &(size_t){lt_json_get_int(request->settings, "max-rows", 0)}, false,
-           request->seed);
+    sample(l->sets[TRAIN], &(size_t){lt_setting_count(request->settings, "max-rows")}, false, request->seed);
     return check_variety(l, "the rows left for training (see --validation-share and --max-rows)", error);
 }
 
@@ -314,7 +313,7 @@ lt_splits *lt_splits_load(const lt_train_request *request, const lt_split_plan *
         !read_set(&l, VALIDATION, error) || !read_set(&l, TEST, error) || !split(&l, plan, error))
         return NULL;
     lt_targets_describe(l.targets, record);
-    lt_json_set_bool(record, "lower_case", lt_json_get_bool(request->settings, "lower-case", false));
+    lt_json_set_bool(record, "lower_case", lt_setting_flag(request->settings, "lower-case"));
     lt_json *data = lt_json_set_object(record, "data");
     for (size_t set = 0; set < N_SETS; set++)
         if (l.sets[set])

@@ -6,13 +6,15 @@
 
 enum { MAX_COLUMNS_LISTED = 12, MAX_LISTED_NAME_BYTES = 40 };
 
+static const char FLAGS[] = "flags";
+
 const lt_setting lt_target_settings[] = {
     {"label", LT_SETTING_LIST, NULL, "Columns with one class a row; NAME=COLUMN renames",
      .placeholder = "COLUMN,..."},
     {"value", LT_SETTING_LIST, NULL, "Columns with a number to predict", .placeholder = "COLUMN,..."},
     {"labels", LT_SETTING_LIST, NULL, "Columns with any number of classes a row, such as `sleep; fatigue`",
      .placeholder = "COLUMN,..."},
-    {"flags", LT_SETTING_LIST, NULL,
+    {FLAGS, LT_SETTING_LIST, NULL,
      "Columns of 0 to 1, or yes and no, that together make one output, `labels`",
      .placeholder = "COLUMN,..."},
     {"tags", LT_SETTING_LIST, NULL, "Columns with a class for each word", .placeholder = "COLUMN,..."},
@@ -146,6 +148,7 @@ static void add_flags(lt_targets *targets, const char *listed)
     }
 }
 
+/* A recipe may offer only some of the settings. */
 lt_targets *lt_targets_from_settings(const lt_json *settings, GError **error)
 {
     g_autoptr(lt_targets) targets = lt_targets_new();
@@ -153,8 +156,8 @@ lt_targets *lt_targets_from_settings(const lt_json *settings, GError **error)
         if (!add_named(targets, lt_target_options[kind], kind,
                        lt_json_get_string(settings, lt_target_options[kind], ""), error))
             return NULL;
-    if (*lt_json_get_string(settings, "flags", ""))
-        add_flags(targets, lt_json_get_string(settings, "flags", ""));
+    if (*lt_json_get_string(settings, FLAGS, ""))
+        add_flags(targets, lt_json_get_string(settings, FLAGS, ""));
     return g_steal_pointer(&targets);
 }
 

@@ -1,6 +1,5 @@
 #include "train/validity.h"
 
-#include "base/values.h"
 #include "train/shares.h"
 
 #include <math.h>
@@ -226,8 +225,9 @@ static bool has_breakdown(const lt_summary *summary, const char *by)
 bool lt_validity_add(lt_scores *scores, const lt_totals *totals, const lt_evaluation_request *request,
                      GError **error)
 {
+    double cutoff = lt_setting_number(request->settings, "cutoff");
     study st = {.totals = totals,
-                .cutoff = lt_json_get_number(request->settings, "cutoff", totals->cutoff),
+                .cutoff = isnan(cutoff) ? totals->cutoff : cutoff,
                 .seed = request->seed,
                 .pool = request->pool};
     if (st.cutoff > totals->most)
@@ -243,7 +243,7 @@ bool lt_validity_add(lt_scores *scores, const lt_totals *totals, const lt_evalua
         add_cutoffs(&st, &all, lt_output_at(scores, 0));
     if (totals->rows[0].wave || !isnan(totals->rows[0].day))
         add_waves(&st, scores);
-    g_auto(GStrv) columns = lt_list_split(lt_json_get_string(request->settings, "by", NULL));
+    g_auto(GStrv) columns = lt_setting_list(request->settings, "by");
     for (char **column = columns; *column; column++) {
         g_auto(lt_subgroups) subgroups = {0};
         if (!lt_subgroups_by_column(&subgroups, totals, *column, error))

@@ -48,10 +48,10 @@ static GPtrArray *choose_labelled(const lt_corpus_request *request)
 
 lt_speech_options lt_corpus_speech_options(const lt_json *settings)
 {
-    return (lt_speech_options){.model = lt_json_get_string(settings, "speech-model", NULL),
-                               .folder = lt_json_get_string(settings, "transcripts", NULL),
-                               .language = lt_json_get_string(settings, "language", NULL),
-                               .n_speakers = (int)lt_json_get_int(settings, "speakers", 0)};
+    return (lt_speech_options){.model = lt_setting_text(settings, "speech-model"),
+                               .folder = lt_setting_text(settings, "transcripts"),
+                               .language = lt_setting_text(settings, "language"),
+                               .n_speakers = (int)lt_setting_count(settings, "speakers")};
 }
 
 lt_study *lt_study_load(const lt_corpus_request *request, GError **error)
@@ -64,9 +64,9 @@ lt_study *lt_study_load(const lt_corpus_request *request, GError **error)
                 ((const lt_interview_files *)request->collection->interviews->pdata[0])->id);
         return NULL;
     }
-    lt_interview_options options = {.speaker = lt_json_get_string(request->settings, "speaker", NULL),
-                                    .interviewer = lt_json_get_string(request->settings, "interviewer", NULL),
-                                    .channel = (int)lt_json_get_int(request->settings, "channel", 0),
+    lt_interview_options options = {.speaker = lt_setting_text(request->settings, "speaker"),
+                                    .interviewer = lt_setting_text(request->settings, "interviewer"),
+                                    .channel = (int)lt_setting_count(request->settings, "channel"),
                                     .sound = request->needs.sound,
                                     .legacy_voice = request->needs.legacy_voice,
                                     .read = request->read,

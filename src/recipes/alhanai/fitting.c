@@ -4,7 +4,7 @@ enum { DOC2VEC_WINDOW = 3, DOC2VEC_MIN_COUNT = 3 };
 
 static bool fit_doc2vec(lt_response_view *view, const lt_fitting *fitting, GError **error)
 {
-    view->with_questions = lt_json_get_bool(fitting->settings, "with-questions", false);
+    view->with_questions = lt_setting_flag(fitting->settings, "with-questions");
     g_autoptr(lt_documents) documents = lt_documents_new();
     for (guint i = 0; i < fitting->study->cases->len; i++) {
         const lt_interview *interview = lt_case_at(fitting->study, i)->interview;
@@ -13,10 +13,10 @@ static bool fit_doc2vec(lt_response_view *view, const lt_fitting *fitting, GErro
             lt_documents_add(documents, text);
         }
     }
-    lt_word2vec_options options = {.dim = lt_json_get_int(fitting->settings, "dimensions", 0),
+    lt_word2vec_options options = {.dim = lt_setting_count(fitting->settings, "dimensions"),
                                    .window = DOC2VEC_WINDOW,
                                    .min_count = DOC2VEC_MIN_COUNT,
-                                   .n_epochs = lt_json_get_int(fitting->settings, "doc2vec-epochs", 0),
+                                   .n_epochs = lt_setting_count(fitting->settings, "doc2vec-epochs"),
                                    .seed = fitting->seed,
                                    .observer = fitting->observer};
     view->doc2vec = lt_doc2vec_fit(documents, &options, fitting->pool, error);

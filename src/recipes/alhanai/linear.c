@@ -12,8 +12,7 @@ typedef struct {
 
 static lt_learner *fit_task(const linear_task *task, const lt_examples *examples, GError **error)
 {
-    double penalty =
-        lt_json_get_number(task->fitting->settings, examples->n_classes ? "penalty" : "ridge", 1);
+    double penalty = lt_setting_number(task->fitting->settings, examples->n_classes ? "penalty" : "ridge");
     return lt_linear_fit(examples, (lt_linear_options){penalty, task->sparse}, task->fitting->pool, error);
 }
 
@@ -98,7 +97,7 @@ bool lt_weighted_fit(lt_interview_model *model, const lt_model_inputs *inputs, c
     g_autofree float *values = lt_cross_validate(&inner, NULL, error);
     if (!values)
         return false;
-    model->least_similarity = lt_json_get_number(fitting->settings, "similarity", 1);
+    model->least_similarity = lt_setting_number(fitting->settings, "similarity");
     model->questions = lt_questions_fit(fitting, model->least_similarity, values, &labels, error);
     return model->questions && lt_context_free_fit(model, inputs, fitting, error);
 }

@@ -26,8 +26,7 @@ static float *fit_sparse_weights(const lt_matrix *rows, const lt_response_labels
                                  const lt_fitting *fitting, GError **error)
 {
     g_autofree float *classes = classes_of(fitting->study, labels->targets, rows->n_rows);
-    lt_linear_options options = {lt_json_get_number(fitting->settings, "selection-penalty", 1),
-                                 .sparse = true};
+    lt_linear_options options = {lt_setting_number(fitting->settings, "selection-penalty"), .sparse = true};
     g_autoptr(lt_learner) learner = lt_linear_fit(
         &(lt_examples){.features = rows, .targets = classes, .n_classes = 2, .weights = labels->weights},
         options, fitting->pool, error);
@@ -77,7 +76,7 @@ bool lt_response_view_select(lt_response_view *view, const lt_matrix *rows, cons
     g_autofree float *weights = fit_sparse_weights(candidates, &labels, fitting, error);
     if (!weights)
         return false;
-    double least = fmax(lt_json_get_number(fitting->settings, "min-correlation", 0),
+    double least = fmax(lt_setting_number(fitting->settings, "min-correlation"),
                         tanh(Z_OF_ONE_PERCENT / sqrt(fmax((double)rows->n_rows - 3, 1))));
     view->width = 0;
     for (size_t j = 0; j < n_varying; j++)

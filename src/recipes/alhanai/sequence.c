@@ -87,8 +87,8 @@ static lt_sequence_network *train_network(const training *t, const lt_sequence_s
     }
     /* Short interviews give one window each, and an epoch would be a single step. */
     schedule.batch_size = MIN(schedule.batch_size, lt_divide_up(task.training.count, LEAST_STEPS_AN_EPOCH));
-    schedule.epochs = lt_json_get_int(fitting->settings, "epochs", 1);
-    schedule.patience = lt_json_get_int(fitting->settings, "patience", 0);
+    schedule.epochs = lt_setting_count(fitting->settings, "epochs");
+    schedule.patience = lt_setting_count(fitting->settings, "patience");
     schedule.seed = fitting->seed;
     schedule.optimizer.clip = GRADIENT_CLIP;
     schedule.optimizer.weight_decay = schedule.optimizer.momentum > 0 ? 0 : ADAM_DECAY;
@@ -101,7 +101,7 @@ static double setting_of(const training *t, size_t branch, const char *name)
 {
     g_autofree char *key =
         g_strconcat(t->model->design->views[branch] == LT_VIEW_VOICE ? "audio-" : "text-", name, NULL);
-    return lt_json_get_number(t->fitting->settings, key, 0);
+    return lt_setting_number(t->fitting->settings, key);
 }
 
 static bool fit_branch(const training *t, size_t index, GError **error)

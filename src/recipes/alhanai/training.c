@@ -3,7 +3,6 @@
 #include "recipes/alhanai/recipes.h"
 
 #include "base/random.h"
-#include "base/values.h"
 #include "jobs/interview/transcriber.h"
 #include "learn/order.h"
 #include "learn/storage.h"
@@ -29,14 +28,15 @@ static bool choose_needs(const lt_train_request *request, const lt_collection *c
             lt_interview_needs_transcribing(collection->interviews->pdata[i], &speech);
     }
     needs->hears_whole = g_strcmp0(speech.model, LT_NO_SPEECH_MODEL) == 0;
-    if (lt_json_get_bool(request->settings, "embedding", false))
-        needs->embedding_model = speech.model && !needs->hears_whole ? speech.model : LT_WHISPER_DEFAULT;
     const lt_interview_design *design = needs->design = lt_interview_design_find(request->recipe->name);
     bool is_ours = lt_design_has_view(design, LT_VIEW_EVIDENCE),
          needs_voice = lt_design_has_view(design, LT_VIEW_VOICE);
+    if (is_ours && lt_setting_flag(request->settings, "embedding"))
+        needs->embedding_model = speech.model && !needs->hears_whole ? speech.model : LT_WHISPER_DEFAULT;
     needs->needs_words =
         is_ours ? 2 * counts[LT_PART_TRANSCRIPT] >= collection->interviews->len : !needs_voice;
-    if (!lt_sound_source_parse(lt_json_get_string(request->settings, "sound", "none"), &needs->sound, error))
+    const char *sound = is_ours || needs_voice ? lt_setting_text(request->settings, "sound") : "none";
+    if (!lt_sound_source_parse(sound, &needs->sound, error))
         return false;
     /* The paper's features are those of the files. Ours need the audio for pauses and rates. */
     size_t n_audio = counts[LT_PART_AUDIO], n_files = counts[LT_PART_COVAREP];
@@ -64,7 +64,7 @@ static lt_outcomes *load_outcomes(const lt_train_request *request, const lt_coll
                                   GError **error)
 {
     g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func((GDestroyNotify)lt_file_ref_free);
-    g_auto(GStrv) paths = lt_list_split(lt_json_get_string(request->settings, "labels", ""));
+    g_auto(GStrv) paths = lt_setting_list(request->settings, "labels");
     for (char **path = paths; *path; path++)
         g_ptr_array_add(named, lt_file_ref_new(*path, NULL));
     const GPtrArray *tables = named->len ? named : collection->label_tables;
@@ -77,8 +77,8 @@ static lt_outcomes *load_outcomes(const lt_train_request *request, const lt_coll
                          "learning from all %u tables of labels; to keep a split apart, name the training "
                          "one with --truth",
                          tables->len);
-    return lt_outcomes_load(tables, lt_json_get_string(request->settings, "outcome", ""),
-                            lt_json_get_string(request->settings, "positive", NULL), &request->read, error);
+    return lt_outcomes_load(tables, lt_setting_text(request->settings, "outcome"),
+                            lt_setting_text(request->settings, "positive"), &request->read, error);
 }
 
 /* Gives the study again with each interview's outcome taken from another. */
@@ -203,7 +203,7 @@ static bool save(const lt_train_request *request, const trial *t, const char *sy
 
 bool lt_interview_train(const lt_train_request *request, lt_json *record, GError **error)
 {
-    size_t n_folds = lt_json_get_int(request->settings, "folds", 0);
+    size_t n_folds = lt_setting_count(request->settings, "folds");
     if (n_folds == 1)
         return lt_fail(error, LT_ERROR_USAGE, "--folds takes 0, or 2 or more");
     lt_corpus_request corpus = {.settings = request->settings,
@@ -218,9 +218,9 @@ bool lt_interview_train(const lt_train_request *request, lt_json *record, GError
     g_autoptr(lt_interview_encoder) encoder = NULL;
     bool reads = lt_design_needs_encoder(corpus.needs.design) &&
                  (corpus.needs.needs_words || corpus.needs.design->method->weigh);
-    if (!outcomes || (reads && !(encoder = lt_interview_encoder_open(
-                                     lt_json_get_string(request->settings, "encoder", NULL), LT_INT8,
-                                     request->pool, request->observer, error))))
+    if (!outcomes ||
+        (reads && !(encoder = lt_interview_encoder_open(lt_setting_text(request->settings, "encoder"),
+                                                        LT_INT8, request->pool, request->observer, error))))
         return false;
     corpus.collection = collection;
     corpus.outcomes = outcomes;
@@ -228,7 +228,7 @@ bool lt_interview_train(const lt_train_request *request, lt_json *record, GError
     g_autoptr(lt_study) study = lt_study_load(&corpus, error);
     if (!study || !describe_data(study, n_folds, record, error))
         return false;
-    if (lt_json_get_bool(request->settings, "shuffle-labels", false))
+    if (lt_setting_flag(request->settings, "shuffle-labels"))
         study = shuffle_outcomes(study, request->seed);
     lt_json_set_string(record, "sound", lt_sound_names[corpus.needs.sound]);
     lt_json_set_int(record, LT_VOICE_VERSION_KEY, LT_VOICE_VERSION);

@@ -111,8 +111,8 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
 {
     lt_json_set_string(record, "language", "en");
     if (request->recipe == &lt_aud_dsm5_recipe) {
-        lt_json_set_number(record, "logit_threshold",
-                           lt_json_get_number(request->settings, "logit-threshold", 0), 9);
+        lt_json_set_number(record, "logit_threshold", lt_setting_number(request->settings, "logit-threshold"),
+                           9);
         lt_json *symptoms = lt_json_set_object(record, "symptom_classes");
         for (size_t i = 0; i < LT_N_SYMPTOMS; i++)
             lt_json_set_string(symptoms, lt_symptom_names[i], class_names[i]);

@@ -71,8 +71,8 @@ static bool run_tuning_fold(void *data, const lt_fold *fold, float *outputs, GEr
     g_autoptr(lt_learner) ridge = fit_ridge(f, fold->settings, train, fold->n_train, error);
     if (!ridge)
         return false;
-    g_autoptr(lt_matrix) features = lt_matrix_select(
-        features_of(f, lt_json_get_string(fold->settings, "pooling", "")), test, fold->n_test);
+    g_autoptr(lt_matrix) features =
+        lt_matrix_select(features_of(f, lt_setting_text(fold->settings, "pooling")), test, fold->n_test);
     g_autofree float *totals = lt_learner_predict(ridge, features, NULL);
     memcpy(outputs, totals, fold->n_test * sizeof *outputs);
     return true;

@@ -1,6 +1,5 @@
 #include "recipes/history/cohort.h"
 
-#include "base/values.h"
 #include "formats/bundles.h"
 #include "recipes/history/measures.h"
 
@@ -24,25 +23,19 @@ const lt_setting lt_symptom_model_settings[] = {
     {0},
 };
 
-static const char *setting(const lt_train_request *request, const char *name)
-{
-    return lt_json_get_string(request->settings, name, NULL);
-}
-
 static bool load_people(lt_cohort *cohort, const lt_train_request *request, lt_people *people, GError **error)
 {
     g_auto(GStrv) files = lt_input_files(request->data, request->observer, error);
-    g_auto(GStrv) given = lt_list_split(setting(request, "truth"));
-    char **truth = *given ? given : files;
+    g_auto(GStrv) given = lt_setting_list(request->settings, "truth");
     if (!files)
         return false;
-    cohort->sheets = lt_sheets_load(truth, cohort->scale, request->settings, &request->read, error);
+    lt_sheet_source truth = lt_sheet_source_from(*given ? given : files, request->settings, &request->read);
+    cohort->sheets = lt_sheets_load(&truth, cohort->scale, error);
     if (!cohort->sheets && !*given && error) {
         g_autofree char *cause = (*error)->message;
         (*error)->message = g_strconcat(cause, "; without --truth, the data must hold the answers", NULL);
     }
-    return cohort->sheets && lt_sheets_read_people(&cohort->sheets, truth, request->settings, people, files,
-                                                   &request->read, error);
+    return cohort->sheets && lt_sheets_read_people(&cohort->sheets, people, files, error);
 }
 
 static const lt_sheet *find_truth(const lt_sheets *sheets, const char *person, const char *wave)
@@ -115,7 +108,7 @@ static bool check_members(const lt_cohort *cohort, size_t n_writers, const lt_ob
     size_t n_labelled = sheets->list->len;
     const char *unit = sheets->has_wave_column ? "waves of people" : "people";
     if (sheets->wave_days)
-        n_labelled = g_hash_table_size(sheets->groups);
+        n_labelled = sheets->people.names->len;
     size_t n_both = sheets->wave_days ? cohort->n_people : cohort->count;
     if (cohort->n_people < LEAST_PEOPLE)
         return lt_fail(error, LT_ERROR_INPUT,
@@ -133,10 +126,12 @@ lt_cohort *lt_cohort_load(const lt_train_request *request, const lt_predictor *s
 {
     g_autoptr(lt_cohort) cohort = g_new0(lt_cohort, 1);
     lt_period period;
-    cohort->scale = lt_scale_load(setting(request, "scale"), error);
-    if (!cohort->scale || !lt_period_parse(&period, NULL, NULL, setting(request, "window"), NULL, error))
+    cohort->scale = lt_scale_load(lt_setting_text(request->settings, "scale"), error);
+    if (!cohort->scale ||
+        !lt_period_parse(&period, NULL, NULL, lt_setting_text(request->settings, "window"), NULL, error))
         return NULL;
-    g_autoptr(lt_people) people = lt_people_new(&(lt_people_options){setting(request, "speaker")});
+    g_autoptr(lt_people) people =
+        lt_people_new(&(lt_people_options){lt_setting_text(request->settings, "speaker")});
     if (!load_people(cohort, request, people, error))
         return NULL;
     g_autoptr(lt_item_detector) detector = lt_item_detector_new(
@@ -164,7 +159,7 @@ void lt_cohort_free(lt_cohort *cohort)
 
 lt_predictor *lt_cohort_open_symptom_model(const lt_train_request *request, lt_json *record, GError **error)
 {
-    const char *name = setting(request, "symptom-model");
+    const char *name = lt_setting_text(request->settings, "symptom-model");
     g_autofree char *whole = name && lt_folder_exists(name) ? g_canonicalize_filename(name, NULL) : NULL;
     lt_json_set_string(record, "symptom_model", whole);
     return lt_predictor_open(name, LT_INT8, request->observer, error);
@@ -215,7 +210,7 @@ bool lt_cohort_describe(const lt_cohort *cohort, lt_cohort_fold method, void *da
     for (size_t i = 0; i < cohort->count; i++)
         pairs[i] = (lt_sheet_pair){cohort->members[i].truth, &sheets[i]};
     lt_json_set(record, "scale", json_object_get(cohort->scale->json));
-    lt_json_set_string(record, "window", setting(request, "window"));
+    lt_json_set_string(record, "window", lt_setting_text(request->settings, "window"));
     lt_json_set_number(record, "spread",
                        lt_spread_fit(totals, cohort->totals, cohort->count, cohort->scale->most), 5);
     lt_json *counts = lt_json_set_object(record, "data");
@@ -225,7 +220,7 @@ bool lt_cohort_describe(const lt_cohort *cohort, lt_cohort_fold method, void *da
                                request->seed, request->pool);
     lt_scores_store(request->scores, record);
     /* A model that is shared should not tell of its maker's folders. */
-    lt_json_set_bool(request->settings, "truth", setting(request, "truth") != NULL);
+    lt_json_set_bool(request->settings, "truth", lt_setting_text(request->settings, "truth") != NULL);
     lt_json_set_string(request->settings, "scale", cohort->scale->name);
     return true;
 }

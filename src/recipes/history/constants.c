@@ -1,6 +1,5 @@
 #include "recipes/history/constants.h"
 
-#include "base/values.h"
 #include "jobs/history/evidence.h"
 
 enum { N_FOLDS = 10, N_HALVINGS = 10, MAX_SWEEPS = 200, N_ADDED_POSTS = 2000, N_DRAWS = 20 };
@@ -132,7 +131,7 @@ static bool add_everyday(lt_people *people, const char *path, const lt_observer 
 static GPtrArray *read_everyday(const lt_train_request *request, const lt_predictor *model,
                                 const lt_scale *scale, GError **error)
 {
-    g_auto(GStrv) paths = lt_list_split(lt_json_get_string(request->settings, "everyday", ""));
+    g_auto(GStrv) paths = lt_setting_list(request->settings, "everyday");
     g_autoptr(lt_people) people = lt_people_new(NULL);
     for (char **path = paths; *path; path++)
         if (!add_everyday(people, *path, request->observer, error))

@@ -17,11 +17,6 @@ static const lt_setting settings[] = {
     {0},
 };
 
-static const char *setting(const lt_evaluation_request *request, const char *name)
-{
-    return lt_json_get_string(request->settings, name, NULL);
-}
-
 static lt_json *config_of_model(const lt_evaluation_request *request)
 {
     return request->models && lt_folder_exists(request->models[0])
@@ -37,7 +32,8 @@ static bool fits(const lt_evaluation_request *request)
     if (json_object_object_get(config, "spread"))
         return true;
     return (!config || json_object_object_get(config, "thresholds")) &&
-           (setting(request, "scale") || setting(request, "item-columns") ||
+           (lt_setting_text(request->settings, "scale") ||
+            lt_setting_text(request->settings, "item-columns") ||
             lt_sheets_guess_scale(request->truth, &request->read));
 }
 
@@ -53,15 +49,15 @@ static lt_sheets *run_model(const lt_evaluation_request *request, lt_history_est
                             lt_sheets **truth, lt_scores *scores, GError **error)
 {
     lt_history_options options = LT_HISTORY_DEFAULTS;
-    if (!lt_period_parse(&options.period, NULL, NULL, setting(request, "window"), NULL, error))
+    if (!lt_period_parse(&options.period, NULL, NULL, lt_setting_text(request->settings, "window"), NULL,
+                         error))
         return NULL;
     gint64 started_us = g_get_monotonic_time();
     g_auto(GStrv) files = lt_input_files(
         *request->data ? request->data : (char *[]){(char *)request->truth, NULL}, request->observer, error);
     g_autoptr(lt_people) people = lt_people_new(NULL);
     g_autoptr(lt_sheets) sheets = lt_sheets_new(lt_history_estimator_scale(estimator));
-    if (!files || !lt_sheets_read_people(truth, (char *[]){(char *)request->truth, NULL}, request->settings,
-                                         people, files, &request->read, error))
+    if (!files || !lt_sheets_read_people(truth, people, files, error))
         return NULL;
     options.wave_days = (*truth)->wave_days;
     if (!lt_history_run(estimator, people, &options, keep_sheets, sheets, error))
@@ -121,8 +117,7 @@ static bool score(const lt_evaluation_request *request, const lt_sheets *truth, 
     if (count < n_known)
         lt_observer_warn(request->observer,
                          "%zu of the %zu %s in the truth have no estimate, and are left out", n_known - count,
-                         n_known,
-                         g_hash_table_size(truth->groups) < truth->list->len ? "questionnaires" : "people");
+                         n_known, truth->people.names->len < truth->list->len ? "questionnaires" : "people");
     lt_summary *summary =
         lt_questionnaire_summarize(scores, (lt_output_path){truth->scale->name}, truth->scale, pairs, count,
                                    request->seed, request->pool);
@@ -139,14 +134,13 @@ static bool run(const lt_evaluation_request *request, lt_scores *scores, GError 
     if (request->models && request->models[1])
         return lt_fail(error, LT_ERROR_USAGE, "give one model; `lowtide evaluate compare` takes several");
     g_autoptr(lt_json) config = config_of_model(request);
-    const char *name = setting(request, "scale");
+    const char *name = lt_setting_text(request->settings, "scale");
     if (!name && !json_object_object_get(config, "scale") &&
         !(name = lt_sheets_guess_scale(request->truth, &request->read)))
         return lt_fail(error, LT_ERROR_USAGE, "%s does not show which questionnaire it answers; give --scale",
                        request->truth);
     lt_history_setup setup = {.model = request->models ? request->models[0] : NULL,
                               .scale = name,
-                              .symptom_model = NULL,
                               .precision = request->precision,
                               .pool = request->pool,
                               .observer = request->observer};
@@ -155,16 +149,17 @@ static bool run(const lt_evaluation_request *request, lt_scores *scores, GError 
     if (!estimator && !loaded)
         return false;
     const lt_scale *scale = estimator ? lt_history_estimator_scale(estimator) : loaded;
-    g_autoptr(lt_sheets) truth = lt_sheets_load((char *[]){(char *)request->truth, NULL}, scale,
-                                                request->settings, &request->read, error);
+    char *truth_paths[] = {(char *)request->truth, NULL}, *run_paths[] = {(char *)request->run, NULL};
+    lt_sheet_source source = lt_sheet_source_from(truth_paths, request->settings, &request->read);
+    source.keeps_fields = lt_setting_text(request->settings, "by") != NULL;
+    g_autoptr(lt_sheets) truth = lt_sheets_load(&source, scale, error);
     if (!truth)
         return false;
-    g_autoptr(lt_sheets) estimates = estimator ? run_model(request, estimator, &truth, scores, error)
-                                               : lt_sheets_load((char *[]){(char *)request->run, NULL}, scale,
-                                                                NULL, &request->read, error);
-    if (estimates && !estimator &&
-        !lt_sheets_fit_run(&truth, (char *[]){(char *)request->truth, NULL}, request->settings, estimates,
-                           &request->read, error))
+    g_autoptr(lt_sheets) estimates =
+        estimator
+            ? run_model(request, estimator, &truth, scores, error)
+            : lt_sheets_load(&(lt_sheet_source){.paths = run_paths, .read = request->read}, scale, error);
+    if (estimates && !estimator && !lt_sheets_fit_run(&truth, estimates, error))
         return false;
     return estimates && score(request, truth, estimates, scores, error);
 }

@@ -91,12 +91,11 @@ static bool find_named_items(const search *s, const char *list, const char *file
 }
 
 bool lt_sheet_columns_find(lt_sheet_columns *found, const lt_record *first, const lt_scale *scale,
-                           const lt_json *settings, GError **error)
+                           const lt_sheet_source *source, GError **error)
 {
     g_autoptr(GHashTable) by_bare_name = index_columns(first);
     const search s = {.scale = scale, .by_bare_name = by_bare_name, .found = found};
-    const char *total_column = lt_json_get_string(settings, "total-column", NULL),
-               *item_columns = lt_json_get_string(settings, "item-columns", NULL);
+    const char *total_column = source->total_column, *item_columns = source->item_columns;
     *found = (lt_sheet_columns){0};
     if (item_columns && !find_named_items(&s, item_columns, first->file, error))
         return false;

@@ -2,10 +2,10 @@
 
 #include "base/values.h"
 #include "io/stream.h"
-#include "recipes/history/sheet_columns.h"
 #include "record/speaker.h"
 #include "record/spelling.h"
 #include "record/words.h"
+#include "train/recipe.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ enum { MANY_ANSWERS = 90 };
 
 typedef struct {
     const lt_scale *scale;
-    const lt_json *settings;
+    const lt_sheet_source *source;
     lt_sheets *sheets;
     bool has_conflict;                 /* two rows of one person and wave differ */
     size_t n_wrong_sums, n_incomplete; /* rows of the file in hand */
@@ -35,14 +35,14 @@ lt_sheets *lt_sheets_new(const lt_scale *scale)
     return g_memdup2(&(lt_sheets){.scale = scale,
                                   .list = g_ptr_array_new_with_free_func(free_sheet),
                                   .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                  .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
+                                  .people = lt_numbering_new()},
                      sizeof(lt_sheets));
 }
 
 void lt_sheets_free(lt_sheets *sheets)
 {
     g_hash_table_unref(sheets->by_key);
-    g_hash_table_unref(sheets->groups);
+    lt_numbering_clear(&sheets->people);
     g_ptr_array_unref(sheets->list);
     g_clear_pointer(&sheets->wave_days, lt_wave_days_free);
     g_free(sheets);
@@ -52,17 +52,6 @@ const lt_sheet *lt_sheets_find(const lt_sheets *sheets, const char *person, cons
 {
     g_autofree char *key = lt_wave_key(person, wave);
     return g_hash_table_lookup(sheets->by_key, key);
-}
-
-static size_t group_of(lt_sheets *sheets, const char *person)
-{
-    g_autofree char *key = lt_name_fold(person);
-    void *group;
-    if (!g_hash_table_lookup_extended(sheets->groups, key, NULL, &group)) {
-        group = GSIZE_TO_POINTER(g_hash_table_size(sheets->groups));
-        g_hash_table_insert(sheets->groups, g_steal_pointer(&key), group);
-    }
-    return GPOINTER_TO_SIZE(group);
 }
 
 /* An option's wording, which survey tools write alone or beside a number of their own; -1 for another text.
@@ -79,21 +68,16 @@ static int find_wording(const lt_item *item, const char *text)
     return -1;
 }
 
-static int first_code(const loader *l)
-{
-    return (int)lt_json_get_int(l->settings, "coded-from", 0);
-}
-
 /* A gap leaves a value of -1. */
 static bool read_answer(loader *l, const lt_item *item, const char *text, lt_answer *answer)
 {
     *answer = (lt_answer){text ? find_wording(item, text) : -1};
     if (answer->value >= 0 || !text || lt_cell_says_nothing(text))
         return true;
-    double number = lt_number_parse(text) - first_code(l);
+    double number = lt_number_parse(text) - l->source->first_code;
     l->n_numbers++;
     l->n_lowest += number == 0;
-    if (first_code(l) == 0 && lt_answer_parse(item, text, answer))
+    if (l->source->first_code == 0 && lt_answer_parse(item, text, answer))
         return true;
     bool is_option = number >= 0 && number <= item->most && number == floor(number);
     *answer = (lt_answer){is_option ? (int)number : -1};
@@ -122,7 +106,8 @@ static bool keep_sheet(loader *l, lt_sheet sheet, const char *file, size_t line,
     }
     sheet.person = known ? known->person : g_strdup(sheet.person);
     sheet.wave = known ? known->wave : g_strdup(sheet.wave);
-    sheet.group = group_of(sheets, sheet.person);
+    g_autofree char *folded = lt_name_fold(sheet.person);
+    sheet.group = lt_numbering_add(&sheets->people, folded);
     if (!known) {
         g_ptr_array_add(sheets->list, known = g_new0(lt_sheet, 1));
         g_hash_table_insert(sheets->by_key, lt_wave_key(sheet.person, sheet.wave), known);
@@ -148,7 +133,8 @@ static bool add_sheet(loader *l, lt_sheet sheet, const char *const *options, con
             return lt_fail_at(error, file, line,
                               "item %zu has no option of the %s, whose answers run from %d to %d; check "
                               "--scale and --coded-from, and leave a missing answer blank",
-                              i + 1, scale->title, first_code(l), first_code(l) + scale->items[i].most);
+                              i + 1, scale->title, l->source->first_code,
+                              l->source->first_code + scale->items[i].most);
         n_answered += sheet.answers[i].value >= 0;
         sheet.answers[i].value = MAX(sheet.answers[i].value, 0);
         sum += sheet.answers[i].value;
@@ -248,23 +234,17 @@ static void read_estimate(const lt_json *row, size_t n_items, lt_sheet *sheet, c
 
 void lt_sheets_add_estimate(lt_sheets *sheets, const lt_questionnaire *estimate)
 {
-    char texts[LT_MAX_ITEMS][LT_OPTION_SIZE];
-    const char *options[LT_MAX_ITEMS] = {0};
+    const lt_total *total = &estimate->total;
     lt_sheet sheet = {.person = estimate->person,
                       .wave = estimate->wave,
                       .day = NAN,
-                      .total = NAN,
-                      .low = NAN,
-                      .high = NAN};
-    if (estimate->total.known) {
-        sheet.low = estimate->total.low;
-        sheet.high = estimate->total.high;
-        for (size_t i = 0; i < sheets->scale->n_items; i++) {
-            lt_answer_format(g_array_index(estimate->items, lt_item_result, i).answer, texts[i]);
-            options[i] = texts[i];
-        }
-    }
-    add_sheet(&(loader){.scale = sheets->scale, .sheets = sheets}, sheet, options, "", 0, NULL);
+                      .total = total->known ? (double)total->value : NAN,
+                      .low = total->low,
+                      .high = total->high,
+                      .has_items = total->known};
+    for (size_t i = 0; total->known && i < sheets->scale->n_items; i++)
+        sheet.answers[i] = g_array_index(estimate->items, lt_item_result, i).answer;
+    keep_sheet(&(loader){.scale = sheets->scale, .sheets = sheets}, sheet, "", 0, NULL);
 }
 
 static bool read_row(loader *l, const lt_sheet_columns *found, const lt_record *record, GError **error)
@@ -281,7 +261,7 @@ static bool read_row(loader *l, const lt_sheet_columns *found, const lt_record *
                       .wave = date ? date : record->wave,
                       .day = day,
                       .total = NAN,
-                      .fields = lt_json_get_string(l->settings, "by", NULL) ? record->fields : NULL};
+                      .fields = l->source->keeps_fields ? record->fields : NULL};
     l->sheets->has_wave_column |= record->wave != NULL;
     if (!lt_record_number(record, "interval_low", &sheet.low, error) ||
         !lt_record_number(record, "interval_high", &sheet.high, error) ||
@@ -295,15 +275,15 @@ static bool read_row(loader *l, const lt_sheet_columns *found, const lt_record *
     return add_sheet(l, sheet, options, record->file, record->line, error);
 }
 
-static bool read_table(loader *l, const char *path, const lt_read_options *options, GError **error)
+static bool read_table(loader *l, const char *path, GError **error)
 {
-    lt_read_options table = lt_answer_table_options(options);
+    lt_read_options table = lt_answer_table_options(&l->source->read);
     table.read_dates = l->sheets->wave_days != NULL;
     table.wave_column = l->sheets->wave_days ? "none" : table.wave_column;
     g_autoptr(lt_reader) reader = lt_reader_open(path, &table, error);
     g_autoptr(lt_record) first = reader ? lt_reader_next(reader, error) : NULL;
     lt_sheet_columns found;
-    if (!first || !lt_sheet_columns_find(&found, first, l->scale, l->settings, error) ||
+    if (!first || !lt_sheet_columns_find(&found, first, l->scale, l->source, error) ||
         !read_row(l, &found, first, error))
         return false;
     for (g_autoptr(GError) fault = NULL;;) {
@@ -315,18 +295,18 @@ static bool read_table(loader *l, const char *path, const lt_read_options *optio
     }
 }
 
-static bool read_file(loader *l, const char *path, const lt_read_options *options, GError **error)
+static bool read_file(loader *l, const char *path, GError **error)
 {
+    const lt_read_options *options = &l->source->read;
     g_autoptr(lt_stream) stream = try_as_text(path, options);
     l->n_wrong_sums = l->n_incomplete = l->n_numbers = l->n_lowest = 0;
-    if (!(count_answers(stream) > 0 ? read_lines(l, stream, path, error)
-                                    : read_table(l, path, options, error)))
+    if (!(count_answers(stream) > 0 ? read_lines(l, stream, path, error) : read_table(l, path, error)))
         return false;
     if (l->n_wrong_sums > 0)
         lt_observer_warn(options->observer,
                          "%s: in %zu rows the total is not the sum of the items; the sum is used", path,
                          l->n_wrong_sums);
-    if (l->n_numbers >= MANY_ANSWERS && l->n_lowest == 0 && first_code(l) == 0)
+    if (l->n_numbers >= MANY_ANSWERS && l->n_lowest == 0 && l->source->first_code == 0)
         lt_observer_warn(options->observer,
                          "%s: no answer is 0; if 1 stands for the lowest, give --coded-from 1", path);
     if (l->n_incomplete > 0)
@@ -336,27 +316,27 @@ static bool read_file(loader *l, const char *path, const lt_read_options *option
     return true;
 }
 
-static bool read_files(loader *l, char *const *paths, const lt_read_options *options, GError **error)
+static bool read_files(loader *l, GError **error)
 {
-    for (; *paths; paths++)
-        if (!read_file(l, *paths, options, error))
+    l->sheets->source = *l->source;
+    for (char *const *path = l->source->paths; *path; path++)
+        if (!read_file(l, *path, error))
             return false;
     return true;
 }
 
-static bool may_have_waves(char *const *paths, const lt_read_options *options)
+static bool may_have_waves(const lt_sheet_source *source)
 {
-    return g_strcmp0(options->wave_column, "none") != 0 && !g_strv_contains((const char *const *)paths, "-");
+    return g_strcmp0(source->read.wave_column, "none") != 0 &&
+           !g_strv_contains((const char *const *)source->paths, "-");
 }
 
 /* Replaces the sheets with ones whose waves are their dates, if they have any. */
-static bool load_by_date(lt_sheets **sheets, char *const *paths, const lt_json *settings,
-                         const lt_read_options *options, GError **error)
+static bool load_by_date(lt_sheets **sheets, const lt_sheet_source *source, GError **error)
 {
     g_autoptr(lt_sheets) dated = lt_sheets_new((*sheets)->scale);
     dated->wave_days = lt_wave_days_new();
-    if (!read_files(&(loader){.scale = dated->scale, .settings = settings, .sheets = dated}, paths, options,
-                    error))
+    if (!read_files(&(loader){.scale = dated->scale, .source = source, .sheets = dated}, error))
         return false;
     bool has_dates = false;
     for (size_t i = 0; i < dated->list->len; i++)
@@ -368,64 +348,66 @@ static bool load_by_date(lt_sheets **sheets, char *const *paths, const lt_json *
     return true;
 }
 
-lt_sheets *lt_sheets_load(char *const *paths, const lt_scale *scale, const lt_json *settings,
-                          const lt_read_options *options, GError **error)
+lt_sheet_source lt_sheet_source_from(char *const *paths, const lt_json *settings, const lt_read_options *read)
+{
+    return (lt_sheet_source){.paths = paths,
+                             .total_column = lt_setting_text(settings, "total-column"),
+                             .item_columns = lt_setting_text(settings, "item-columns"),
+                             .first_code = (int)lt_setting_count(settings, "coded-from"),
+                             .read = *read};
+}
+
+lt_sheets *lt_sheets_load(const lt_sheet_source *source, const lt_scale *scale, GError **error)
 {
     g_autoptr(lt_sheets) sheets = lt_sheets_new(scale);
     g_autoptr(GError) fault = NULL;
-    loader l = {.scale = scale, .settings = settings, .sheets = sheets};
-    if (read_files(&l, paths, options, &fault))
+    loader l = {.scale = scale, .source = source, .sheets = sheets};
+    if (read_files(&l, &fault))
         return g_steal_pointer(&sheets);
-    if (l.has_conflict && !sheets->has_wave_column && may_have_waves(paths, options))
-        return load_by_date(&sheets, paths, settings, options, error) ? g_steal_pointer(&sheets) : NULL;
+    if (l.has_conflict && !sheets->has_wave_column && may_have_waves(source))
+        return load_by_date(&sheets, source, error) ? g_steal_pointer(&sheets) : NULL;
     g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
 }
 
-/* Its warnings were given the first time. */
-static bool load_again_by_date(lt_sheets **truth, char *const *paths, const lt_json *settings,
-                               const lt_read_options *options, GError **error)
+/* Without `by_date` it is read again without dates. Its warnings were given the first time. */
+static bool load_again(lt_sheets **truth, bool by_date, GError **error)
 {
-    lt_read_options quiet = *options;
-    quiet.observer = NULL;
-    return (*truth)->wave_days || !may_have_waves(paths, options) ||
-           load_by_date(truth, paths, settings, &quiet, error);
+    lt_sheet_source again = (*truth)->source;
+    again.read.observer = NULL;
+    again.read.date_column = by_date ? again.read.date_column : "none";
+    return (*truth)->wave_days || !may_have_waves(&again) || load_by_date(truth, &again, error);
 }
 
-bool lt_sheets_read_people(lt_sheets **truth, char *const *paths, const lt_json *settings, lt_people *people,
-                           char *const *files, const lt_read_options *options, GError **error)
+bool lt_sheets_read_people(lt_sheets **truth, lt_people *people, char *const *files, GError **error)
 {
     bool has_wave_column = (*truth)->has_wave_column;
-    lt_read_options writings = *options;
-    writings.wave_column = has_wave_column ? options->wave_column : "none";
+    const char *path = (*truth)->source.paths[0];
+    lt_read_options writings = (*truth)->source.read;
+    writings.wave_column = has_wave_column ? writings.wave_column : "none";
     if (!lt_people_read(people, files, &writings, NULL, error))
         return false;
     if (lt_people_have_waves(people))
         return true;
-    if (!lt_people_have_dates(people) && (*truth)->list->len > g_hash_table_size((*truth)->groups))
+    if (!lt_people_have_dates(people) && (*truth)->list->len > (*truth)->people.names->len)
         return lt_fail(error, LT_ERROR_INPUT,
                        "%s has several questionnaires for a person, but the writings have neither waves nor "
                        "dates; see --wave-column and --date-column",
-                       *paths);
-    bool is_apart = !g_strv_contains((const char *const *)files, *paths);
+                       path);
+    bool is_apart = !g_strv_contains((const char *const *)files, path);
     if (!has_wave_column && !(is_apart && lt_people_have_dates(people)))
         return true;
-    lt_read_options answers = *options;
-    answers.date_column = lt_people_have_dates(people) ? options->date_column : "none";
-    return load_again_by_date(truth, paths, settings, &answers, error);
+    return load_again(truth, lt_people_have_dates(people), error);
 }
 
-bool lt_sheets_fit_run(lt_sheets **truth, char *const *paths, const lt_json *settings, const lt_sheets *run,
-                       const lt_read_options *options, GError **error)
+bool lt_sheets_fit_run(lt_sheets **truth, const lt_sheets *run, GError **error)
 {
     for (size_t i = 0; i < run->list->len; i++) {
         const lt_sheet *estimate = run->list->pdata[i];
         if (lt_sheets_find(*truth, estimate->person, estimate->wave))
             return true;
     }
-    lt_read_options answers = *options;
-    answers.date_column = run->has_wave_column ? options->date_column : "none";
-    return load_again_by_date(truth, paths, settings, &answers, error);
+    return load_again(truth, run->has_wave_column, error);
 }
 
 const char *lt_sheets_guess_scale(const char *path, const lt_read_options *options)

@@ -1,8 +1,9 @@
 /* Filled-in questionnaires: the truth, or a run. */
 #pragma once
 
-#include "formats/reader.h"
+#include "base/numbering.h"
 #include "jobs/history/questionnaire.h"
+#include "recipes/history/sheet_columns.h"
 
 typedef struct {
     char *person;
@@ -13,14 +14,15 @@ typedef struct {
     double low, high; /* of a run's interval, or NAN */
     bool has_items;   /* every item is answered, and `total` is their sum */
     lt_answer answers[LT_MAX_ITEMS];
-    lt_json *fields; /* its row of a table, if the settings have `by`; else NULL */
+    lt_json *fields; /* its row of a table, if the source keeps them; else NULL */
 } lt_sheet;
 
 typedef struct {
     const lt_scale *scale; /* borrowed */
     GPtrArray *list;       /* lt_sheet, one for each person and wave, in order */
     GHashTable *by_key;    /* by lt_wave_key */
-    GHashTable *groups;    /* each person's number, by lt_name_fold */
+    lt_numbering people;   /* by lt_name_fold */
+    lt_sheet_source source;
     bool has_wave_column;
     lt_wave_days *wave_days; /* where dates make the waves; else NULL */
 } lt_sheets;
@@ -40,21 +42,22 @@ void lt_sheets_add_estimate(lt_sheets *sheets, const lt_questionnaire *estimate)
         "coded-from", LT_SETTING_COUNT, "0", "The number for an item's lowest answer: 0 or 1", .most = 1   \
     }
 
+/* From settings with those rows. */
+lt_sheet_source lt_sheet_source_from(char *const *paths, const lt_json *settings,
+                                     const lt_read_options *read);
+
 /* Reads eRisk's truth and run files, what `lowtide history` writes, and tables with a person and the items or
  * a total. A person and wave may have many rows, if their answers agree. Without a wave column, answers that
- * differ are told apart by their dates. `settings` has those of LT_SHEET_SETTINGS, or is NULL. */
-lt_sheets *lt_sheets_load(char *const *paths, const lt_scale *scale, const lt_json *settings,
-                          const lt_read_options *options, GError **error);
+ * differ are told apart by their dates. */
+lt_sheets *lt_sheets_load(const lt_sheet_source *source, const lt_scale *scale, GError **error);
 void lt_sheets_free(lt_sheets *sheets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_sheets, lt_sheets_free)
 
 /* Reads the writings that go with the truth. A wave column counts if both have one. Otherwise the dates of a
- * truth that is apart from the writings make its waves, so it may be loaded again, from `paths`. */
-bool lt_sheets_read_people(lt_sheets **truth, char *const *paths, const lt_json *settings, lt_people *people,
-                           char *const *files, const lt_read_options *options, GError **error);
+ * truth that is apart from the writings make its waves, so it may be loaded again. */
+bool lt_sheets_read_people(lt_sheets **truth, lt_people *people, char *const *files, GError **error);
 /* Likewise for a run, whose waves may be the dates of the truth. */
-bool lt_sheets_fit_run(lt_sheets **truth, char *const *paths, const lt_json *settings, const lt_sheets *run,
-                       const lt_read_options *options, GError **error);
+bool lt_sheets_fit_run(lt_sheets **truth, const lt_sheets *run, GError **error);
 
 /* The name of the scale that ships with Lowtide and that a file's columns, or its number of answers, point
  * to; or NULL. */

@@ -35,8 +35,7 @@ static bool add_rehearsal(lt_symptom_adaptation *self, const lt_train_request *r
         return false;
     lt_random random = lt_random_new(request->seed, REHEARSAL_STREAM);
     g_autofree size_t *order = lt_random_permutation(&random, corpus->examples->len);
-    for (size_t i = 0;
-         i < MIN((size_t)lt_json_get_int(request->settings, "rehearsal", 0), corpus->examples->len); i++)
+    for (size_t i = 0; i < MIN(lt_setting_count(request->settings, "rehearsal"), corpus->examples->len); i++)
         lt_dataset_add_copy(self->train, lt_dataset_at(corpus, order[i]));
     lt_symptom_corpus_teach(self->train, self->base, 1, request->pool, request->observer);
     return true;
@@ -85,7 +84,7 @@ static bool add_own(lt_symptom_adaptation *self, const lt_train_request *request
 bool lt_symptom_adaptation_start(lt_symptom_adaptation *self, const lt_train_request *request,
                                  const lt_dataset *own, GError **error)
 {
-    const char *name = lt_json_get_string(request->settings, "base", NULL);
+    const char *name = lt_setting_text(request->settings, "base");
     *self = (lt_symptom_adaptation){.base = lt_model_open(name, LT_INT8, request->observer, error),
                                     .train = lt_dataset_new(&own->heads),
                                     .held_out = lt_dataset_new(&own->heads)};

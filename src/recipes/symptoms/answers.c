@@ -175,8 +175,8 @@ bool lt_symptom_answers_ask(lt_symptom_answers *answers, const lt_evaluation_req
     g_autoptr(lt_analyzer) analyzer =
         models ? lt_analyzer_new((const lt_predictor **)models->pdata, models->len, request->pool, error)
                : NULL;
-    lt_analyze_options options = {.detection.threshold =
-                                      lt_json_get_number(request->settings, "threshold", 0)};
+    double threshold = lt_setting_number(request->settings, "threshold");
+    lt_analyze_options options = {.detection.threshold = isnan(threshold) ? 0 : threshold};
     if (!analyzer || !lt_analyzer_check(analyzer, &options, error))
         return false;
     answers->rows = g_new0(lt_symptom_answer, records->len);

@@ -144,7 +144,7 @@ static void score_symptoms(const lt_evaluation_request *request, const labelled_
                                         .scores = scores,
                                         .choices = choices,
                                         .least_positives =
-                                            lt_json_get_int(request->settings, "least-positives", 1)};
+                                            lt_setting_count(request->settings, "least-positives")};
     lt_summarize_labels(summary, &predictions, lt_symptom_names);
 }
 
@@ -192,7 +192,7 @@ static bool run(const lt_evaluation_request *request, lt_scores *scores, GError 
     g_auto(lt_paired_rows) rows = {0};
     g_auto(labelled_rows) truth = {0};
     g_auto(lt_symptom_answers) answers = {0};
-    if (request->run && lt_json_get_number(request->settings, "threshold", 0) > 0)
+    if (request->run && lt_setting_number(request->settings, "threshold") > 0)
         return lt_fail(error, LT_ERROR_USAGE, "--threshold is for a model; a run file has its flags already");
     if (!lt_paired_rows_load(&rows, request, error) || !read_truth(&truth, request, rows.truth, error))
         return false;

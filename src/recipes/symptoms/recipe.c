@@ -1,6 +1,5 @@
 #include "recipes/symptoms/recipe.h"
 
-#include "base/values.h"
 #include "jobs/utterance/symptoms.h"
 #include "recipes/symptoms/adaptation.h"
 #include "recipes/symptoms/calibration.h"
@@ -51,11 +50,6 @@ static const lt_setting settings[] = {
     {0},
 };
 
-static char **listed_values(const lt_train_request *request, const char *setting)
-{
-    return lt_list_split(lt_json_get_string(request->settings, setting, ""));
-}
-
 static void weigh_heads(lt_dataset *dataset)
 {
     dataset->heads.items[LT_SUICIDAL].weight = SUICIDAL_WEIGHT;
@@ -68,7 +62,7 @@ static void weigh_heads(lt_dataset *dataset)
 
 static lt_model *open_symptom_model(const lt_train_request *request, const char *setting, GError **error)
 {
-    const char *name = lt_json_get_string(request->settings, setting, NULL);
+    const char *name = lt_setting_text(request->settings, setting);
     g_autoptr(lt_model) model = lt_model_open(name, LT_INT8, request->observer, error);
     if (model && !lt_symptom_heads_match(&model->network->heads)) {
         lt_fail(error, LT_ERROR_MODEL, "%s: the %s is not a symptom model", name, setting);
@@ -80,15 +74,15 @@ static lt_model *open_symptom_model(const lt_train_request *request, const char 
 static bool distil(const lt_train_request *request, lt_dataset *train, GHashTable *public_texts,
                    GError **error)
 {
-    const char *name = lt_json_get_string(request->settings, "teacher", NULL);
-    size_t n_unlabelled = lt_json_get_int(request->settings, "unlabelled", 0);
+    const char *name = lt_setting_text(request->settings, "teacher");
+    size_t n_unlabelled = lt_setting_count(request->settings, "unlabelled");
     if (!name)
         return n_unlabelled == 0 || lt_fail(error, LT_ERROR_USAGE, "--unlabelled needs --teacher");
     g_autoptr(lt_model) teacher = open_symptom_model(request, "teacher", error);
     if (!teacher)
         return false;
     lt_public_texts_add_unlabelled(public_texts, train, n_unlabelled, request->seed);
-    lt_symptom_corpus_teach(train, teacher, lt_json_get_number(request->settings, "teacher-share", 0),
+    lt_symptom_corpus_teach(train, teacher, lt_setting_number(request->settings, "teacher-share"),
                             request->pool, request->observer);
     return true;
 }
@@ -96,8 +90,8 @@ static bool distil(const lt_train_request *request, lt_dataset *train, GHashTabl
 /* After the teacher, who may be no better at telling whose words a quotation holds. */
 static bool frame(const lt_train_request *request, lt_dataset *train, GError **error)
 {
-    const char *path = lt_json_get_string(request->settings, "frames", NULL);
-    return !path || lt_symptom_corpus_add_framed(train, path, lt_json_get_int(request->settings, "framed", 0),
+    const char *path = lt_setting_text(request->settings, "frames");
+    return !path || lt_symptom_corpus_add_framed(train, path, lt_setting_count(request->settings, "framed"),
                                                  request->seed, request->observer, error);
 }
 
@@ -124,8 +118,10 @@ static lt_model *fit(const lt_train_request *request, lt_dataset *train, lt_data
     lt_finetune_job job = {.train = train,
                            .validation = validation,
                            .vary = lt_vary_symptom_example,
-                           .embedding_weight = lt_json_get_number(request->settings, "keep-embedding", 0),
-                           .base_share = lt_json_get_number(request->settings, "base-share", 0),
+                           .embedding_weight = lt_setting_number(request->settings, "keep-embedding"),
+                           .base_share = lt_setting_number(request->settings, "base-share"),
+                           .n_layers = lt_setting_count(request->settings, "layers"),
+                           .exit_every = lt_setting_count(request->settings, "exit-every"),
                            .lower_case = true};
     return lt_finetune(request, &job, record, error);
 }
@@ -133,7 +129,7 @@ static lt_model *fit(const lt_train_request *request, lt_dataset *train, lt_data
 static lt_model *adapt(const lt_train_request *request, const lt_dataset *own, lt_json *record,
                        GError **error)
 {
-    double rate = ADAPTATION_RATE_SHARE * lt_json_get_number(request->settings, "learning-rate", 0);
+    double rate = ADAPTATION_RATE_SHARE * lt_setting_number(request->settings, "learning-rate");
     lt_json_set(request->settings, "learning-rate", json_object_new_double(rate));
     g_auto(lt_symptom_adaptation) adaptation = {0};
     g_autoptr(lt_model) model = lt_symptom_adaptation_start(&adaptation, request, own, error)
@@ -149,16 +145,16 @@ static bool add_rows(const lt_train_request *request, lt_dataset *train, GHashTa
 {
     if (!distil(request, train, public_texts, error) || !frame(request, train, error))
         return false;
-    lt_symptom_corpus_add_joined(train, lt_json_get_int(request->settings, "joined", 0), request->seed);
-    g_auto(GStrv) everyday = listed_values(request, "everyday");
+    lt_symptom_corpus_add_joined(train, lt_setting_count(request->settings, "joined"), request->seed);
+    g_auto(GStrv) everyday = lt_setting_list(request->settings, "everyday");
     return lt_symptom_corpus_add_everyday(train, everyday,
-                                          lt_json_get_int(request->settings, "everyday-rows", 0),
-                                          request->seed, request->observer, error);
+                                          lt_setting_count(request->settings, "everyday-rows"), request->seed,
+                                          request->observer, error);
 }
 
 static bool keep_hard_rows(const lt_train_request *request, lt_dataset *train, GError **error)
 {
-    double share = lt_json_get_number(request->settings, "hard-share", 1);
+    double share = lt_setting_number(request->settings, "hard-share");
     if (share >= 1)
         return true;
     g_autoptr(lt_model) base = open_symptom_model(request, "base", error);
@@ -174,8 +170,8 @@ static bool keep_hard_rows(const lt_train_request *request, lt_dataset *train, G
 static lt_model *train_anew(const lt_train_request *request, lt_dataset *train, GHashTable *public_texts,
                             lt_json *record, GError **error)
 {
-    g_auto(GStrv) validation_paths = listed_values(request, "validation"),
-                  languages = listed_values(request, "languages");
+    g_auto(GStrv) validation_paths = lt_setting_list(request->settings, "validation"),
+                  languages = lt_setting_list(request->settings, "languages");
     g_autoptr(lt_dataset) validation =
         lt_symptom_corpus_load(validation_paths, public_texts, &request->read, error);
     if (!validation || !check_variety(train, request->data[0], error) ||
@@ -184,7 +180,7 @@ static lt_model *train_anew(const lt_train_request *request, lt_dataset *train, 
     lt_model *model = fit(request, train, validation->examples->len ? validation : NULL, record, error);
     if (model && validation->examples->len)
         lt_symptom_model_calibrate(model, validation,
-                                   (float)lt_json_get_number(request->settings, "suicidal-threshold", 0),
+                                   (float)lt_setting_number(request->settings, "suicidal-threshold"),
                                    request->scores, record, request->pool);
     lt_json *codes = lt_json_set_array(record, "languages");
     for (char **code = languages; *code; code++)
@@ -194,13 +190,13 @@ static lt_model *train_anew(const lt_train_request *request, lt_dataset *train, 
 
 static bool is_adaptation(const lt_train_request *request)
 {
-    g_autofree char *base = lt_folder_locate(lt_json_get_string(request->settings, "base", NULL));
-    return lt_folder_exists(base) && lt_json_get_int(request->settings, "rehearsal", 0) > 0;
+    g_autofree char *base = lt_folder_locate(lt_setting_text(request->settings, "base"));
+    return lt_folder_exists(base) && lt_setting_count(request->settings, "rehearsal") > 0;
 }
 
 static bool run(const lt_train_request *request, lt_json *record, GError **error)
 {
-    g_auto(GStrv) public_paths = listed_values(request, "public");
+    g_auto(GStrv) public_paths = lt_setting_list(request->settings, "public");
     g_autoptr(GHashTable) public_texts = lt_public_texts_load(public_paths, request->observer, error);
     g_autoptr(lt_dataset) rows =
         public_texts ? lt_symptom_corpus_load(request->data, public_texts, &request->read, error) : NULL;
@@ -214,8 +210,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
     /* A model that is passed on should not tell of its maker's folders. */
     const char *paths[] = {"validation", "public", "teacher", "frames", "everyday"};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        lt_json_set_bool(request->settings, paths[i],
-                         lt_json_get_string(request->settings, paths[i], NULL) != NULL);
+        lt_json_set_bool(request->settings, paths[i], lt_setting_text(request->settings, paths[i]) != NULL);
     return lt_model_save(model, request->output, record, LT_F16, error);
 }
 

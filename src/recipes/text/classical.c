@@ -24,7 +24,8 @@ static const lt_setting settings[] = {
 
 static const char *learner_name(const lt_train_request *request, const lt_classical_part *p)
 {
-    return lt_json_get_string(request->settings, "learner", p->n_classes ? "logistic" : "ridge");
+    const char *named = lt_setting_text(request->settings, "learner");
+    return named ? named : p->n_classes ? "logistic" : "ridge";
 }
 
 static lt_json *parse_settings(const char *text, GError **error)
@@ -95,7 +96,7 @@ static lt_json *fit_part(const lt_train_request *request, const lt_dataset *trai
                                 .examples = {.features = own, .targets = targets, .n_classes = p->n_classes},
                                 .seed = request->seed,
                                 .pool = request->pool};
-    g_autoptr(lt_json) chosen = lt_json_get_bool(request->settings, "tune", false)
+    g_autoptr(lt_json) chosen = lt_setting_flag(request->settings, "tune")
                                     ? tune(&method, groups, given, request->observer, error)
                                     : json_object_get(given);
     p->learner =
@@ -104,17 +105,17 @@ static lt_json *fit_part(const lt_train_request *request, const lt_dataset *trai
     return p->learner ? g_steal_pointer(&chosen) : NULL;
 }
 
-static lt_matrix *fit_vectorizer(lt_vectorizer **vectorizer, const lt_json *given, const lt_dataset *train,
-                                 GError **error)
+static lt_matrix *fit_vectorizer(lt_vectorizer **vectorizer, const lt_train_request *request,
+                                 const lt_dataset *train, GError **error)
 {
     size_t count = train->examples->len;
     g_autofree const char **texts = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
         texts[i] = lt_dataset_at(train, i)->text;
-    lt_vectorizer_options options = {.bigrams = lt_json_get_bool(given, "bigrams", false),
-                                     .tf_idf = !lt_json_get_bool(given, "counts", false),
-                                     .min_count = lt_json_get_int(given, "min-count", 0),
-                                     .max_terms = lt_json_get_int(given, "max-terms", 0)};
+    lt_vectorizer_options options = {.bigrams = lt_setting_flag(request->settings, "bigrams"),
+                                     .tf_idf = !lt_setting_flag(request->settings, "counts"),
+                                     .min_count = lt_setting_count(request->settings, "min-count"),
+                                     .max_terms = lt_setting_count(request->settings, "max-terms")};
     lt_matrix *rows = NULL;
     *vectorizer = lt_vectorizer_fit(texts, count, &options, &rows, error);
     return rows;
@@ -132,7 +133,7 @@ static bool fit(const lt_train_request *request, const lt_dataset *train, lt_jso
         if (!lt_learner_check(learner_name(request, &parts[i]), parts[i].n_classes > 0, given, error))
             return false;
     g_autoptr(lt_vectorizer) vectorizer = NULL;
-    g_autoptr(lt_matrix) features = fit_vectorizer(&vectorizer, request->settings, train, error);
+    g_autoptr(lt_matrix) features = fit_vectorizer(&vectorizer, request, train, error);
     if (!features)
         return false;
     g_autoptr(lt_tensors) weights = lt_tensors_new();
@@ -154,7 +155,7 @@ static bool fit(const lt_train_request *request, const lt_dataset *train, lt_jso
 
 static bool run(const lt_train_request *request, lt_json *record, GError **error)
 {
-    g_autoptr(lt_json) given = parse_settings(lt_json_get_string(request->settings, "with", ""), error);
+    g_autoptr(lt_json) given = parse_settings(lt_setting_text(request->settings, "with"), error);
     g_autoptr(lt_splits) splits = given ? lt_splits_load(request, NULL, record, error) : NULL;
     return splits && fit(request, splits->train, given, record, error) &&
            lt_splits_score(splits, request, record, error);

@@ -39,11 +39,6 @@ static labelled_windows cut_dataset(const lt_dataset *dataset, const lt_vocabula
             .count = count, .sequences = lt_word_windows_finish(&w), .targets = targets, .weights = weights}};
 }
 
-static size_t count_of(const lt_train_request *request, const char *setting)
-{
-    return lt_json_get_int(request->settings, setting, 0);
-}
-
 static lt_vocabulary *learn_vocabulary(const lt_train_request *request, const lt_dataset *train)
 {
     g_autoptr(lt_vocabulary) all = lt_vocabulary_new();
@@ -51,27 +46,31 @@ static lt_vocabulary *learn_vocabulary(const lt_train_request *request, const lt
     for (size_t i = 0; i < train->examples->len; i++)
         for (const char *text = lt_dataset_at(train, i)->text; lt_word_next(&text, word);)
             lt_vocabulary_add(all, word->str);
-    return lt_vocabulary_prune(all, count_of(request, "min-count"), count_of(request, "max-words"));
+    return lt_vocabulary_prune(all, lt_setting_count(request->settings, "min-count"),
+                               lt_setting_count(request->settings, "max-words"));
 }
 
-/* A recipe lacks the settings of the other reductions, which are then 0. */
 static lt_sequence_shape shape_of(const lt_train_request *request, const lt_vocabulary *vocabulary)
 {
-    return (lt_sequence_shape){
-        .n_words = lt_vocabulary_size(vocabulary) + 1,
-        .n_inputs = count_of(request, "dimensions"),
-        .reduction = *(const lt_reduction *)request->recipe->data,
-        .lstm = {.n_layers = count_of(request, "lstm-layers"),
-                 .n_units = count_of(request, "lstm-units"),
-                 .merge = LT_MERGE_CONCATENATE,
-                 .input_dropout = (float)lt_json_get_number(request->settings, "input-dropout", 0),
-                 .recurrent_dropout = (float)lt_json_get_number(request->settings, "recurrent-dropout", 0)},
-        .convolution = {count_of(request, "filters"), count_of(request, "filter-width")},
-        .dense = {.n_layers = count_of(request, "dense-layers"),
-                  .n_units = count_of(request, "dense-units"),
-                  .activation = LT_RELU,
-                  .dropout = (float)lt_json_get_number(request->settings, "dropout", 0)},
-    };
+    const lt_json *settings = request->settings;
+    lt_sequence_shape shape = {.n_words = lt_vocabulary_size(vocabulary) + 1,
+                               .n_inputs = lt_setting_count(settings, "dimensions"),
+                               .reduction = *(const lt_reduction *)request->recipe->data,
+                               .lstm.merge = LT_MERGE_CONCATENATE,
+                               .dense = {.n_layers = lt_setting_count(settings, "dense-layers"),
+                                         .n_units = lt_setting_count(settings, "dense-units"),
+                                         .activation = LT_RELU,
+                                         .dropout = (float)lt_setting_number(settings, "dropout")}};
+    if (shape.reduction == LT_REDUCE_LSTM) {
+        shape.lstm.n_layers = lt_setting_count(settings, "lstm-layers");
+        shape.lstm.n_units = lt_setting_count(settings, "lstm-units");
+        shape.lstm.input_dropout = (float)lt_setting_number(settings, "input-dropout");
+        shape.lstm.recurrent_dropout = (float)lt_setting_number(settings, "recurrent-dropout");
+    } else if (shape.reduction == LT_REDUCE_CONVOLUTION) {
+        shape.convolution.n_filters = lt_setting_count(settings, "filters");
+        shape.convolution.width = lt_setting_count(settings, "filter-width");
+    }
+    return shape;
 }
 
 static bool fit(const lt_train_request *request, const lt_splits *splits, lt_json *record, GError **error)
@@ -91,7 +90,7 @@ static bool fit(const lt_train_request *request, const lt_splits *splits, lt_jso
     g_auto(lt_schedule) schedule = lt_schedule_from(request, record);
     lt_sequence_task task = {.training = train.examples,
                              .validation = validation.examples,
-                             .narrow = !lt_json_get_bool(request->settings, "fp32", false)};
+                             .narrow = !lt_setting_flag(request->settings, "fp32")};
     lt_json *history =
         lt_sequence_network_train(network, &task, &schedule, request->pool, request->observer, error);
     if (!history)

@@ -53,7 +53,7 @@ static lt_matrix *features_of(const lt_unior_job *job, const lt_space *space, gr
 
 static size_t size_in(const lt_unior_job *job, const lt_json *settings)
 {
-    return job->sizes ? lt_json_get_int(settings, job->system->space->size_name, 0) : 0;
+    return job->sizes ? lt_setting_count(settings, job->system->space->size_name) : 0;
 }
 
 static bool fit_space(const lt_unior_job *job, lt_space *space, group people, size_t size, GError **error)

@@ -33,11 +33,6 @@ static const lt_setting embedding_settings[] = {
     {0},
 };
 
-static const char *setting(const lt_train_request *request, const char *name)
-{
-    return lt_json_get_string(request->settings, name, NULL);
-}
-
 /* An empty list gets an empty item, for the caller to refuse. */
 static char **read_list(const char *text)
 {
@@ -57,7 +52,7 @@ static char **read_learners(const char *text, GError **error)
 
 static lt_json *read_sizes(const lt_train_request *request, const char *name, GError **error)
 {
-    g_auto(GStrv) texts = read_list(setting(request, name));
+    g_auto(GStrv) texts = read_list(lt_setting_text(request->settings, name));
     g_autoptr(lt_json) sizes = json_object_new_array();
     for (char **text = texts; *text; text++) {
         gint64 size = 0;
@@ -74,7 +69,8 @@ static lt_json *read_sizes(const lt_train_request *request, const char *name, GE
 static bool open_embeddings(const lt_train_request *request, lt_self_reader *reader, lt_predictor **encoder,
                             lt_json *record, GError **error)
 {
-    const char *file = setting(request, "word-vectors"), *name = setting(request, "symptom-model");
+    const char *file = lt_setting_text(request->settings, "word-vectors"),
+               *name = lt_setting_text(request->settings, "symptom-model");
     if (file && name)
         return lt_fail(error, LT_ERROR_USAGE, "give --word-vectors or --symptom-model, not both");
     if (file) {
@@ -141,8 +137,8 @@ static bool train(lt_unior_job job, const lt_self_reader *reader, lt_json *recor
 static bool run(const lt_train_request *request, lt_json *record, GError **error)
 {
     const lt_unior_system *system = request->recipe->data;
-    const char *size_name = system->space->size_name, *syntax = setting(request, "syntax");
-    g_auto(GStrv) learners = read_learners(setting(request, "learners"), error);
+    const char *size_name = system->space->size_name, *syntax = lt_setting_text(request->settings, "syntax");
+    g_auto(GStrv) learners = read_learners(lt_setting_text(request->settings, "learners"), error);
     g_autoptr(lt_json) sizes = learners && size_name ? read_sizes(request, size_name, error) : NULL;
     if (!learners || (size_name && !sizes))
         return false;
@@ -158,7 +154,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
                         .system = system,
                         .learners = learners,
                         .sizes = sizes,
-                        .n_folds = lt_json_get_int(request->settings, "folds", 0)};
+                        .n_folds = lt_setting_count(request->settings, "folds")};
     return train(job, &reader, record, error);
 }
 

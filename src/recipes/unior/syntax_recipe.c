@@ -51,7 +51,7 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
         return false;
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(held_out); i++) {
-        const char *paths[] = {lt_json_get_string(request->settings, held_out[i], NULL), NULL};
+        const char *paths[] = {lt_setting_text(request->settings, held_out[i]), NULL};
         GPtrArray *set = read_trees(paths, request, error);
         if (!set)
             return false;
@@ -59,9 +59,9 @@ static bool run(const lt_train_request *request, lt_json *record, GError **error
         json_object_object_del(request->settings,
                                held_out[i]); /* a model does not tell of its maker's folders */
     }
-    lt_syntax_options options = {.n_epochs = lt_json_get_int(request->settings, "epochs", 0),
-                                 .margin = (int)lt_json_get_int(request->settings, "margin", 0),
-                                 .dropout = lt_json_get_number(request->settings, "dropout", 0),
+    lt_syntax_options options = {.n_epochs = lt_setting_count(request->settings, "epochs"),
+                                 .margin = (int)lt_setting_count(request->settings, "margin"),
+                                 .dropout = lt_setting_number(request->settings, "dropout"),
                                  .seed = request->seed};
     g_autoptr(lt_syntax) syntax = lt_syntax_train(trees, &options, request->pool, request->observer);
     lt_json_set_int(lt_json_set_object(record, "data"), "sentences", trees->len);
