@@ -71,8 +71,8 @@ static void run_learner(job *j)
     lt_examples examples = {train, classes->values};
     for (size_t i = 0; i < train->n_rows; i++)
         examples.n_classes = MAX(examples.n_classes, (size_t)classes->values[i] + 1);
-    g_autoptr(lt_learner) learner =
-        lt_learner_fit(j->name + (sparse ? strlen("sparse_") : 0), NULL, &examples, 1, j->pool, &error);
+    g_autoptr(lt_learner) learner = lt_learner_fit(
+        lt_learner_defaults(j->name + (sparse ? strlen("sparse_") : 0)), &examples, 1, j->pool, &error);
     check(learner, error);
     g_autofree float *probabilities = lt_learner_predict(learner, test, j->pool);
     write_matrix(j, &(lt_matrix){test->n_rows, examples.n_classes, probabilities});

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CLASSES = 1, VALUES = 2, MAX_SETTINGS = 6, MAX_CLASSES = 10000 };
+enum { CLASSES = 1, VALUES = 2, MAX_SETTINGS = 6, MAX_TRIALS = 5, MAX_CLASSES = 10000 };
 
 typedef struct {
     const char *name;
@@ -16,33 +16,39 @@ typedef struct {
     bool (*fit)(lt_fitted *model, const lt_fit_job *job, GError **error);
     const lt_fitted_kind *predictor;
     const char *settings[MAX_SETTINGS + 1];
-    const char *grid;
+    const char *tuned;         /* may be NULL */
+    double trials[MAX_TRIALS]; /* its values, up to any 0 */
 } method;
 
 #define COMMON "standardize", "balanced"
 #define FOREST COMMON, "trees", "max_depth", "min_leaf", "feature_share"
-#define C_GRID "{\"c\": [0.01, 0.1, 1, 10, 100]}"
-#define FOREST_GRID "{\"min_leaf\": [1, 3, 10]}"
+#define C_TRIALS              \
+    "c",                      \
+    {                         \
+        0.01, 0.1, 1, 10, 100 \
+    }
+#define LEAF_TRIALS \
+    "min_leaf",     \
+    {               \
+        1, 3, 10    \
+    }
 
 /* clang-format off */
 static const method methods[] = {
-    {"constant", CLASSES | VALUES, lt_fit_constant, &lt_constant_predictor, {COMMON}, "{}"},
-    {"ridge", VALUES, lt_fit_ridge, &lt_softmax_predictor, {COMMON, "alpha"},
-     "{\"alpha\": [1000, 100, 10, 1, 0.1]}"},
-    {"logistic", CLASSES, lt_fit_logistic, &lt_softmax_predictor, {COMMON, "c"}, C_GRID},
-    {"logistic_l1", CLASSES, lt_fit_logistic_l1, &lt_softmax_predictor, {COMMON, "c"}, C_GRID},
-    {"naive_bayes", CLASSES, lt_fit_naive_bayes, &lt_softmax_predictor, {COMMON, "alpha"},
-     "{\"alpha\": [1, 0.1, 0.01]}"},
+    {"constant", CLASSES | VALUES, lt_fit_constant, &lt_constant_predictor, {COMMON}},
+    {"ridge", VALUES, lt_fit_ridge, &lt_softmax_predictor, {COMMON, "alpha"}, "alpha", {1000, 100, 10, 1, 0.1}},
+    {"logistic", CLASSES, lt_fit_logistic, &lt_softmax_predictor, {COMMON, "c"}, C_TRIALS},
+    {"logistic_l1", CLASSES, lt_fit_logistic_l1, &lt_softmax_predictor, {COMMON, "c"}, C_TRIALS},
+    {"naive_bayes", CLASSES, lt_fit_naive_bayes, &lt_softmax_predictor, {COMMON, "alpha"}, "alpha", {1, 0.1, 0.01}},
     {"knn", CLASSES | VALUES, lt_fit_knn, &lt_knn_predictor, {COMMON, "neighbours", "by_distance"},
-     "{\"neighbours\": [25, 11, 5, 1]}"},
-    {"svm", CLASSES | VALUES, lt_fit_svm, &lt_svm_predictor, {COMMON, "c", "gamma", "epsilon"},
-     "{\"c\": [0.1, 1, 10]}"},
+     "neighbours", {25, 11, 5, 1}},
+    {"svm", CLASSES | VALUES, lt_fit_svm, &lt_svm_predictor, {COMMON, "c", "gamma", "epsilon"}, "c", {0.1, 1, 10}},
     {"linear_svm", CLASSES | VALUES, lt_fit_linear_svm, &lt_one_against_rest_predictor,
-     {COMMON, "c", "epsilon"}, "{\"c\": [0.01, 0.1, 1, 10]}"},
+     {COMMON, "c", "epsilon"}, "c", {0.01, 0.1, 1, 10}},
     {"gaussian_process", CLASSES, lt_fit_gaussian_process, &lt_gaussian_process_predictor,
-     {COMMON, "gamma", "amplitude"}, "{\"amplitude\": [1, 4, 16]}"},
-    {"random_forest", CLASSES | VALUES, lt_fit_random_forest, &lt_forest_predictor, {FOREST}, FOREST_GRID},
-    {"extra_trees", CLASSES | VALUES, lt_fit_extra_trees, &lt_forest_predictor, {FOREST}, FOREST_GRID},
+     {COMMON, "gamma", "amplitude"}, "amplitude", {1, 4, 16}},
+    {"random_forest", CLASSES | VALUES, lt_fit_random_forest, &lt_forest_predictor, {FOREST}, LEAF_TRIALS},
+    {"extra_trees", CLASSES | VALUES, lt_fit_extra_trees, &lt_forest_predictor, {FOREST}, LEAF_TRIALS},
 };
 /* clang-format on */
 
@@ -51,10 +57,10 @@ typedef struct {
     size_t offset;
     double fallback, min, max;
     bool whole;
-} setting;
+} known_setting;
 
 #define FIELD(name) #name, offsetof(lt_learner_settings, name)
-static const setting known_settings[] = {
+static const known_setting known_settings[] = {
     {FIELD(standardize), 0, 0, 1, true}, {FIELD(balanced), 0, 0, 1, true},
     {FIELD(alpha), 1, 1e-9, 1e9},        {FIELD(c), 1, 1e-9, 1e9},
     {FIELD(epsilon), 0.1, 0, 1e9},       {FIELD(gamma), 0, 0, 1e9},
@@ -72,11 +78,6 @@ struct lt_learner {
     lt_fitted model;
 };
 
-const char *lt_learner_name_at(size_t index)
-{
-    return index < G_N_ELEMENTS(methods) ? methods[index].name : NULL;
-}
-
 static const method *find_method(const char *name, int task, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -92,51 +93,75 @@ static const method *find_method(const char *name, int task, GError **error)
     return NULL;
 }
 
-static bool read_setting(const setting *known, const lt_json *given, double *value, GError **error)
+static const method *method_named(const char *name)
 {
-    lt_json *member = NULL;
-    if (!json_object_object_get_ex(given, known->name, &member))
-        *value = known->fallback;
-    else if (json_object_is_type(member, json_type_boolean))
-        *value = json_object_get_boolean(member);
-    else
-        *value = lt_json_get_number(given, known->name, NAN);
-    if (*value >= known->min && *value <= known->max && (!known->whole || *value == floor(*value)))
-        return true;
-    return lt_fail(error, LT_ERROR_USAGE, "the setting '%s' must be a %snumber from %g to %g", known->name,
+    const method *found = find_method(name, CLASSES | VALUES, NULL);
+    g_assert(found);
+    return found;
+}
+
+bool lt_learner_check(const char *name, bool classifies, GError **error)
+{
+    return find_method(name, classifies ? CLASSES : VALUES, error);
+}
+
+lt_learner_settings lt_learner_defaults(const char *name)
+{
+    lt_learner_settings settings = {name};
+    for (size_t i = 0; i < G_N_ELEMENTS(known_settings); i++)
+        G_STRUCT_MEMBER(double, &settings, known_settings[i].offset) = known_settings[i].fallback;
+    return settings;
+}
+
+bool lt_learner_set(lt_learner_settings *settings, const char *setting, double value, GError **error)
+{
+    const method *chosen = method_named(settings->name);
+    g_autofree char *names = g_strjoinv(", ", (char **)chosen->settings);
+    if (!g_strv_contains(chosen->settings, setting))
+        return lt_fail(error, LT_ERROR_USAGE, "%s has no setting '%s'; it has %s", chosen->name, setting,
+                       names);
+    const known_setting *known = known_settings;
+    while (!g_str_equal(known->name, setting))
+        known++;
+    G_STRUCT_MEMBER(double, settings, known->offset) = value;
+    return (value >= known->min && value <= known->max && (!known->whole || value == floor(value))) ||
+           lt_fail(error, LT_ERROR_USAGE, "the setting '%s' must be a %snumber from %g to %g", known->name,
                    known->whole ? "whole " : "", known->min, known->max);
 }
 
-static bool read_settings(const method *chosen, const lt_json *given, lt_learner_settings *settings,
-                          GError **error)
+const char *lt_learner_tuned_setting(const char *name)
 {
-    if (given && !json_object_is_type(given, json_type_object))
-        return lt_fail(error, LT_ERROR_USAGE, "a learner's settings must be an object of numbers");
-    for (struct lh_entry *entry = given ? json_object_get_object(given)->head : NULL; entry;
-         entry = entry->next) {
-        if (g_strv_contains(chosen->settings, lh_entry_k(entry)))
-            continue;
-        g_autofree char *names = g_strjoinv(", ", (char **)chosen->settings);
-        return lt_fail(error, LT_ERROR_USAGE, "%s has no setting '%s'; it has %s", chosen->name,
-                       (const char *)lh_entry_k(entry), names);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(known_settings); i++)
-        if (!read_setting(&known_settings[i], given, G_STRUCT_MEMBER_P(settings, known_settings[i].offset),
-                          error))
-            return false;
-    return true;
+    return method_named(name)->tuned;
 }
 
-bool lt_learner_check(const char *name, bool classifies, const lt_json *settings, GError **error)
+size_t lt_learner_count_trials(const char *name)
 {
-    const method *chosen = find_method(name, classifies ? CLASSES : VALUES, error);
-    return chosen && read_settings(chosen, settings, &(lt_learner_settings){0}, error);
+    size_t count = 1;
+    while (count < MAX_TRIALS && method_named(name)->trials[count] > 0)
+        count++;
+    return count;
 }
 
-lt_json *lt_learner_grid(const char *name)
+lt_learner_settings lt_learner_trial(lt_learner_settings settings, size_t trial)
 {
-    const method *chosen = find_method(name, CLASSES | VALUES, NULL);
-    return chosen ? lt_json_parse(chosen->grid, strlen(chosen->grid), NULL) : NULL;
+    const method *chosen = method_named(settings.name);
+    if (chosen->tuned)
+        lt_learner_set(&settings, chosen->tuned, chosen->trials[trial], NULL);
+    return settings;
+}
+
+lt_json *lt_learner_describe_trial(const char *name, size_t trial)
+{
+    const method *chosen = method_named(name);
+    lt_json *json = json_object_new_object();
+    if (chosen->tuned)
+        lt_json_set_number(json, chosen->tuned, chosen->trials[trial], chosen->trials[trial] < 1 ? 9 : 0);
+    return json;
+}
+
+static size_t count_rows(const lt_examples *examples)
+{
+    return examples->rows ? examples->n_rows : examples->features->n_rows;
 }
 
 static bool check_examples(const lt_examples *examples, GError **error)
@@ -145,7 +170,8 @@ static bool check_examples(const lt_examples *examples, GError **error)
         return lt_fail(error, LT_ERROR_INPUT, "there are %zu classes, and the limit is %d; check the labels",
                        examples->n_classes, MAX_CLASSES);
     double total = 0;
-    for (size_t i = 0; i < examples->features->n_rows; i++) {
+    for (size_t place = 0; place < count_rows(examples); place++) {
+        size_t i = examples->rows ? examples->rows[place] : place;
         float target = examples->targets[i], weight = examples->weights ? examples->weights[i] : 1;
         bool is_class = target >= 0 && target < examples->n_classes && target == floorf(target);
         if (examples->n_classes ? !is_class : !isfinite(target))
@@ -158,22 +184,6 @@ static bool check_examples(const lt_examples *examples, GError **error)
     return (total > 0 && examples->features->n_columns > 0) ||
            lt_fail(error, LT_ERROR_INPUT,
                    "there is nothing to learn from; give rows with features and weight");
-}
-
-static const method *accept_request(const char *name, const lt_json *given, const lt_examples *examples,
-                                    lt_learner_settings *settings, GError **error)
-{
-    const method *chosen = find_method(name, examples->n_classes ? CLASSES : VALUES, error);
-    bool usable = chosen && read_settings(chosen, given, settings, error) &&
-                  check_examples(examples, error) &&
-                  (settings->standardize || lt_matrix_check(examples->features, error));
-    return usable ? chosen : NULL;
-}
-
-bool lt_learner_check_examples(const char *name, const lt_json *settings, const lt_examples *examples,
-                               GError **error)
-{
-    return accept_request(name, settings, examples, &(lt_learner_settings){0}, error);
 }
 
 /* Renumbers the targets to leave out classes without rows. */
@@ -216,8 +226,8 @@ static bool fit_weighted_rows(lt_learner *learner, const lt_examples *examples, 
     size_t n_given = examples->features->n_rows, n_rows = 0;
     g_autofree size_t *rows = g_new(size_t, n_given);
     g_autofree float *targets = g_new(float, n_given), *weights = g_new(float, n_given);
-    for (size_t i = 0; i < n_given; i++) {
-        rows[n_rows] = i;
+    for (size_t place = 0; place < count_rows(examples); place++) {
+        size_t i = rows[n_rows] = examples->rows ? examples->rows[place] : place;
         targets[n_rows] = examples->targets[i];
         weights[n_rows] = examples->weights ? examples->weights[i] : 1;
         n_rows += weights[n_rows] > 0;
@@ -239,13 +249,14 @@ static bool fit_weighted_rows(lt_learner *learner, const lt_examples *examples, 
     return method_in_use(learner)->fit(&learner->model, &job, error);
 }
 
-lt_learner *lt_learner_fit(const char *name, const lt_json *settings, const lt_examples *examples,
-                           uint64_t seed, lt_pool *pool, GError **error)
+lt_learner *lt_learner_fit(lt_learner_settings settings, const lt_examples *examples, uint64_t seed,
+                           lt_pool *pool, GError **error)
 {
-    lt_fit_job job = {.seed = seed, .pool = pool};
-    const method *chosen = accept_request(name, settings, examples, &job.settings, error);
-    if (!chosen)
+    const method *chosen = find_method(settings.name, examples->n_classes ? CLASSES : VALUES, error);
+    if (!chosen || !check_examples(examples, error) ||
+        !(settings.standardize || lt_matrix_check(examples->features, error)))
         return NULL;
+    lt_fit_job job = {.settings = settings, .seed = seed, .pool = pool};
     g_autoptr(lt_learner) learner = g_new(lt_learner, 1);
     *learner = (lt_learner){.method = chosen,
                             .n_classes = examples->n_classes,
@@ -256,7 +267,8 @@ lt_learner *lt_learner_fit(const char *name, const lt_json *settings, const lt_e
                                       .n_columns = learner->model.n_parameters,
                                       .values = learner->model.parameters},
                          NULL)) {
-        lt_fail(error, LT_ERROR_INPUT, "%s overflowed on these numbers; set 'standardize' to 1", name);
+        lt_fail(error, LT_ERROR_INPUT, "%s overflowed on these numbers; set 'standardize' to 1",
+                chosen->name);
         return NULL;
     }
     return g_steal_pointer(&learner);
@@ -300,21 +312,12 @@ float *lt_learner_predict(const lt_learner *learner, const lt_matrix *features, 
     return all;
 }
 
-float *lt_learner_coefficients(const lt_learner *learner, size_t class_index)
+float *lt_learner_coefficients(const lt_learner *learner)
 {
-    const lt_fitted_kind *predictor = learner->method->predictor;
-    if (predictor != &lt_softmax_predictor && predictor != &lt_one_against_rest_predictor)
-        return NULL;
     const lt_fitted *model = &learner->model;
-    float *coefficients = g_new0(float, model->n_features);
-    for (size_t c = 0; c < lt_fitted_n_outputs(model) && model->n_classes != 1; c++) {
-        if (model->n_classes > 0 && (size_t)learner->classes[c] != class_index)
-            continue;
-        const float *row = model->parameters + (model->n_classes > 2 ? c : 0) * (model->n_features + 1);
-        for (size_t j = 0; j < model->n_features; j++)
-            coefficients[j] = model->n_classes == 2 && c == 0 ? -row[j] : row[j];
-    }
-    return coefficients;
+    g_assert(learner->n_classes == 2 && learner->method->predictor == &lt_softmax_predictor);
+    return model->n_classes == 2 ? g_memdup2(model->parameters, model->n_features * sizeof(float))
+                                 : g_new0(float, model->n_features);
 }
 
 lt_json *lt_learner_save(const lt_learner *learner, lt_tensors *tensors, const char *prefix)

@@ -24,23 +24,36 @@ typedef struct {
     const float *targets; /* for each row a value, or the index of its class */
     size_t n_classes;     /* 0 for regression; a class that no row has gets probability 0 */
     const float *weights; /* for each row; may be NULL */
+    const size_t *rows;   /* optional: the only ones to learn from, ascending */
+    size_t n_rows;        /* of those */
 } lt_examples;
+
+/* Start from lt_learner_defaults. */
+typedef struct {
+    const char *name;
+    double standardize, balanced;
+    double alpha, c, epsilon, gamma, amplitude;
+    double neighbours, by_distance;
+    double trees, max_depth, min_leaf, feature_share;
+} lt_learner_settings;
 
 typedef struct lt_learner lt_learner;
 
-/* The names in turn; NULL past the last. */
-const char *lt_learner_name_at(size_t index);
-/* Whether there is such a learner for this task, with such settings: ask before preparing data. */
-bool lt_learner_check(const char *name, bool classifies, const lt_json *settings, GError **error);
-/* The same, and whether the examples can be learnt from. A fit checks this too. */
-bool lt_learner_check_examples(const char *name, const lt_json *settings, const lt_examples *examples,
-                               GError **error);
-/* Values worth trying, as {"setting": [values]}, for lt_tune. Owned; NULL for an unknown name. */
-lt_json *lt_learner_grid(const char *name);
+/* Whether there is such a learner for this task: ask before preparing data. A fit checks this too. */
+bool lt_learner_check(const char *name, bool classifies, GError **error);
+lt_learner_settings lt_learner_defaults(const char *name);
+/* Changes a setting that the user has named, if the learner has it and the value is in its range. */
+bool lt_learner_set(lt_learner_settings *settings, const char *setting, double value, GError **error);
 
-/* `settings` is an object of numbers, or NULL for the defaults. */
-lt_learner *lt_learner_fit(const char *name, const lt_json *settings, const lt_examples *examples,
-                           uint64_t seed, lt_pool *pool, GError **error);
+/* For lt_tune: each trial gives the learner's main setting another value that is worth trying. */
+const char *lt_learner_tuned_setting(const char *name); /* NULL for none */
+size_t lt_learner_count_trials(const char *name);
+lt_learner_settings lt_learner_trial(lt_learner_settings settings, size_t trial);
+/* {"setting": value}, for a model's config. */
+lt_json *lt_learner_describe_trial(const char *name, size_t trial);
+
+lt_learner *lt_learner_fit(lt_learner_settings settings, const lt_examples *examples, uint64_t seed,
+                           lt_pool *pool, GError **error);
 void lt_learner_free(lt_learner *learner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_learner, lt_learner_free)
 
@@ -51,9 +64,9 @@ size_t lt_learner_n_classes(const lt_learner *learner);
  * (after a load, check lt_learner_n_features), and finite unless the learner standardizes. */
 float *lt_learner_predict(const lt_learner *learner, const lt_matrix *features, lt_pool *pool);
 
-/* Owned: a linear learner's weight on each feature (as standardized) towards a class, 0 for regression.
- * NULL for other learners. */
-float *lt_learner_coefficients(const lt_learner *learner, size_t class_index);
+/* Owned: the weight of each feature (as standardized) towards the second of a linear learner's two classes.
+ */
+float *lt_learner_coefficients(const lt_learner *learner);
 
 /* As for lt_matrix_save and lt_matrix_load. */
 lt_json *lt_learner_save(const lt_learner *learner, lt_tensors *tensors, const char *prefix);

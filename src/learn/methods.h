@@ -5,13 +5,6 @@
 #include "learn/learner.h"
 
 typedef struct {
-    double standardize, balanced;
-    double alpha, c, epsilon, gamma, amplitude;
-    double neighbours, by_distance;
-    double trees, max_depth, min_leaf, feature_share;
-} lt_learner_settings;
-
-typedef struct {
     lt_examples examples;
     lt_learner_settings settings;
     uint64_t seed;

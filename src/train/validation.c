@@ -3,20 +3,19 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_TRIALS = 10000 };
-
 static size_t count_outputs(const lt_validation *validation)
 {
     return validation->n_outputs ? validation->n_outputs : MAX(validation->plan.n_classes, 1);
 }
 
-static bool run_fold(const lt_validation *validation, const size_t *folds, lt_fold fold, float *outputs,
-                     GError **error)
+/* `rows` has the number by which the method knows each of the plan's rows, or is NULL. */
+static bool run_fold(const lt_validation *validation, const size_t *rows, const size_t *folds, lt_fold fold,
+                     float *outputs, GError **error)
 {
     size_t n_rows = validation->plan.n_rows, width = count_outputs(validation);
     g_autofree size_t *train = g_new(size_t, n_rows), *test = g_new(size_t, n_rows);
     for (size_t i = 0; i < n_rows; i++)
-        *(folds[i] == fold.index ? &test[fold.n_test++] : &train[fold.n_train++]) = i;
+        *(folds[i] == fold.index ? &test[fold.n_test++] : &train[fold.n_train++]) = rows ? rows[i] : i;
     fold.train = train;
     fold.test = test;
     g_autofree float *held_out = g_malloc0_n(fold.n_test, width * sizeof(float));
@@ -24,19 +23,20 @@ static bool run_fold(const lt_validation *validation, const size_t *folds, lt_fo
         g_prefix_error(error, "fold %zu of %zu: ", fold.index + 1, validation->plan.n_folds);
         return false;
     }
-    for (size_t i = 0; i < fold.n_test; i++)
-        memcpy(outputs + test[i] * width, held_out + i * width, width * sizeof(float));
+    for (size_t i = 0, next = 0; i < n_rows; i++)
+        if (folds[i] == fold.index)
+            memcpy(outputs + i * width, held_out + next++ * width, width * sizeof(float));
     return true;
 }
 
-static float *run_trial(const lt_validation *validation, const size_t *folds, const lt_json *settings,
+static float *run_trial(const lt_validation *validation, const size_t *rows, const size_t *folds,
                         size_t trial, size_t n_trials, GError **error)
 {
     size_t n_folds = validation->plan.n_folds;
     g_autofree float *outputs =
         g_malloc_n(validation->plan.n_rows, count_outputs(validation) * sizeof(float));
     for (size_t index = 0; index < n_folds; index++) {
-        if (!run_fold(validation, folds, (lt_fold){index, .settings = settings}, outputs, error))
+        if (!run_fold(validation, rows, folds, (lt_fold){index, .trial = trial}, outputs, error))
             return NULL;
         lt_observer_progress(validation->observer, n_trials > 1 ? "Tuning" : "Cross-validating",
                              trial * n_folds + index + 1, n_trials * n_folds, NULL);
@@ -44,39 +44,10 @@ static float *run_trial(const lt_validation *validation, const size_t *folds, co
     return g_steal_pointer(&outputs);
 }
 
-float *lt_cross_validate(const lt_validation *validation, const lt_json *settings, GError **error)
+float *lt_cross_validate(const lt_validation *validation, GError **error)
 {
     g_autofree size_t *folds = lt_folds_assign(&validation->plan, error);
-    return folds ? run_trial(validation, folds, settings, 0, 1, error) : NULL;
-}
-
-static size_t count_choices(const lt_json *values)
-{
-    return json_object_is_type(values, json_type_array) ? lt_json_length(values) : 1;
-}
-
-/* 0 for a grid that cannot be searched. */
-static size_t count_trials(const lt_json *grid)
-{
-    if (!json_object_is_type(grid, json_type_object))
-        return 0;
-    size_t count = 1;
-    for (struct lh_entry *axis = json_object_get_object(grid)->head; axis; axis = axis->next)
-        count = MIN(count * count_choices(lh_entry_v(axis)), MAX_TRIALS + 1);
-    return count <= MAX_TRIALS ? count : 0;
-}
-
-/* The trial's number is read as digits, one for each setting. */
-static lt_json *settings_of_trial(const lt_json *grid, size_t trial)
-{
-    lt_json *settings = json_object_new_object();
-    json_object_object_foreach (grid, name, values) {
-        bool is_list = json_object_is_type(values, json_type_array);
-        lt_json *value = is_list ? json_object_array_get_idx(values, trial % count_choices(values)) : values;
-        lt_json_set(settings, name, json_object_get(value));
-        trial /= count_choices(values);
-    }
-    return settings;
+    return folds ? run_trial(validation, NULL, folds, 0, 1, error) : NULL;
 }
 
 static double score_outputs(const lt_validation *validation, const float *outputs)
@@ -89,65 +60,45 @@ static double score_outputs(const lt_validation *validation, const float *output
                            validation->metric);
 }
 
-static void record_trial(lt_json *record, lt_json *settings, double score)
+double *lt_tune(const lt_validation *validation, const size_t *rows, size_t count, size_t n_trials,
+                size_t *best, GError **error)
 {
-    lt_json_set(record, "settings", json_object_get(settings));
-    lt_json_set_number(record, "score", score, 6);
-}
-
-lt_json *lt_tune(const lt_validation *validation, const lt_json *grid, GError **error)
-{
-    size_t n_trials = count_trials(grid);
-    if (n_trials == 0) {
-        lt_fail(error, LT_ERROR_USAGE,
-                "a grid must give each setting some values, in at most %d combinations", MAX_TRIALS);
-        return NULL;
+    g_autofree float *targets = g_new(float, count);
+    g_autofree size_t *groups = validation->plan.groups ? g_new(size_t, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        targets[i] = validation->plan.targets[rows ? rows[i] : i];
+        if (groups)
+            groups[i] = validation->plan.groups[rows ? rows[i] : i];
     }
-    g_autofree size_t *folds = lt_folds_assign(&validation->plan, error);
-    if (!folds)
-        return NULL;
-    g_autoptr(lt_json) result = json_object_new_object(), trials = json_object_new_array();
-    double sign = !validation->score && lt_metric_is_loss(validation->metric) ? -1 : 1, best = -INFINITY;
+    lt_validation part = *validation;
+    part.plan.n_rows = count;
+    part.plan.targets = targets;
+    part.plan.groups = groups;
+    g_autofree size_t *folds = lt_folds_assign(&part.plan, error);
+    g_autofree double *scores = g_new(double, n_trials);
+    double sign = !part.score && lt_metric_is_loss(part.metric) ? -1 : 1, top = -INFINITY;
     for (size_t trial = 0; trial < n_trials; trial++) {
-        g_autoptr(lt_json) settings = settings_of_trial(grid, trial);
-        g_autofree float *outputs = run_trial(validation, folds, settings, trial, n_trials, error);
+        g_autofree float *outputs = folds ? run_trial(&part, rows, folds, trial, n_trials, error) : NULL;
         if (!outputs)
             return NULL;
-        double score = score_outputs(validation, outputs);
-        record_trial(lt_json_append_object(trials), settings, score);
-        if (trial == 0 || sign * score > best)
-            record_trial(result, settings, score);
-        best = fmax(best, sign * score);
+        scores[trial] = score_outputs(&part, outputs);
+        if (trial == 0 || sign * scores[trial] > top)
+            *best = trial;
+        top = fmax(top, sign * scores[trial]);
     }
-    lt_json_set(result, "trials", g_steal_pointer(&trials));
-    return g_steal_pointer(&result);
+    return g_steal_pointer(&scores);
 }
 
-static float *select_values(const float *values, const size_t *rows, size_t count)
+bool lt_learner_run_fold(lt_learner_settings settings, lt_examples examples, uint64_t seed, lt_pool *pool,
+                         const lt_fold *fold, float *outputs, GError **error)
 {
-    float *selected = values ? g_new(float, count) : NULL;
-    for (size_t i = 0; i < count && values; i++)
-        selected[i] = values[rows[i]];
-    return selected;
-}
-
-bool lt_learner_run_fold(void *learner_method, const lt_fold *fold, float *outputs, GError **error)
-{
-    const lt_learner_method *method = learner_method;
-    const lt_examples *all = &method->examples;
-    /* Checked whole, so that a message numbers the rows as the caller does. */
-    if (fold->index == 0 && !lt_learner_check_examples(method->name, fold->settings, all, error))
-        return false;
-    g_autoptr(lt_matrix) train = lt_matrix_select(all->features, fold->train, fold->n_train);
-    g_autofree float *targets = select_values(all->targets, fold->train, fold->n_train);
-    g_autofree float *weights = select_values(all->weights, fold->train, fold->n_train);
-    g_autoptr(lt_learner) learner =
-        lt_learner_fit(method->name, fold->settings, &(lt_examples){train, targets, all->n_classes, weights},
-                       method->seed, method->pool, error);
+    examples.rows = fold->train;
+    examples.n_rows = fold->n_train;
+    g_autoptr(lt_learner) learner = lt_learner_fit(settings, &examples, seed, pool, error);
     if (!learner)
         return false;
-    g_autoptr(lt_matrix) test = lt_matrix_select(all->features, fold->test, fold->n_test);
-    g_autofree float *predicted = lt_learner_predict(learner, test, method->pool);
-    memcpy(outputs, predicted, fold->n_test * MAX(all->n_classes, 1) * sizeof(float));
+    g_autoptr(lt_matrix) test = lt_matrix_select(examples.features, fold->test, fold->n_test);
+    g_autofree float *predicted = lt_learner_predict(learner, test, pool);
+    memcpy(outputs, predicted, fold->n_test * MAX(examples.n_classes, 1) * sizeof(float));
     return true;
 }

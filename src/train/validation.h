@@ -11,7 +11,7 @@ typedef struct {
     size_t index;
     const size_t *train, *test; /* row numbers, ascending */
     size_t n_train, n_test;
-    const lt_json *settings; /* the point of the grid being tried, or what lt_cross_validate was given */
+    size_t trial; /* of lt_tune, from 0 */
 } lt_fold;
 
 /* Learns from the training rows and fills outputs [n_test, n_outputs]. Folds run one after another, so the
@@ -30,18 +30,13 @@ typedef struct {
 } lt_validation;
 
 /* Owned: [n_rows, n_outputs], each row's from the fold that held it out. */
-float *lt_cross_validate(const lt_validation *validation, const lt_json *settings, GError **error);
+float *lt_cross_validate(const lt_validation *validation, GError **error);
 
-/* Tries every combination of `grid`, {"setting": [values] or one value}, on the same folds. Gives
- * {"settings": the best, "score": its score, "trials": [{"settings", "score"}]}; the first wins a tie. */
-lt_json *lt_tune(const lt_validation *validation, const lt_json *grid, GError **error);
+/* Tries each of a method's `n_trials` ways, on the same folds of `count` of the plan's rows: those listed, or
+ * with NULL the first. Gives the score of each, owned. The first wins a tie for `best`. */
+double *lt_tune(const lt_validation *validation, const size_t *rows, size_t count, size_t n_trials,
+                size_t *best, GError **error);
 
-/* The method that is one learner on fixed features, with this as its data. */
-typedef struct {
-    const char *name;
-    lt_examples examples;
-    uint64_t seed;
-    lt_pool *pool;
-} lt_learner_method;
-
-bool lt_learner_run_fold(void *learner_method, const lt_fold *fold, float *outputs, GError **error);
+/* For a method that is a learner: fits it on the fold's training rows, and predicts its test rows. */
+bool lt_learner_run_fold(lt_learner_settings settings, lt_examples examples, uint64_t seed, lt_pool *pool,
+                         const lt_fold *fold, float *outputs, GError **error);

@@ -23,7 +23,21 @@ static lt_matrix *to_sparse(const lt_matrix *matrix)
 static lt_learner *try_fit(const char *name, const char *settings, lt_examples examples, GError **error)
 {
     g_autoptr(lt_json) parsed = lt_json_parse(settings, strlen(settings), NULL);
-    return lt_learner_fit(name, parsed, &examples, 1, NULL, error);
+    lt_learner_settings chosen = lt_learner_defaults(name);
+    json_object_object_foreach (parsed, setting, value)
+        if (!lt_learner_set(&chosen, setting, json_object_get_double(value), error))
+            return NULL;
+    return lt_learner_fit(chosen, &examples, 1, NULL, error);
+}
+
+/* All those for a task, as a refusal lists them. */
+static char **learner_names(bool classifies)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_false(lt_learner_check("", classifies, &error));
+    char **names = g_strsplit(strstr(error->message, "constant"), ", ", -1);
+    g_assert_cmpuint(g_strv_length(names), >=, 7);
+    return names;
 }
 
 static float *fit_predict(const char *name, const char *settings, lt_examples examples, const lt_matrix *test)
@@ -75,7 +89,7 @@ static void check_learner(const char *name, size_t n_classes, lt_pool *pool)
         g_assert_cmpfloat(lt_metric_value(&predictions, n_classes ? LT_ACCURACY : LT_R2), >, 0.9);
 
     g_autoptr(lt_learner) threaded =
-        lt_learner_fit(name, NULL, &(lt_examples){sparse, classes, n_classes}, 1, pool, NULL);
+        lt_learner_fit(lt_learner_defaults(name), &(lt_examples){sparse, classes, n_classes}, 1, pool, NULL);
     g_autoptr(lt_tensors) tensors = lt_tensors_new();
     g_autoptr(lt_json) saved = lt_learner_save(threaded, tensors, "item.1");
     tensors = reopen_tensors(tensors);
@@ -87,12 +101,13 @@ static void check_learner(const char *name, size_t n_classes, lt_pool *pool)
 TEST(learn, every_learner_learns_and_repeats_across_threads_and_storage)
 {
     g_autoptr(lt_pool) pool = lt_pool_new(3);
-    for (size_t i = 0; lt_learner_name_at(i); i++)
-        for (size_t n_classes = 0; n_classes <= 3; n_classes += n_classes ? 1 : 2) {
-            g_test_message("%s, %zu classes", lt_learner_name_at(i), n_classes);
-            if (lt_learner_check(lt_learner_name_at(i), n_classes > 0, NULL, NULL))
-                check_learner(lt_learner_name_at(i), n_classes, pool);
+    for (size_t n_classes = 0; n_classes <= 3; n_classes += n_classes ? 1 : 2) {
+        g_auto(GStrv) names = learner_names(n_classes > 0);
+        for (char **name = names; *name; name++) {
+            g_test_message("%s, %zu classes", *name, n_classes);
+            check_learner(*name, n_classes, pool);
         }
+    }
 }
 
 TEST(learn, tiny_samples_with_missing_classes_give_probabilities)
@@ -109,11 +124,10 @@ TEST(learn, tiny_samples_with_missing_classes_give_probabilities)
             classes[i] = 1 + lt_random_below(&random, N_CLASSES - 1);
             weights[i] = i % 4 == 3 ? 0 : exp(2 * lt_random_normal(&random));
         }
-        for (size_t l = 0; lt_learner_name_at(l); l++) {
-            if (!lt_learner_check(lt_learner_name_at(l), true, NULL, NULL))
-                continue;
+        g_auto(GStrv) names = learner_names(true);
+        for (char **name = names; *name; name++) {
             g_autofree float *outputs =
-                fit_predict(lt_learner_name_at(l), trial % 2 ? "{\"balanced\": true}" : "{}",
+                fit_predict(*name, trial % 2 ? "{\"balanced\": true}" : "{}",
                             (lt_examples){features, classes, N_CLASSES, weights}, features);
             for (const float *p = outputs; p < outputs + n_rows * N_CLASSES; p += N_CLASSES) {
                 g_assert_cmpfloat(p[0], ==, 0);
@@ -133,11 +147,10 @@ TEST(learn, weights_decide_between_contradicting_rows)
         weights[i] = i % 2 ? 9 : 1;
     }
     lt_matrix features = {N, 1, values};
-    for (size_t l = 0; lt_learner_name_at(l); l++) {
-        if (!lt_learner_check(lt_learner_name_at(l), true, NULL, NULL))
-            continue;
-        g_autofree float *outputs = fit_predict(lt_learner_name_at(l), "{}",
-                                                (lt_examples){&features, classes, 2, weights}, &features);
+    g_auto(GStrv) names = learner_names(true);
+    for (char **name = names; *name; name++) {
+        g_autofree float *outputs =
+            fit_predict(*name, "{}", (lt_examples){&features, classes, 2, weights}, &features);
         g_assert_cmpfloat_with_epsilon(outputs[1], 0.9, 0.08);
     }
 }
@@ -234,7 +247,7 @@ TEST(learn, the_l1_penalty_drops_useless_features)
     features->values[5] = NAN;
     g_autoptr(lt_learner) learner =
         try_fit("logistic_l1", "{\"c\": 0.1, \"standardize\": 1}", (lt_examples){features, classes, 2}, NULL);
-    g_autofree float *weights = lt_learner_coefficients(learner, 1);
+    g_autofree float *weights = lt_learner_coefficients(learner);
     g_assert_true(weights[0] < 0 && weights[1] > 0);
     assert_floats_near(weights + 2, (float[6]){0}, 6, 0);
 }
@@ -270,9 +283,9 @@ TEST(learn, a_damaged_learner_is_refused_or_harmless)
     g_autoptr(lt_matrix) features = to_sparse(dense);
     lt_random random = lt_random_new(1, 0);
     size_t n_refused = 0;
-    for (size_t l = 0; lt_learner_name_at(l); l++) {
-        g_autoptr(lt_learner) learner =
-            try_fit(lt_learner_name_at(l), "{}", (lt_examples){features, classes, 3}, NULL);
+    g_auto(GStrv) names = learner_names(true);
+    for (char **name = names; *name; name++) {
+        g_autoptr(lt_learner) learner = try_fit(*name, "{}", (lt_examples){features, classes, 3}, NULL);
         for (size_t trial = 0; trial < 40 && learner; trial++) {
             g_autoptr(lt_tensors) tensors = lt_tensors_new();
             g_autoptr(lt_json) saved = lt_learner_save(learner, tensors, "m");

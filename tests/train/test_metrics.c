@@ -128,6 +128,12 @@ TEST(eval, folds_keep_people_whole_and_share_out_a_rare_class)
     assert_contains(error->message, "as many people, and the data has 3");
 }
 
+static bool grow_trees(void *examples, const lt_fold *fold, float *outputs, GError **error)
+{
+    return lt_learner_run_fold(lt_learner_defaults("extra_trees"), *(lt_examples *)examples, 0, NULL, fold,
+                               outputs, error);
+}
+
 TEST(eval, validation_by_person_does_not_reward_recognising_people)
 {
     enum { N_PEOPLE = 40, N = 5 * N_PEOPLE };
@@ -137,32 +143,40 @@ TEST(eval, validation_by_person_does_not_reward_recognising_people)
         values[i] = people[i] = i % N_PEOPLE;
         targets[i] = people[i] % 2;
     }
-    lt_learner_method method = {"extra_trees", {&(lt_matrix){N, 1, values}, targets, 2}};
-    lt_validation validation = {{N, 2, targets, NULL, 4}, lt_learner_run_fold, &method};
-    g_autofree float *leaky = lt_cross_validate(&validation, NULL, NULL);
+    lt_examples examples = {&(lt_matrix){N, 1, values}, targets, 2};
+    lt_validation validation = {{N, 2, targets, NULL, 4}, grow_trees, &examples};
+    g_autofree float *leaky = lt_cross_validate(&validation, NULL);
     g_assert_cmpfloat(lt_metric_value(&(lt_predictions){N, 2, targets, leaky}, LT_ACCURACY), >, 0.95);
     validation.plan.groups = people;
-    g_autofree float *fair = lt_cross_validate(&validation, NULL, NULL);
+    g_autofree float *fair = lt_cross_validate(&validation, NULL);
     g_assert_cmpfloat(lt_metric_value(&(lt_predictions){N, 2, targets, fair}, LT_ACCURACY), <, 0.5);
+}
+
+static bool try_ridge(void *examples, const lt_fold *fold, float *outputs, GError **error)
+{
+    lt_learner_settings ridge = lt_learner_trial(lt_learner_defaults("ridge"), fold->trial);
+    return lt_learner_run_fold(ridge, *(lt_examples *)examples, 0, NULL, fold, outputs, error);
 }
 
 TEST(eval, tuning_tries_the_whole_grid_and_keeps_the_best)
 {
     float targets[60];
     g_autoptr(lt_matrix) features = make_blobs(60, 3, 2, 1, targets);
-    lt_learner_method method = {"ridge", {features, targets}};
-    lt_validation validation = {{60, 0, targets, NULL, 3}, lt_learner_run_fold, &method, .metric = LT_RMSE};
-    const char *text = "{\"alpha\": [1e6, 0.1, 1e3], \"standardize\": [0, 1], \"balanced\": 0}";
-    g_autoptr(lt_json) grid = lt_json_parse(text, strlen(text), NULL);
-    g_autoptr(lt_json) result = lt_tune(&validation, grid, NULL);
-    g_assert_cmpuint(lt_json_length(test_at(result, "trials")), ==, 6);
-    g_assert_cmpfloat(test_number(result, "settings.alpha"), ==, 0.1);
-    g_autoptr(lt_json) usual = lt_learner_grid("ridge");
-    g_autoptr(lt_json) tuned = lt_tune(&validation, usual, NULL);
-    g_assert_cmpfloat(test_number(tuned, "settings.alpha"), <, 100);
+    lt_examples examples = {features, targets};
+    lt_validation validation = {{60, 0, targets, NULL, 3}, try_ridge, &examples, .metric = LT_RMSE};
+    size_t n_trials = lt_learner_count_trials("ridge"), best = 0, rows[50];
+    g_assert_cmpuint(n_trials, ==, 5);
+    for (size_t i = 0; i < 50; i++)
+        rows[i] = 10 + i;
+    targets[9] = NAN; /* which is not among those rows */
+    g_autofree double *errors = lt_tune(&validation, rows, 50, n_trials, &best, NULL);
+    for (size_t trial = 0; trial < n_trials; trial++)
+        g_assert_cmpfloat(errors[best], <=, errors[trial]);
+    g_assert_cmpfloat(errors[best], <, errors[0] / 2);
+    g_assert_cmpfloat(lt_learner_trial(lt_learner_defaults("ridge"), best).alpha, <, 100);
 
     features->values[3 * 41] = NAN;
     g_autoptr(GError) error = NULL;
-    g_assert_null(lt_tune(&validation, usual, &error));
+    g_assert_null(lt_tune(&validation, rows, 50, n_trials, &best, &error));
     assert_contains(error->message, "row 42: feature 1");
 }

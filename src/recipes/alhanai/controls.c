@@ -115,13 +115,10 @@ void lt_controls_score(const lt_controls *controls, const lt_study *study, const
     static const char *const needs[N_CONTROLS] = {"transcripts with the interviewer's words",
                                                   "a `gender` column"};
     for (int control = 0; control < N_CONTROLS; control++) {
-        g_autofree float *values = controls
-                                       ? g_new(float, study->cases->len)
-                                       : lt_cross_validate(&(lt_validation){.plan = *plan,
-                                                                            .method = run_fold,
-                                                                            .data = &(trial){study, control},
-                                                                            .n_outputs = 1},
-                                                           NULL, NULL);
+        lt_validation validation = {
+            .plan = *plan, .method = run_fold, .data = &(trial){study, control}, .n_outputs = 1};
+        g_autofree float *values =
+            controls ? g_new(float, study->cases->len) : lt_cross_validate(&validation, NULL);
         if (controls)
             predict(controls, control, study, values);
         bool answered = values;

@@ -61,18 +61,11 @@ bool lt_pooled_fit(lt_interview_model *model, const lt_model_inputs *inputs, con
 static bool run_inner_fold(void *data, const lt_fold *fold, float *outputs, GError **error)
 {
     const linear_task *task = data;
-    g_autoptr(lt_matrix) train = lt_matrix_select(task->examples.features, fold->train, fold->n_train),
-                         test = lt_matrix_select(task->examples.features, fold->test, fold->n_test);
-    g_autofree float *targets = g_new(float, fold->n_train), *weights = g_new(float, fold->n_train);
-    for (size_t i = 0; i < fold->n_train; i++) {
-        targets[i] = task->examples.targets[fold->train[i]];
-        weights[i] = task->examples.weights[fold->train[i]];
-    }
-    g_autoptr(lt_learner) learner = fit_task(
-        task,
-        &(lt_examples){
-            .features = train, .targets = targets, .n_classes = task->examples.n_classes, .weights = weights},
-        error);
+    lt_examples train = task->examples;
+    train.rows = fold->train;
+    train.n_rows = fold->n_train;
+    g_autoptr(lt_learner) learner = fit_task(task, &train, error);
+    g_autoptr(lt_matrix) test = lt_matrix_select(train.features, fold->test, fold->n_test);
     if (learner)
         lt_linear_predict(learner, test, outputs);
     return learner;
@@ -94,7 +87,7 @@ bool lt_weighted_fit(lt_interview_model *model, const lt_model_inputs *inputs, c
                            .method = run_inner_fold,
                            .data = &task,
                            .n_outputs = 1};
-    g_autofree float *values = lt_cross_validate(&inner, NULL, error);
+    g_autofree float *values = lt_cross_validate(&inner, error);
     if (!values)
         return false;
     model->least_similarity = lt_setting_number(fitting->settings, "similarity");

@@ -30,7 +30,7 @@ static float *fit_sparse_weights(const lt_matrix *rows, const lt_response_labels
     g_autoptr(lt_learner) learner = lt_linear_fit(
         &(lt_examples){.features = rows, .targets = classes, .n_classes = 2, .weights = labels->weights},
         options, fitting->pool, error);
-    return learner ? lt_learner_coefficients(learner, 1) : NULL;
+    return learner ? lt_learner_coefficients(learner) : NULL;
 }
 
 /* The stronger of two correlations with the outcome: that of the feature's drift from an interview's start to

@@ -63,15 +63,12 @@ lt_fold_plan lt_study_plan(const lt_study *study, size_t n_folds, uint64_t seed)
 lt_learner *lt_linear_fit(const lt_examples *examples, lt_linear_options options, lt_pool *pool,
                           GError **error)
 {
-    g_autoptr(lt_json) settings = json_object_new_object();
-    bool classifies = examples->n_classes > 0;
-    lt_json_set_number(settings, classifies ? "c" : "alpha",
-                       classifies ? 1 / options.penalty : options.penalty, 9);
-    lt_json_set_bool(settings, "standardize", options.standardize);
-    return lt_learner_fit(!classifies      ? "ridge"
-                          : options.sparse ? "logistic_l1"
-                                           : "logistic",
-                          settings, examples, 0, pool, error);
+    const char *classifier = options.sparse ? "logistic_l1" : "logistic";
+    lt_learner_settings settings = lt_learner_defaults(examples->n_classes > 0 ? classifier : "ridge");
+    settings.c = 1 / options.penalty;
+    settings.alpha = options.penalty;
+    settings.standardize = options.standardize;
+    return lt_learner_fit(settings, examples, 0, pool, error);
 }
 
 /* With two classes, the other averages say little more, and would push the controls off the screen. */

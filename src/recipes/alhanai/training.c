@@ -158,7 +158,7 @@ static bool cross_validate(trial *t, size_t n_folds, lt_scores *scores, lt_json 
                                 .data = t,
                                 .n_outputs = 1,
                                 .observer = f->observer};
-    g_autofree float *values = lt_cross_validate(&validation, NULL, error);
+    g_autofree float *values = lt_cross_validate(&validation, error);
     if (!values)
         return false;
     lt_study_score(f->study, values, LT_CROSS_VALIDATION, f->seed, f->pool, scores);

@@ -180,7 +180,7 @@ static bool run_fold(void *data, const lt_fold *fold, float *totals, GError **er
         return false;
     for (size_t i = 0; i < fold->n_test; i++) {
         lt_sheet *sheet = &h->sheets[fold->test[i]];
-        *sheet = (lt_sheet){.person = NULL, .total = 0, .low = NAN, .high = NAN, .has_items = true};
+        *sheet = (lt_sheet){.low = NAN, .high = NAN, .has_items = true};
         for (size_t item = 0; item < h->n_items; item++)
             sheet->total += (sheet->answers[item] = answers[i * h->n_items + item]).value;
         totals[i] = (float)sheet->total;
@@ -192,18 +192,12 @@ bool lt_cohort_describe(const lt_cohort *cohort, lt_cohort_fold method, void *da
                         const lt_train_request *request, lt_json *record, GError **error)
 {
     g_autofree lt_sheet *sheets = g_new(lt_sheet, cohort->count);
-    lt_validation validation = {
-        .plan = {.n_rows = cohort->count,
-                 .n_classes = 0,
-                 .targets = cohort->totals,
-                 .groups = cohort->groups,
-                 .n_folds = MIN(n_folds, cohort->n_people),
-                 .seed = request->seed},
-        .method = run_fold,
-        .data =
-            &(held_out){.method = method, .data = data, .n_items = cohort->scale->n_items, .sheets = sheets},
-        .observer = request->observer};
-    g_autofree float *totals = lt_cross_validate(&validation, NULL, error);
+    held_out h = {.method = method, .data = data, .n_items = cohort->scale->n_items, .sheets = sheets};
+    lt_validation validation = {.plan = lt_cohort_plan(cohort, MIN(n_folds, cohort->n_people), request->seed),
+                                .method = run_fold,
+                                .data = &h,
+                                .observer = request->observer};
+    g_autofree float *totals = lt_cross_validate(&validation, error);
     if (!totals)
         return false;
     g_autofree lt_sheet_pair *pairs = g_new(lt_sheet_pair, cohort->count);
@@ -225,12 +219,13 @@ bool lt_cohort_describe(const lt_cohort *cohort, lt_cohort_fold method, void *da
     return true;
 }
 
-size_t *lt_cohort_groups(const lt_cohort *cohort, const size_t *members, size_t count)
+lt_fold_plan lt_cohort_plan(const lt_cohort *cohort, size_t n_folds, uint64_t seed)
 {
-    size_t *groups = g_new(size_t, count);
-    for (size_t i = 0; i < count; i++)
-        groups[i] = cohort->groups[members[i]];
-    return groups;
+    return (lt_fold_plan){.n_rows = cohort->count,
+                          .targets = cohort->totals,
+                          .groups = cohort->groups,
+                          .n_folds = n_folds,
+                          .seed = seed};
 }
 
 GPtrArray *lt_evidence_gather_all(const lt_cohort *cohort, const lt_evidence_constants *constants)

@@ -34,8 +34,8 @@ lt_cohort *lt_cohort_load(const lt_train_request *request, const lt_predictor *s
 void lt_cohort_free(lt_cohort *cohort);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_cohort, lt_cohort_free)
 
-/* Owned: the groups of some members. */
-size_t *lt_cohort_groups(const lt_cohort *cohort, const size_t *members, size_t count);
+/* Folds that keep each person whole. */
+lt_fold_plan lt_cohort_plan(const lt_cohort *cohort, size_t n_folds, uint64_t seed);
 
 /* An lt_evidence for each member. */
 GPtrArray *lt_evidence_gather_all(const lt_cohort *cohort, const lt_evidence_constants *constants);

@@ -22,10 +22,18 @@ static const lt_setting settings[] = {
     {0},
 };
 
-static const char *learner_name(const lt_train_request *request, const lt_classical_part *p)
+/* `given` is from parse_settings. */
+static bool choose_learner(lt_learner_settings *chosen, const lt_train_request *request,
+                           const lt_classical_part *p, lt_json *given, GError **error)
 {
     const char *named = lt_setting_text(request->settings, "learner");
-    return named ? named : p->n_classes ? "logistic" : "ridge";
+    *chosen = lt_learner_defaults(named ? named : p->n_classes ? "logistic" : "ridge");
+    if (!lt_learner_check(chosen->name, p->n_classes > 0, error))
+        return false;
+    json_object_object_foreach (given, name, value)
+        if (!lt_learner_set(chosen, name, json_object_get_double(value), error))
+            return false;
+    return true;
 }
 
 static lt_json *parse_settings(const char *text, GError **error)
@@ -45,25 +53,45 @@ static lt_json *parse_settings(const char *text, GError **error)
     return g_steal_pointer(&parsed);
 }
 
-static lt_json *tune(lt_learner_method *method, const size_t *groups, lt_json *fixed,
-                     const lt_observer *observer, GError **error)
+typedef struct {
+    const lt_train_request *request;
+    lt_examples examples;
+    lt_learner_settings learner;
+    bool is_settled; /* the user gave the setting that would be tuned */
+} task;
+
+static lt_learner_settings settings_of(const task *t, size_t trial)
 {
-    const lt_examples *examples = &method->examples;
-    g_autoptr(lt_json) grid = lt_learner_grid(method->name);
-    json_object_object_foreach (fixed, name, value)
-        lt_json_set(grid, name, json_object_get(value));
-    lt_validation validation = {.plan = {.n_rows = examples->features->n_rows,
-                                         .n_classes = examples->n_classes,
+    return t->is_settled ? t->learner : lt_learner_trial(t->learner, trial);
+}
+
+static bool run_fold(void *data, const lt_fold *fold, float *outputs, GError **error)
+{
+    const task *t = data;
+    return lt_learner_run_fold(settings_of(t, fold->trial), t->examples, t->request->seed, t->request->pool,
+                               fold, outputs, error);
+}
+
+/* Changes the task's learner, and gives what it chose. */
+static lt_json *tune(task *t, const size_t *groups, lt_json *given, GError **error)
+{
+    const lt_examples *examples = &t->examples;
+    const char *tuned = lt_learner_tuned_setting(t->learner.name);
+    t->is_settled = tuned && json_object_object_get(given, tuned);
+    lt_validation validation = {.plan = {.n_classes = examples->n_classes,
                                          .targets = examples->targets,
                                          .groups = groups,
                                          .n_folds = TUNING_FOLDS,
-                                         .seed = method->seed},
-                                .method = lt_learner_run_fold,
-                                .data = method,
+                                         .seed = t->request->seed},
+                                .method = run_fold,
+                                .data = t,
                                 .metric = examples->n_classes ? LT_F1_MACRO : LT_RMSE,
-                                .observer = observer};
-    g_autoptr(lt_json) result = lt_tune(&validation, grid, error);
-    return json_object_get(lt_json_get(result, "settings", json_type_object));
+                                .observer = t->request->observer};
+    size_t n_trials = t->is_settled ? 1 : lt_learner_count_trials(t->learner.name), best = 0;
+    g_autofree double *scores =
+        lt_tune(&validation, examples->rows, examples->n_rows, n_trials, &best, error);
+    t->learner = settings_of(t, best);
+    return scores ? lt_learner_describe_trial(t->learner.name, best) : NULL;
 }
 
 /* Learns from the rows that have this part's label, and gives the settings that it used. */
@@ -77,12 +105,12 @@ static lt_json *fit_part(const lt_train_request *request, const lt_dataset *trai
     for (size_t row = 0; row < total; row++) {
         const lt_example *example = lt_dataset_at(train, row);
         float target = example->targets[p->offset];
+        people[row] = example->person ? example->person : example->text;
         if (isnan(target))
             continue;
-        targets[count] = p->head->kind == LT_ONE_LABEL ? (float)lt_head_best(p->head, example->targets)
-                         : p->n_classes                ? roundf(target)
-                                                       : target;
-        people[count] = example->person ? example->person : example->text;
+        targets[row] = p->head->kind == LT_ONE_LABEL ? (float)lt_head_best(p->head, example->targets)
+                       : p->n_classes                ? roundf(target)
+                                                     : target;
         rows[count++] = row;
     }
     if (count == 0) {
@@ -90,18 +118,19 @@ static lt_json *fit_part(const lt_train_request *request, const lt_dataset *trai
                 p->head->labels[p->offset - p->head->offset]);
         return NULL;
     }
-    g_autoptr(lt_matrix) own = lt_matrix_select(features, rows, count);
-    g_autofree size_t *groups = lt_groups_from_names(people, count);
-    lt_learner_method method = {.name = learner_name(request, p),
-                                .examples = {.features = own, .targets = targets, .n_classes = p->n_classes},
-                                .seed = request->seed,
-                                .pool = request->pool};
-    g_autoptr(lt_json) chosen = lt_setting_flag(request->settings, "tune")
-                                    ? tune(&method, groups, given, request->observer, error)
-                                    : json_object_get(given);
-    p->learner =
-        chosen ? lt_learner_fit(method.name, chosen, &method.examples, request->seed, request->pool, error)
-               : NULL;
+    g_autofree size_t *groups = lt_groups_from_names(people, total);
+    task t = {
+        request,
+        {.features = features, .targets = targets, .n_classes = p->n_classes, .rows = rows, .n_rows = count}};
+    if (!choose_learner(&t.learner, request, p, given, error))
+        return NULL;
+    g_autoptr(lt_json) chosen = lt_setting_flag(request->settings, "tune") ? tune(&t, groups, given, error)
+                                                                           : json_object_new_object();
+    if (!chosen)
+        return NULL;
+    json_object_object_foreach (given, name, value)
+        lt_json_set(chosen, name, json_object_get(value));
+    p->learner = lt_learner_fit(t.learner, &t.examples, request->seed, request->pool, error);
     return p->learner ? g_steal_pointer(&chosen) : NULL;
 }
 
@@ -130,7 +159,7 @@ static bool fit(const lt_train_request *request, const lt_dataset *train, lt_jso
     g_autoptr(GArray) list = lt_classical_parts(&train->heads);
     lt_classical_part *parts = (lt_classical_part *)list->data;
     for (size_t i = 0; i < list->len; i++)
-        if (!lt_learner_check(learner_name(request, &parts[i]), parts[i].n_classes > 0, given, error))
+        if (!choose_learner(&(lt_learner_settings){0}, request, &parts[i], given, error))
             return false;
     g_autoptr(lt_vectorizer) vectorizer = NULL;
     g_autoptr(lt_matrix) features = fit_vectorizer(&vectorizer, request, train, error);

@@ -14,6 +14,12 @@ typedef struct {
     lt_matrix *train, *test;
 } fold_features;
 
+/* One way to fit. */
+typedef struct {
+    const char *learner;
+    size_t learner_trial, size;
+} choice;
+
 /* One search, among some of the members. */
 typedef struct {
     const lt_unior_job *job;
@@ -27,14 +33,6 @@ static void clear_fold_features(void *data)
     fold_features *features = data;
     lt_matrix_free(features->train);
     lt_matrix_free(features->test);
-}
-
-static size_t *pick(group people, const size_t *rows, size_t count)
-{
-    size_t *members = g_new(size_t, count);
-    for (size_t i = 0; i < count; i++)
-        members[i] = people.members[rows[i]];
-    return members;
 }
 
 static const lt_self_text **texts_of(const lt_unior_job *job, group people)
@@ -51,9 +49,12 @@ static lt_matrix *features_of(const lt_unior_job *job, const lt_space *space, gr
     return job->system->space->apply(space, (lt_self_texts){texts, people.count}, job->request->pool);
 }
 
-static size_t size_in(const lt_unior_job *job, const lt_json *settings)
+static choice choice_of(const search *self, size_t trial)
 {
-    return job->sizes ? lt_setting_count(settings, job->system->space->size_name) : 0;
+    size_t n_own = lt_learner_count_trials(self->learner);
+    return (choice){.learner = self->learner,
+                    .learner_trial = trial % n_own,
+                    .size = g_array_index(self->job->sizes, size_t, trial / n_own)};
 }
 
 static bool fit_space(const lt_unior_job *job, lt_space *space, group people, size_t size, GError **error)
@@ -72,8 +73,7 @@ typedef struct {
     lt_unior_model *model;
     group people;
     const lt_matrix *features;
-    const char *learner;
-    const lt_json *settings;
+    choice how;
     GError *errors[LT_MAX_ITEMS];
 } item_fitting;
 
@@ -87,20 +87,14 @@ static void fit_item(void *data, size_t index, G_GNUC_UNUSED size_t worker)
         options[i] =
             (float)lt_item_option_index(item, cohort->members[self->people.members[i]].truth->answers[index]);
     self->model->learners[index] = lt_learner_fit(
-        self->learner, self->settings,
+        lt_learner_trial(lt_learner_defaults(self->how.learner), self->how.learner_trial),
         &(lt_examples){.features = self->features, .targets = options, .n_classes = lt_item_n_options(item)},
         self->job->request->seed + index, NULL, &self->errors[index]);
 }
 
-/* `settings` is a point of the grid, with the size in it. */
-static bool fit_items(item_fitting *self, const lt_json *settings, GError **error)
+static bool fit_items(item_fitting *self, GError **error)
 {
     const lt_unior_job *job = self->job;
-    g_autoptr(lt_json) own = json_object_new_object();
-    json_object_object_foreach (settings, name, value)
-        if (g_strcmp0(name, job->system->space->size_name) != 0)
-            lt_json_set(own, name, json_object_get(value));
-    self->settings = own;
     self->model->system = job->system;
     self->model->scale = job->cohort->scale;
     lt_pool_for(job->request->pool, job->cohort->scale->n_items, fit_item, self);
@@ -115,41 +109,37 @@ static bool fit_items(item_fitting *self, const lt_json *settings, GError **erro
     return fitted;
 }
 
-static const fold_features *features_of_fold(search *self, const lt_fold *fold, group train, GError **error)
+static const fold_features *features_of_fold(search *self, const lt_fold *fold, size_t size, GError **error)
 {
     const lt_unior_job *job = self->job;
-    size_t size = size_in(job, fold->settings);
-    for (size_t i = 0; i < self->features->len; i++) {
-        const fold_features *known = &g_array_index(self->features, fold_features, i);
+    LT_FOR_EACH (const fold_features, known, self->features)
         if (known->fold == fold->index && known->size == size)
             return known;
-    }
+    group train = {fold->train, fold->n_train};
     g_auto(lt_space) space = {0};
     if (!fit_space(job, &space, train, size, error))
         return NULL;
-    g_autofree size_t *test = pick(self->people, fold->test, fold->n_test);
     fold_features made = {.fold = fold->index,
                           .size = size,
                           .train = features_of(job, &space, train),
-                          .test = features_of(job, &space, (group){test, fold->n_test})};
-    g_array_append_val(self->features, made);
-    return &g_array_index(self->features, fold_features, self->features->len - 1);
+                          .test = features_of(job, &space, (group){fold->test, fold->n_test})};
+    return lt_array_add(self->features, &made);
 }
 
 static bool try_fold(void *data, const lt_fold *fold, float *options, GError **error)
 {
     search *self = data;
-    const lt_unior_job *job = self->job;
-    g_autofree size_t *members = pick(self->people, fold->train, fold->n_train);
-    group train = {members, fold->n_train};
-    const fold_features *features = features_of_fold(self, fold, train, error);
+    choice how = choice_of(self, fold->trial);
+    const fold_features *features = features_of_fold(self, fold, how.size, error);
+    if (!features)
+        return false;
     g_auto(lt_unior_model) model = {0};
-    if (!features || !fit_items(&(item_fitting){.job = job,
-                                                .model = &model,
-                                                .people = train,
-                                                .features = features->train,
-                                                .learner = self->learner},
-                                fold->settings, error))
+    item_fitting fitting = {.job = self->job,
+                            .model = &model,
+                            .people = {fold->train, fold->n_train},
+                            .features = features->train,
+                            .how = how};
+    if (!fit_items(&fitting, error))
         return false;
     lt_unior_predict(&model, features->test, options);
     return true;
@@ -174,72 +164,65 @@ static double score_trial(void *data, const float *options)
     return sum / (double)self->people.count;
 }
 
-static lt_json *grid_of(const lt_unior_job *job, const char *learner)
+static void store_choice(lt_json *json, const lt_unior_job *job, choice how, double score)
 {
-    lt_json *grid = lt_learner_grid(learner);
-    if (job->sizes)
-        lt_json_set(grid, job->system->space->size_name, json_object_get(job->sizes));
-    return grid;
+    lt_json *settings = lt_learner_describe_trial(how.learner, how.learner_trial);
+    if (job->system->space->size_name)
+        lt_json_set_int(settings, job->system->space->size_name, (int64_t)how.size);
+    lt_json_set(json, "settings", settings);
+    lt_json_set_number(json, "score", score, 6);
 }
 
-static lt_json *tune(const lt_unior_job *job, group people, const lt_observer *observer, GError **error)
+/* With `tuning`, it shows its progress, and stores there the best choice and every trial. */
+static bool tune(const lt_unior_job *job, group people, choice *best, lt_json *tuning, GError **error)
 {
-    g_autofree float *totals = g_new(float, people.count);
-    for (size_t i = 0; i < people.count; i++)
-        totals[i] = job->cohort->totals[people.members[i]];
-    g_autofree size_t *groups = lt_cohort_groups(job->cohort, people.members, people.count);
-    g_autoptr(GArray) features = g_array_new(FALSE, FALSE, sizeof(fold_features));
-    g_array_set_clear_func(features, clear_fold_features);
-    g_autoptr(lt_json) best = NULL, trials = json_object_new_object();
+    g_autoptr(GArray) features = lt_array_new(sizeof(fold_features), clear_fold_features);
+    g_autoptr(lt_json) all_trials = json_object_new_object();
+    double top = -INFINITY;
     for (char **learner = job->learners; *learner; learner++) {
         search self = {.job = job, .people = people, .learner = *learner, .features = features};
-        lt_validation validation = {.plan = {.n_rows = people.count,
-                                             .n_classes = 0,
-                                             .targets = totals,
-                                             .groups = groups,
-                                             .n_folds = job->n_folds,
-                                             .seed = job->request->seed},
+        lt_validation validation = {.plan = lt_cohort_plan(job->cohort, job->n_folds, job->request->seed),
                                     .method = try_fold,
                                     .data = &self,
                                     .n_outputs = job->cohort->scale->n_items,
                                     .score = score_trial,
-                                    .observer = observer};
-        g_autoptr(lt_json) grid = grid_of(job, *learner), result = lt_tune(&validation, grid, error);
-        if (!result)
-            return NULL;
-        lt_json_set(trials, *learner, json_object_get(json_object_object_get(result, "trials")));
-        lt_json_set_string(result, "learner", *learner);
-        if (!best || lt_json_get_number(result, "score", 0) > lt_json_get_number(best, "score", 0)) {
-            json_object_put(best);
-            best = g_steal_pointer(&result);
-        }
+                                    .observer = tuning ? job->request->observer : NULL};
+        size_t n_trials = lt_learner_count_trials(*learner) * job->sizes->len, won = 0;
+        g_autofree double *scores = lt_tune(&validation, people.members, people.count, n_trials, &won, error);
+        if (!scores)
+            return false;
+        lt_json *trials = lt_json_set_array(all_trials, *learner);
+        for (size_t trial = 0; trial < n_trials; trial++)
+            store_choice(lt_json_append_object(trials), job, choice_of(&self, trial), scores[trial]);
+        if (scores[won] > top)
+            *best = choice_of(&self, won);
+        top = fmax(top, scores[won]);
     }
-    lt_json_set(best, "trials", g_steal_pointer(&trials));
-    return g_steal_pointer(&best);
+    if (tuning) {
+        store_choice(tuning, job, *best, top);
+        lt_json_set(tuning, "trials", g_steal_pointer(&all_trials));
+        lt_json_set_string(tuning, "learner", best->learner);
+    }
+    return true;
 }
 
-static lt_json *tune_and_fit(const lt_unior_job *job, group people, lt_unior_model *model,
-                             const lt_observer *observer, GError **error)
+static bool tune_and_fit(const lt_unior_job *job, group people, lt_unior_model *model, lt_json *tuning,
+                         GError **error)
 {
-    g_autoptr(lt_json) tuning = tune(job, people, observer, error);
-    const lt_json *settings = lt_json_get(tuning, "settings", json_type_object);
-    if (!tuning || !fit_space(job, &model->space, people, size_in(job, settings), error))
-        return NULL;
+    choice best = {0};
+    if (!tune(job, people, &best, tuning, error) || !fit_space(job, &model->space, people, best.size, error))
+        return false;
     g_autoptr(lt_matrix) features = features_of(job, &model->space, people);
-    item_fitting fitting = {.job = job,
-                            .model = model,
-                            .people = people,
-                            .features = features,
-                            .learner = lt_json_get_string(tuning, "learner", NULL)};
-    return fit_items(&fitting, settings, error) ? g_steal_pointer(&tuning) : NULL;
+    return fit_items(
+        &(item_fitting){.job = job, .model = model, .people = people, .features = features, .how = best},
+        error);
 }
 
 static bool hold_out_fold(void *data, const lt_fold *fold, lt_answer *answers, GError **error)
 {
     const lt_unior_job *job = data;
     g_auto(lt_unior_model) model = {0};
-    g_autoptr(lt_json) tuning = tune_and_fit(job, (group){fold->train, fold->n_train}, &model, NULL, error);
-    if (!tuning)
+    if (!tune_and_fit(job, (group){fold->train, fold->n_train}, &model, NULL, error))
         return false;
     g_autoptr(lt_matrix) features = features_of(job, &model.space, (group){fold->test, fold->n_test});
     g_autofree float *options = g_new(float, fold->n_test *model.scale->n_items);
@@ -252,8 +235,7 @@ bool lt_unior_fit(const lt_unior_job *job, lt_unior_model *model, lt_json *recor
 {
     size_t count = job->cohort->count;
     g_autofree size_t *everyone = lt_groups_renumber(NULL, count, &(size_t){0});
-    lt_json *tuning = tune_and_fit(job, (group){everyone, count}, model, job->request->observer, error);
-    lt_json_set(record, "tuning", tuning);
-    return tuning && lt_cohort_describe(job->cohort, hold_out_fold, (void *)job, job->n_folds, job->request,
-                                        record, error);
+    return tune_and_fit(job, (group){everyone, count}, model, lt_json_set_object(record, "tuning"), error) &&
+           lt_cohort_describe(job->cohort, hold_out_fold, (void *)job, job->n_folds, job->request, record,
+                              error);
 }

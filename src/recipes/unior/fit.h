@@ -10,7 +10,7 @@ typedef struct {
     const lt_cohort *cohort;          /* has items */
     const lt_self_text *const *texts; /* of each member */
     char **learners;                  /* to try; ends with NULL */
-    lt_json *sizes; /* an array of the numbers of topics or clusters to try; NULL for none */
+    const GArray *sizes; /* size_t: the numbers of topics or clusters to try; one 0 where there are none */
     size_t n_folds;
 } lt_unior_job;
 

@@ -45,15 +45,18 @@ static char **read_learners(const char *text, GError **error)
     g_auto(GStrv) names =
         read_list(g_str_equal(text, "all") ? "logistic,svm,extra_trees,gaussian_process" : text);
     for (char **name = names; *name; name++)
-        if (!lt_learner_check(*name, true, NULL, error))
+        if (!lt_learner_check(*name, true, error))
             return NULL;
     return g_steal_pointer(&names);
 }
 
-static lt_json *read_sizes(const lt_train_request *request, const char *name, GError **error)
+/* `name` may be NULL. */
+static GArray *read_sizes(const lt_train_request *request, const char *name, GError **error)
 {
+    g_autoptr(GArray) sizes = lt_array_new(sizeof(size_t), NULL);
+    if (!name)
+        return g_array_set_size(g_steal_pointer(&sizes), 1);
     g_auto(GStrv) texts = read_list(lt_setting_text(request->settings, name));
-    g_autoptr(lt_json) sizes = json_object_new_array();
     for (char **text = texts; *text; text++) {
         gint64 size = 0;
         if (!g_ascii_string_to_signed(*text, 10, 2, MAX_SIZE, &size, NULL)) {
@@ -61,7 +64,7 @@ static lt_json *read_sizes(const lt_train_request *request, const char *name, GE
                     MAX_SIZE);
             return NULL;
         }
-        json_object_array_add(sizes, json_object_new_int64(size));
+        g_array_append_vals(sizes, &(size_t){size}, 1);
     }
     return g_steal_pointer(&sizes);
 }
@@ -137,10 +140,10 @@ static bool train(lt_unior_job job, const lt_self_reader *reader, lt_json *recor
 static bool run(const lt_train_request *request, lt_json *record, GError **error)
 {
     const lt_unior_system *system = request->recipe->data;
-    const char *size_name = system->space->size_name, *syntax = lt_setting_text(request->settings, "syntax");
+    const char *syntax = lt_setting_text(request->settings, "syntax");
     g_auto(GStrv) learners = read_learners(lt_setting_text(request->settings, "learners"), error);
-    g_autoptr(lt_json) sizes = learners && size_name ? read_sizes(request, size_name, error) : NULL;
-    if (!learners || (size_name && !sizes))
+    g_autoptr(GArray) sizes = learners ? read_sizes(request, system->space->size_name, error) : NULL;
+    if (!sizes)
         return false;
     g_autoptr(lt_predictor) encoder = NULL;
     g_auto(lt_self_reader) reader = {lt_self_filter_new(syntax, system->selection, error),
