@@ -189,8 +189,36 @@ static char *spell_out(const char *text)
                            n_clock_digits == 6 ? ":" : "", clock + 4);
 }
 
+static int two_digits(const char *text)
+{
+    return 10 * (text[0] - '0') + text[1] - '0';
+}
+
+/* What programs mostly write: a day, perhaps with minutes, seconds and Z. The general way would take
+ * longer than all the rest of reading its row. NAN for anything else. */
+static double read_iso(const char *text)
+{
+    static const char form[] = "0000-00-00 00:00:00";
+    enum { DAY_SIZE = 10, MINUTE_SIZE = 16, SECOND_SIZE = 19 };
+    size_t size = 0;
+    while (form[size] &&
+           (form[size] == '0' ? g_ascii_isdigit(text[size])
+                              : text[size] == form[size] || (size == DAY_SIZE && text[size] == 'T')))
+        size++;
+    bool has_clock = size == MINUTE_SIZE || size == SECOND_SIZE;
+    if ((!has_clock && size != DAY_SIZE) || text[size + (has_clock && text[size] == 'Z')])
+        return NAN;
+    int hour = has_clock ? two_digits(text + 11) : 0, minute = has_clock ? two_digits(text + 14) : 0,
+        second = size == SECOND_SIZE ? two_digits(text + 17) : 0;
+    double day_s = day_start_s(100 * two_digits(text) + two_digits(text + 2), two_digits(text + 5),
+                               two_digits(text + 8));
+    return hour < 24 && minute < 60 && second < 60 ? day_s + hour * 3600 + minute * 60 + second : NAN;
+}
+
 lt_date_status lt_dates_read(lt_dates *dates, const char *text, double *time_s)
 {
+    if (!isnan(*time_s = read_iso(text)))
+        return LT_DATE_READ;
     g_autofree char *spelt_out = spell_out(text);
     text = spelt_out ? spelt_out : text;
     char *end;

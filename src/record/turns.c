@@ -252,6 +252,11 @@ bool lt_turns_link(GArray *held)
 /* It says little without the words before it. */
 static bool is_bare_reply(const char *text)
 {
+    /* Most texts have four words or more and open with no yes or no, which spares them the pattern. */
+    size_t n_words = g_ascii_isalpha(*text) && !strchr("YyNn", *text) && !strchr(text, '<');
+    for (const char *space = text; n_words > 0 && (space = strchr(space + 1, ' '));)
+        if (g_ascii_isalpha(space[1]) && ++n_words > 3)
+            return false;
     return lt_matches("(?i)^" GAP "(?:" YES_OR_NO "|(?!i\\b)(?:" WORD "){0,3}$)", text);
 }
 
