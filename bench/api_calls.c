@@ -46,8 +46,8 @@ static int repeat(void (*call)(job *), job *j, double repeat_for_s)
         gint64 start_us = g_get_monotonic_time();
         call(j);
         double took_s = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+        total_s += best_s < G_MAXDOUBLE ? took_s : 0; /* the first call is cold */
         best_s = MIN(best_s, took_s);
-        total_s += took_s;
     }
     if (j->error)
         fprintf(stderr, "%s\n", j->error->message);

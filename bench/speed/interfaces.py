@@ -147,15 +147,16 @@ def spark_peer(make: Maker, transform: Callable[[Any, str], Any], note: str = ""
 
 COMMENTS, WRITINGS, RECORDING = inputs.comments_file, inputs.writings_file, inputs.recording_file
 on_comments = functools.partial(Row, peer=comments_peer, unit="comments", usual=500, warm=True)
-on_people = functools.partial(Row, peer=by_person, unit="people", usual=20, warm=True)
+COMMENTERS = inputs.commenters_file
+on_commenters = functools.partial(on_comments, peer=functools.partial(by_person, make=COMMENTERS), small=25)
 on_speech = functools.partial(Row, peer=functionals, unit="s", usual=60, warm=True)
 ROWS = [
     on_comments("c-analyze", "", in_c("analyze", as_request(COMMENTS))),
-    on_people("c-history", "", in_c("history", as_request(WRITINGS))),
+    on_commenters("c-history", "", in_c("history", as_request(COMMENTERS))),
     on_comments("c-embed", "", in_c("embed", lines_file)),
     on_speech("c-voice", "", in_c("voice", RECORDING)),
     on_comments("python-analyze", "", in_python("analyze", COMMENTS)),
-    on_people("python-history", "", in_python("history", WRITINGS)),
+    on_commenters("python-history", "", in_python("history", COMMENTERS)),
     on_comments("python-embed", "", in_python("embed", COMMENTS)),
     on_speech("python-voice", "", in_python("voice", RECORDING)),
     on_comments("http-analyze", "one request", in_one_request("analyze", COMMENTS)),
@@ -171,7 +172,7 @@ ROWS = [
         lambda count: served(messages(count, "/v1/moderations", "input")),
         peer=fastapi,
     ),
-    on_people("http-history", "one request", in_one_request("history", WRITINGS)),
+    on_commenters("http-history", "one request", in_one_request("history", COMMENTERS)),
     on_comments(
         "spark-analyze",
         "",
@@ -179,11 +180,13 @@ ROWS = [
         peer=spark_peer(COMMENTS, scored),
         usual=1000,
     ),
-    on_people(
+    Row(
         "spark-history",
         "",
         in_spark("history", WRITINGS),
         peer=spark_peer(WRITINGS, strongest_by_person, "; no questionnaire or evidence"),
+        unit="people",
         usual=32,
+        warm=True,
     ),
 ]

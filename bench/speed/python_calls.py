@@ -16,12 +16,12 @@ def main() -> None:
         rows = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
         given = rows if job == "history" else [row["text"] for row in rows]
         getattr(lowtide, job)("Loads the model.")
-    call, times = functools.partial(getattr(lowtide, job), given), [0.0]
-    while sum(times) < float(repeat_for_s):
+    call, times = functools.partial(getattr(lowtide, job), given), list[float]()
+    while sum(times[1:]) < float(repeat_for_s):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    print(min(times[1:]))
+    print(min(times))
 
 
 if __name__ == "__main__":

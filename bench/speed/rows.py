@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from .timing import LONG_RUN_S, Cost, best_seconds, command, seconds
+from .timing import Cost, best_seconds, command
 
 # A peer that needs longer than this for the usual input is not given ten times as much.
 SLOW_PEER_S = 0.3
@@ -60,9 +60,6 @@ def measure(row: Row, longest_s: float) -> Result:
         if (index == 0 and row.unit and not row.warm) or (index == 2 and (peer_s[1] or 0) > SLOW_PEER_S):
             continue
         peer = row.peer(size)
-        first_s = seconds(peer.work)
-        peer_s[index] = (
-            min(first_s, best_seconds(peer.work) if first_s < LONG_RUN_S else first_s) / peer.share
-        )
+        peer_s[index] = best_seconds(peer.work) / peer.share
         names.append(peer.name)
     return Result(sizes, costs, "; ".join(dict.fromkeys(names)), peer_s)

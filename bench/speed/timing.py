@@ -1,4 +1,4 @@
-"""How Lowtide and its peers are timed: the best of as many runs as start within REPEAT_FOR_S."""
+"""How Lowtide and its peers are timed: the best of a first run and all that start within REPEAT_FOR_S."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ BUILD = Path(os.environ.get("LOWTIDE_BUILD", ROOT / "build"))
 LOWTIDE = str(BUILD / "lowtide")
 CORES = len(os.sched_getaffinity(0))
 REPEAT_FOR_S, MAX_RUNS = 0.8, 10
-# A first run pays for cold caches and fresh memory, so either side gets a second unless it is this long.
+# A first run pays for cold caches and fresh memory, so it is the only one just where it is this long.
 LONG_RUN_S = 8
 
 
@@ -30,7 +30,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 def best_of(measure: Callable[[], Cost]) -> Cost:
     costs = [measure()]
-    while sum(cost.seconds for cost in costs) < REPEAT_FOR_S and len(costs) < MAX_RUNS:
+    while (
+        costs[0].seconds < LONG_RUN_S
+        and sum(cost.seconds for cost in costs[1:]) < REPEAT_FOR_S
+        and len(costs) < MAX_RUNS
+    ):
         costs.append(measure())
     return min(costs)
 
@@ -62,8 +66,7 @@ def command(*arguments: object, output: str | None = "result.jsonl") -> Cost:
             options = ["--quiet", f"--output={folder}/{output}"] if output else []
             return run_process(LOWTIDE, *arguments, *options)[0]
 
-    first = once()
-    return min(first, best_of(once)) if first.seconds < LONG_RUN_S else first
+    return best_of(once)
 
 
 def self_timed(*program: object) -> Cost:
