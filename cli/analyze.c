@@ -205,7 +205,7 @@ static bool analyze(job *j, char **texts, bool resume, GError **error)
     return sum_up(j, error) && (!j->journal || lt_journal_commit(j->journal, resume, error));
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_analyze(cli_call *call, GError **error)
 {
     char **texts = NULL;
     bool resume = false;
@@ -219,8 +219,3 @@ static bool run(cli_call *call, GError **error)
     g_auto(job) j = {call, options.analyze};
     return analyze(&j, texts, resume, error);
 }
-
-const cli_command cli_analyze = {.name = "analyze",
-                                 .arguments = "FILE...",
-                                 .summary = "Find symptoms, intensity and evidence in each utterance",
-                                 .run = run};

@@ -33,7 +33,7 @@ static bool add_chunk(void *data, lt_record *const *records, size_t count, GErro
     return true;
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_attention(cli_call *call, GError **error)
 {
     char **texts = NULL;
     const lt_option options[] = {
@@ -62,8 +62,3 @@ static bool run(cli_call *call, GError **error)
     g_autoptr(lt_page) page = lt_attention_page(views, call->model ? call->model : "The default model");
     return lt_page_save(page, path, error);
 }
-
-const cli_command cli_attention = {.name = "attention",
-                                   .arguments = "FILE...",
-                                   .summary = "Draw a model's attention, by layer and head",
-                                   .run = run};

@@ -23,7 +23,7 @@ static bool read_shared_words(const char *option, lt_bws_rules *rules, GError **
            lt_fail(error, LT_ERROR_USAGE, "--shared-words takes a number, two such as 5,8, or `none`");
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_bws_design(cli_call *call, GError **error)
 {
     int n_appearances, n_mixed_sets = LT_BWS_MAX_APPEARANCES;
     bool no_length_rule = false;
@@ -52,8 +52,3 @@ static bool run(cli_call *call, GError **error)
     return study && lt_bws_design(study, &rules, call->observer, error) &&
            lt_bws_questions_write(writer, study, error) && lt_writer_flush(writer, error);
 }
-
-const cli_command cli_bws_design = {.name = "bws design",
-                                    .arguments = "ITEMS",
-                                    .summary = "Make balanced questions for Best-Worst Scaling",
-                                    .run = run};

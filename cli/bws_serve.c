@@ -76,7 +76,7 @@ static bool print_links(void *data, const GArray *people, GError **error)
     return lt_bws_links_write(writer, people, url, error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_bws_serve(cli_call *call, GError **error)
 {
     settings given = {0};
     lt_http_options options = {
@@ -113,8 +113,3 @@ static bool run(cli_call *call, GError **error)
     cli_listen(server);
     return true;
 }
-
-const cli_command cli_bws_serve = {.name = "bws serve",
-                                   .arguments = "DATABASE",
-                                   .summary = "Serve the Best-Worst Scaling annotation site",
-                                   .run = run};

@@ -152,7 +152,7 @@ bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GErro
                    *call->command->arguments ? " " : "", call->command->arguments);
 }
 
-static bool check_files(const cli_call *call, bool may_be_missing, const char *advice, GError **error)
+bool cli_check_files(const cli_call *call, bool may_be_missing, const char *advice, GError **error)
 {
     for (size_t i = 0; i < call->n_arguments; i++) {
         const char *path = call->arguments[i];
@@ -169,18 +169,13 @@ static bool check_files(const cli_call *call, bool may_be_missing, const char *a
     return true;
 }
 
-bool cli_check_files(const cli_call *call, const char *advice, GError **error)
-{
-    return check_files(call, false, advice, error);
-}
-
 bool cli_expect_files(const cli_call *call, size_t least, size_t most, GError **error)
 {
-    return cli_expect_arguments(call, least, most, error) && cli_check_files(call, "", error);
+    return cli_expect_arguments(call, least, most, error) && cli_check_files(call, false, "", error);
 }
 
 bool cli_expect_batch(const cli_call *call, GError **error)
 {
     return cli_expect_arguments(call, 1, SIZE_MAX, error) &&
-           check_files(call, call->n_arguments > 1, "", error);
+           cli_check_files(call, call->n_arguments > 1, "", error);
 }

@@ -15,7 +15,7 @@ bool cli_check_input(const cli_call *call, char **texts, GError **error)
         return lt_fail(error, LT_ERROR_USAGE, "give either files (- is standard input) or --text");
     if (texts && call->shard.count > 0)
         return lt_fail(error, LT_ERROR_USAGE, "--shard divides files, not --text");
-    return cli_check_files(call, "; give a text with --text", error);
+    return cli_check_files(call, false, "; give a text with --text", error);
 }
 
 static size_t n_ahead(const cli_chunk_job *job)

@@ -47,11 +47,13 @@ typedef struct {
     GPtrArray *sources, *targets; /* the paths that the call reads and writes */
 } cli_call;
 
+/* False, with the error set, ends the program: status 2 for LT_ERROR_USAGE, else 1. */
+typedef bool cli_run(cli_call *call, GError **error);
+
 struct cli_command {
     const char *name; /* one or two words */
     const char *arguments, *summary;
-    /* False, with the error set, ends the program: status 2 for LT_ERROR_USAGE, else 1. */
-    bool (*run)(cli_call *call, GError **error);
+    cli_run *run;
 };
 
 /* Parses the command's own `options` (may be NULL) and the shared groups. A row without a `value` amends the
@@ -69,7 +71,7 @@ bool cli_claim_target(const cli_call *call, const char *path, GError **error);
 bool cli_expect_arguments(const cli_call *call, size_t least, size_t most, GError **error);
 /* Refuses an argument that does not exist, before a model is loaded. One that may be a person's words is not
  * repeated, and gets `advice` instead. */
-bool cli_check_files(const cli_call *call, const char *advice, GError **error);
+bool cli_check_files(const cli_call *call, bool may_be_missing, const char *advice, GError **error);
 /* Both of those. */
 bool cli_expect_files(const cli_call *call, size_t least, size_t most, GError **error);
 /* For a command that goes on past an unusable file: one of several may be missing. */

@@ -29,7 +29,7 @@ static bool save_reports(const cli_call *call, const char *summary_path, const l
     return !page || lt_page_save(page, call->report, error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_corpus_curate(cli_call *call, GError **error)
 {
     char **keep = NULL, **subreddits = NULL, **columns = NULL;
     const char *personal, *summary_path = NULL;
@@ -85,8 +85,3 @@ static bool run(cli_call *call, GError **error)
     return rows && lt_corpus_curate(&options, cli_rows_sink(rows), &curation, error) &&
            lt_writer_flush(rows->writer, error) && save_reports(call, summary_path, &curation, error);
 }
-
-const cli_command cli_corpus_curate = {.name = "corpus curate",
-                                       .arguments = "FILE...",
-                                       .summary = "Take clean sentences from dumps, dialogues and tables",
-                                       .run = run};

@@ -21,7 +21,7 @@ static bool write_words(const job *j, const char *label, char *const *words, GEr
     return true;
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_corpus_expand(cli_call *call, GError **error)
 {
     char **words = NULL;
     const char *rules_name = NULL, *vectors_path = NULL, *save_path = NULL;
@@ -72,8 +72,3 @@ static bool run(cli_call *call, GError **error)
             return false;
     return write_words(&j, NULL, words, error) && lt_writer_flush(writer, error);
 }
-
-const cli_command cli_corpus_expand = {.name = "corpus expand",
-                                       .arguments = "FILE...",
-                                       .summary = "Find words that are used like your seed words",
-                                       .run = run};

@@ -13,7 +13,7 @@ static bool print_rules(const cli_call *call, const char *name, GError **error)
     return bytes && cli_write_text(call, text, size, error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_corpus_label(cli_call *call, GError **error)
 {
     char **only = NULL;
     const char *rules_name = NULL, *otherwise = NULL;
@@ -47,8 +47,3 @@ static bool run(cli_call *call, GError **error)
     cli_show_table(call, table);
     return true;
 }
-
-const cli_command cli_corpus_label = {.name = "corpus label",
-                                      .arguments = "FILE...",
-                                      .summary = "Label texts by editable keyword rules",
-                                      .run = run};

@@ -36,7 +36,7 @@ static bool open_sinks(const cli_call *call, const char *folder, const double *s
     return true;
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_corpus_split(cli_call *call, GError **error)
 {
     char **quotas = NULL;
     const char *shares, *folder = NULL, *label_column = NULL;
@@ -82,8 +82,3 @@ static bool run(cli_call *call, GError **error)
     cli_show_table(call, table);
     return true;
 }
-
-const cli_command cli_corpus_split = {.name = "corpus split",
-                                      .arguments = "FILE...",
-                                      .summary = "Sample and split, keeping authors and duplicates together",
-                                      .run = run};

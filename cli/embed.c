@@ -75,33 +75,18 @@ static bool choose_format(job *j, GError **error)
     return format != NULL;
 }
 
-static bool write_matrix(job *j, char **texts, GError **error)
+static bool open_output(job *j, cli_resume_setup resume, GError **error)
 {
-    cli_chunk_job chunks = {.task = "embedding", .handle = embed_chunk, .data = j};
-    j->matrix = lt_npy_open(j->call->output, j->size, error);
-    if (!j->matrix || !cli_run_chunks(j->call, texts, &chunks, error))
-        return false;
-    if (j->n_skipped > 0)
-        lt_observer_warn(j->call->observer, "%zu rows have no text of the writer's, and are NaN",
-                         j->n_skipped);
-    return lt_npy_commit(j->matrix, error);
-}
-
-static bool write_rows(job *j, char **texts, cli_resume_setup resume, GError **error)
-{
+    if (!j->format)
+        return (j->matrix = lt_npy_open(j->call->output, j->size, error));
     g_autoptr(GString) models = g_string_new(NULL);
     if (j->call->output)
         cli_describe_model(models, j->model->folder ? j->model->folder->config : NULL, j->model);
     resume.models = models->str;
-    return cli_resume_open(j->call, &resume, &j->journal, error) &&
-           cli_run_chunks(
-               j->call, texts,
-               &(cli_chunk_job){.task = "embedding", .handle = embed_chunk, .data = j, .journal = j->journal},
-               error) &&
-           (!j->journal || lt_journal_commit(j->journal, resume.wanted, error));
+    return cli_resume_open(j->call, &resume, &j->journal, error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_embed(cli_call *call, GError **error)
 {
     bool resume = false;
     char **texts = NULL;
@@ -124,10 +109,14 @@ static bool run(cli_call *call, GError **error)
         return false;
     j.size = j.model->network->encoder.shape.hidden;
     j.runner = lt_runner_new(j.model, call->pool);
-    return j.format ? write_rows(&j, texts, setup, error) : write_matrix(&j, texts, error);
+    if (!open_output(&j, setup, error))
+        return false;
+    cli_chunk_job chunks = {.task = "embedding", .handle = embed_chunk, .data = &j, .journal = j.journal};
+    if (!cli_run_chunks(call, texts, &chunks, error))
+        return false;
+    if (!j.matrix)
+        return !j.journal || lt_journal_commit(j.journal, resume, error);
+    if (j.n_skipped > 0)
+        lt_observer_warn(call->observer, "%zu rows have no text of the writer's, and are NaN", j.n_skipped);
+    return lt_npy_commit(j.matrix, error);
 }
-
-const cli_command cli_embed = {.name = "embed",
-                               .arguments = "FILE...",
-                               .summary = "Compute a sentence embedding for each text",
-                               .run = run};

@@ -130,7 +130,7 @@ static bool save_report(const cli_call *call, const job *j, const lt_scores *sco
     return page && lt_page_save(page, call->report, error);
 }
 
-static bool run_one(cli_call *call, GError **error)
+bool cli_evaluate(cli_call *call, GError **error)
 {
     g_auto(job) j = {0};
     cli_settings_add_own(&j.options, (lt_option){.name = "figures",
@@ -153,7 +153,7 @@ static bool run_one(cli_call *call, GError **error)
            (!j.figures || save_figures(call, j.figures, scores, error));
 }
 
-static bool run_compare(cli_call *call, GError **error)
+bool cli_evaluate_compare(cli_call *call, GError **error)
 {
     g_auto(job) j = {0};
     if (!prepare(call, &j, error))
@@ -170,13 +170,3 @@ static bool run_compare(cli_call *call, GError **error)
     g_autoptr(GPtrArray) groups = lt_comparison_groups(results);
     return lt_comparison_write(j.writer, groups, error) && save_report(call, &j, NULL, groups, error);
 }
-
-const cli_command cli_evaluate = {.name = "evaluate",
-                                  .arguments = "TRUTH [DATA...]",
-                                  .summary = "Score a model or a run file against the truth",
-                                  .run = run_one};
-const cli_command cli_evaluate_compare = {.name = "evaluate compare",
-                                          .arguments = "TRUTH [DATA...]",
-                                          .summary =
-                                              "Score many models and run files, with their differences",
-                                          .run = run_compare};

@@ -151,7 +151,7 @@ static bool gather(job *j, char *const *files, GPtrArray *faults, GError **error
                                              : "a person");
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_history(cli_call *call, GError **error)
 {
     g_auto(job) j = {.call = call, .options = {LT_JOB_HISTORY}, .run_lines = g_string_new(NULL)};
     if (!parse(call, &j, error))
@@ -171,8 +171,3 @@ static bool run(cli_call *call, GError **error)
            lt_history_run(j.estimator, j.people, &j.options.history, take_rows, &j, error) &&
            finish(&j, faults, error);
 }
-
-const cli_command cli_history = {.name = "history",
-                                 .arguments = "FILE|DIR...",
-                                 .summary = "Estimate each person's questionnaire from their writings",
-                                 .run = run};

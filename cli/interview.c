@@ -82,7 +82,7 @@ static bool estimate(const cli_call *call, job *j, GError **error)
                                  error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_interview(cli_call *call, GError **error)
 {
     g_auto(job) j = {{LT_JOB_INTERVIEW}};
     call->job = &j.options;
@@ -95,8 +95,3 @@ static bool run(cli_call *call, GError **error)
                error) &&
            cli_expect_files(call, 1, SIZE_MAX, error) && estimate(call, &j, error);
 }
-
-const cli_command cli_interview = {.name = "interview",
-                                   .arguments = "FILE|DIR...",
-                                   .summary = "Estimate each interview's score from transcript and audio",
-                                   .run = run};

@@ -10,51 +10,50 @@
 
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 
-// clang-format off
-#define HEADING(words) &(const cli_command){.summary = (words)}
-
-static const cli_command *const commands[] = {
-    HEADING("Find signs"),
-    &cli_analyze,
-    &cli_history,
-    &cli_interview,
-    &cli_transcribe,
-    &cli_serve,
-    HEADING("Features and pictures"),
-    &cli_voice,
-    &cli_embed,
-    &cli_map,
-    &cli_attention,
-    HEADING("Build a dataset"),
-    &cli_corpus_curate,
-    &cli_corpus_expand,
-    &cli_corpus_label,
-    &cli_corpus_split,
-    &cli_bws_design,
-    &cli_bws_serve,
-    &cli_bws_score,
-    HEADING("Train, compare and keep models"),
-    &cli_train,
-    &cli_evaluate,
-    &cli_evaluate_compare,
-    &cli_model_pull,
-    &cli_model_list,
-    &cli_model_info,
-    &cli_model_export,
-    NULL,
+/* In the order of the help. A row without a name is a heading. */
+static const cli_command commands[] = {
+    {.summary = "Find signs"},
+    {"analyze", "FILE...", "Find symptoms, intensity and evidence in each utterance", cli_analyze},
+    {"history", "FILE|DIR...", "Estimate each person's questionnaire from their writings", cli_history},
+    {"interview", "FILE|DIR...", "Estimate each interview's score from transcript and audio", cli_interview},
+    {"transcribe", "AUDIO...", "Write who said what and when, from a recording", cli_transcribe},
+    {"serve", "", "Serve the HTTP API and its web page", cli_serve},
+    {.summary = "Features and pictures"},
+    {"voice", "AUDIO...", "Measure acoustic features, by frame, response or recording", cli_voice},
+    {"embed", "FILE...", "Compute a sentence embedding for each text", cli_embed},
+    {"map", "FILE...", "Draw the texts, with those alike near each other", cli_map},
+    {"attention", "FILE...", "Draw a model's attention, by layer and head", cli_attention},
+    {.summary = "Build a dataset"},
+    {"corpus curate", "FILE...", "Take clean sentences from dumps, dialogues and tables", cli_corpus_curate},
+    {"corpus expand", "FILE...", "Find words that are used like your seed words", cli_corpus_expand},
+    {"corpus label", "FILE...", "Label texts by editable keyword rules", cli_corpus_label},
+    {"corpus split", "FILE...", "Sample and split, keeping authors and duplicates together",
+     cli_corpus_split},
+    {"bws design", "ITEMS", "Make balanced questions for Best-Worst Scaling", cli_bws_design},
+    {"bws serve", "DATABASE", "Serve the Best-Worst Scaling annotation site", cli_bws_serve},
+    {"bws score", "FILE...", "Turn best and worst choices into scores and reliability", cli_bws_score},
+    {.summary = "Train, compare and keep models"},
+    {"train", "RECIPE DATA...", "Fit a model by a named recipe, and write its folder", cli_train},
+    {"evaluate", "TRUTH [DATA...]", "Score a model or a run file against the truth", cli_evaluate},
+    {"evaluate compare", "TRUTH [DATA...]", "Score many models and run files, with their differences",
+     cli_evaluate_compare},
+    {"model pull", "[MODEL...]", "Fetch a model, for use offline", cli_model_pull},
+    {"model list", "", "List the models on this machine", cli_model_list},
+    {"model info", "[MODEL]", "Say what a model is, and where it came from", cli_model_info},
+    {"model export", "MODEL", "Write a model as a checkpoint that `transformers` loads", cli_model_export},
+    {0},
 };
-// clang-format on
 
 static void print_commands(FILE *stream)
 {
     g_autoptr(GString) text = g_string_new(
         "Lowtide finds signs of depression in what people write and say, and shows its evidence.\n"
         "It does not diagnose.\n\nUsage: lowtide COMMAND [OPTION...]\n");
-    for (const cli_command *const *command = commands; *command; command++)
-        if ((*command)->name)
-            g_string_append_printf(text, "  %-18s%s\n", (*command)->name, (*command)->summary);
+    for (const cli_command *command = commands; command->summary; command++)
+        if (command->name)
+            g_string_append_printf(text, "  %-18s%s\n", command->name, command->summary);
         else
-            g_string_append_printf(text, "\n%s:\n", (*command)->summary);
+            g_string_append_printf(text, "\n%s:\n", command->summary);
     g_string_append(text, "\n`lowtide COMMAND --help` lists a command's options.\n");
     cli_help_print(stream, text->str);
 }
@@ -64,14 +63,14 @@ static void refuse_command(const char *word)
 {
     g_autofree char *prefix = g_strconcat(word, " ", NULL);
     g_autoptr(GString) endings = g_string_new(NULL);
-    for (const cli_command *const *command = commands; *command; command++)
-        if ((*command)->name && g_str_has_prefix((*command)->name, prefix))
-            g_string_append_printf(endings, "%s%s", endings->len ? ", " : "",
-                                   (*command)->name + strlen(prefix));
-    const char *names[G_N_ELEMENTS(commands)] = {0};
-    for (size_t i = 0, count = 0; commands[i]; i++)
-        if (commands[i]->name)
-            names[count++] = commands[i]->name;
+    const char *names[G_N_ELEMENTS(commands)] = {0}, **next = names;
+    for (const cli_command *command = commands; command->summary; command++) {
+        if (!command->name)
+            continue;
+        *next++ = command->name;
+        if (g_str_has_prefix(command->name, prefix))
+            g_string_append_printf(endings, "%s%s", endings->len ? ", " : "", command->name + strlen(prefix));
+    }
     g_autofree char *hint = cli_suggestion(word, names, "");
     if (endings->len > 0)
         fprintf(stderr, "lowtide: `%s` needs one of: %s (see `lowtide --help`)\n", word, endings->str);
@@ -83,9 +82,9 @@ static void refuse_command(const char *word)
 static const cli_command *find_command(char **words, int n_words)
 {
     g_autofree char *name = g_strjoin(" ", words[0], n_words == 2 ? words[1] : NULL, NULL);
-    for (const cli_command *const *command = commands; *command; command++)
-        if (g_strcmp0((*command)->name, name) == 0)
-            return *command;
+    for (const cli_command *command = commands; command->summary; command++)
+        if (g_strcmp0(command->name, name) == 0)
+            return command;
     return NULL;
 }
 

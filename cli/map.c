@@ -18,7 +18,7 @@ static bool choose_labels(const cli_call *call, const GPtrArray *records, const 
                    ((lt_record *)records->pdata[0])->file, *column);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_map(cli_call *call, GError **error)
 {
     const char *label = NULL;
     double perplexity;
@@ -60,8 +60,3 @@ static bool run(cli_call *call, GError **error)
     return (!page || lt_page_save(page, page_path, error)) &&
            (page_alone || lt_map_write(writer, map, error));
 }
-
-const cli_command cli_map = {.name = "map",
-                             .arguments = "FILE...",
-                             .summary = "Draw the texts, with those alike near each other",
-                             .run = run};

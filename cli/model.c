@@ -4,7 +4,7 @@
 #include "nn/model.h"
 #include "output/catalog_rows.h"
 
-static bool run_pull(cli_call *call, GError **error)
+bool cli_model_pull(cli_call *call, GError **error)
 {
     const char *revision = NULL;
     const lt_option entries[] = {
@@ -26,7 +26,7 @@ static bool run_pull(cli_call *call, GError **error)
     return writer != NULL;
 }
 
-static bool run_list(cli_call *call, GError **error)
+bool cli_model_list(cli_call *call, GError **error)
 {
     if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT, NULL, NULL, error) ||
         !cli_expect_arguments(call, 0, 0, error))
@@ -39,7 +39,7 @@ static bool run_list(cli_call *call, GError **error)
     return writer != NULL;
 }
 
-static bool run_info(cli_call *call, GError **error)
+bool cli_model_info(cli_call *call, GError **error)
 {
     if (!cli_parse(call, CLI_FORMAT | CLI_OUTPUT, NULL,
                    "MODEL is a folder or a cached hub name. Without one, the default model is described.",
@@ -51,7 +51,7 @@ static bool run_info(cli_call *call, GError **error)
     return writer && lt_catalog_entry_write(writer, entry, error);
 }
 
-static bool run_export(cli_call *call, GError **error)
+bool cli_model_export(cli_call *call, GError **error)
 {
     const lt_option options[] = {
         {"output", .placeholder = "DIR", .help = "A new or empty folder to write", .required = true},
@@ -68,18 +68,3 @@ static bool run_export(cli_call *call, GError **error)
                          "the model learnt from lower case: lower-case its input unless its tokenizer does");
     return true;
 }
-
-const cli_command cli_model_export = {.name = "model export",
-                                      .arguments = "MODEL",
-                                      .summary = "Write a model as a checkpoint that `transformers` loads",
-                                      .run = run_export};
-const cli_command cli_model_pull = {.name = "model pull",
-                                    .arguments = "[MODEL...]",
-                                    .summary = "Fetch a model, for use offline",
-                                    .run = run_pull};
-const cli_command cli_model_list = {
-    .name = "model list", .arguments = "", .summary = "List the models on this machine", .run = run_list};
-const cli_command cli_model_info = {.name = "model info",
-                                    .arguments = "[MODEL]",
-                                    .summary = "Say what a model is, and where it came from",
-                                    .run = run_info};

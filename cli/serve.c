@@ -71,7 +71,7 @@ static void restrain_malloc(size_t n_threads)
     mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_serve(cli_call *call, GError **error)
 {
     arguments a = {0};
     lt_http_options http = {lt_api_routes, .replied = lt_api_note_reply};
@@ -112,6 +112,3 @@ static bool run(cli_call *call, GError **error)
         cli_listen(server);
     return server != NULL;
 }
-
-const cli_command cli_serve = {
-    .name = "serve", .arguments = "", .summary = "Serve the HTTP API and its web page", .run = run};

@@ -70,7 +70,7 @@ static bool train(cli_call *call, const lt_recipe *recipe, GError **error)
            (!page || lt_page_save(page, call->report, error));
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_train(cli_call *call, GError **error)
 {
     const lt_recipe *const *recipe = cli_recipes;
     while (*recipe && (!(*recipe)->name || g_strcmp0((*recipe)->name, call->argv[1]) != 0))
@@ -84,8 +84,3 @@ static bool run(cli_call *call, GError **error)
     *call = (cli_call){.command = &command, .argc = call->argc - 1, .argv = call->argv + 1};
     return train(call, *recipe, error);
 }
-
-const cli_command cli_train = {.name = "train",
-                               .arguments = "RECIPE DATA...",
-                               .summary = "Fit a model by a named recipe, and write its folder",
-                               .run = run};

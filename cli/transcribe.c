@@ -150,7 +150,7 @@ static bool transcribe_all(job *j, GError **error)
     return cli_outputs_end_batch(n_skipped, count, "recordings could not be transcribed", error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_transcribe(cli_call *call, GError **error)
 {
     g_auto(job) j = {.call = call};
     lt_transcribe_choices choices = {0};
@@ -175,8 +175,3 @@ static bool run(cli_call *call, GError **error)
     return (j.paths = lt_recording_paths(call->arguments, error)) &&
            cli_protect_inputs(call, j.paths, error) && choose_output(&j, error) && transcribe_all(&j, error);
 }
-
-const cli_command cli_transcribe = {.name = "transcribe",
-                                    .arguments = "AUDIO...",
-                                    .summary = "Write who said what and when, from a recording",
-                                    .run = run};

@@ -60,7 +60,7 @@ static bool write_rows(const cli_call *call, lt_voice_job *job, char **paths, GE
            cli_outputs_end_batch(n_skipped, n_paths, "recordings could not be analysed", error);
 }
 
-static bool run(cli_call *call, GError **error)
+bool cli_voice(cli_call *call, GError **error)
 {
     choices c = {0};
     lt_voice_choices words = {0};
@@ -106,8 +106,3 @@ static bool run(cli_call *call, GError **error)
         lt_voice_choices_apply(&words, &job, (const char *const *)paths, g_strv_length(paths), error);
     return models && write_rows(call, &job, paths, error);
 }
-
-const cli_command cli_voice = {.name = "voice",
-                               .arguments = "AUDIO...",
-                               .summary = "Measure acoustic features, by frame, response or recording",
-                               .run = run};
