@@ -124,7 +124,7 @@ static bool transcribe_one(job *j, size_t index, size_t *n_skipped, GError **err
     }
     g_autofree char *name = g_filename_display_name(j->paths[index]);
     g_autoptr(GError) fault = NULL;
-    g_autoptr(lt_audio) audio = lt_audio_open(j->paths[index], NULL, observer, &fault);
+    g_autoptr(lt_audio) audio = lt_audio_open(LT_FILE_AT(j->paths[index]), observer, &fault);
     if (audio && (!open_model(j, error) || (target && !make_room(target, error))))
         return false;
     g_autoptr(lt_transcription) result = audio ? lt_transcribe(j->model, audio, &j->options, &fault) : NULL;

@@ -134,8 +134,7 @@ lt_reader *lt_reader_open_file(const lt_file_ref *file, const lt_read_options *o
 
 lt_reader *lt_reader_open(const char *path, const lt_read_options *options, GError **error)
 {
-    return lt_reader_open_file(&(lt_file_ref){.path = (char *)path, .name = (char *)lt_source_name(path)},
-                               options, error);
+    return lt_reader_open_file(LT_FILE_AT(path), options, error);
 }
 
 lt_reader *lt_reader_open_bytes(GBytes *bytes, const char *name, const lt_read_options *options,

@@ -10,6 +10,9 @@ typedef struct {
     GBytes *bytes; /* in memory, where it has no path */
 } lt_file_ref;
 
+/* A path, or "-", that is borrowed for one call. Its name is the path as it is. */
+#define LT_FILE_AT(where) (&(lt_file_ref){.path = (char *)(where), .name = (char *)lt_source_name(where)})
+
 lt_file_ref *lt_file_ref_new(const char *path, const char *member);
 lt_file_ref *lt_file_ref_of_bytes(GBytes *bytes, const char *name);
 /* Takes NULL. */

@@ -180,10 +180,9 @@ static lt_audio *open_source(int source, const char *name, int max_minutes, bool
     return g_steal_pointer(&audio);
 }
 
-lt_audio *lt_audio_open(const char *path, const char *name, const lt_observer *observer, GError **error)
+lt_audio *lt_audio_open(const lt_file_ref *file, const lt_observer *observer, GError **error)
 {
-    name = name ? name : g_str_equal(path, "-") ? "standard input" : path;
-    return open_source(lt_decoder_source(path, name, error), name, MAX_HOURS * 60, false, observer, error);
+    return open_source(lt_decoder_source(file, error), file->name, MAX_HOURS * 60, false, observer, error);
 }
 
 lt_audio *lt_audio_open_upload(GBytes *bytes, const char *name, int max_minutes, const lt_observer *observer,

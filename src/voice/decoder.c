@@ -30,48 +30,25 @@ struct lt_decoder {
     bool reads_to_end; /* in its format, sound is all that a file holds */
 };
 
-static int copy_to_nameless_file(int from, const char *name, GError **error)
+int lt_decoder_source(const lt_file_ref *file, GError **error)
 {
-    g_autofree char *path = NULL;
-    int to = g_file_open_tmp("lowtide-XXXXXX", &path, error);
-    if (to < 0)
-        return -1;
-    unlink(path);
-    char bytes[1 << 16];
-    ssize_t count;
-    while ((count = read(from, bytes, sizeof bytes)) > 0)
-        for (ssize_t done = 0, step; done < count; done += step)
-            if ((step = write(to, bytes + done, count - done)) < 0) {
-                lt_fail_errno(error, path);
-                close(to);
-                return -1;
-            }
-    if (count == 0)
-        return to;
-    lt_fail_errno(error, name);
-    close(to);
-    return -1;
-}
-
-int lt_decoder_source(const char *path, const char *name, GError **error)
-{
-    int source =
-        g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (file->member || file->bytes)
+        return lt_file_ref_spool(file, error);
+    bool is_standard_input = g_str_equal(file->path, "-");
     struct stat status;
-    if (source < 0 || fstat(source, &status) != 0) {
-        lt_fail_errno(error, name);
+    bool exists = (is_standard_input ? fstat(STDIN_FILENO, &status) : stat(file->path, &status)) == 0;
+    if (exists && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return lt_file_ref_spool(file, error);
+    if (exists && !S_ISREG(status.st_mode)) {
+        lt_fail_at(error, file->name, 0, "is a %s; name the audio files themselves",
+                   S_ISDIR(status.st_mode) ? "folder" : "device");
         return -1;
     }
-    if (S_ISREG(status.st_mode))
-        return source;
-    int copy = -1;
-    if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
-        copy = copy_to_nameless_file(source, name, error);
-    else
-        lt_fail(error, LT_ERROR_INPUT, "%s: is a %s; name the audio files themselves", name,
-                S_ISDIR(status.st_mode) ? "folder" : "device");
-    close(source);
-    return copy;
+    int source =
+        is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(file->path, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        lt_fail_errno(error, file->name);
+    return source;
 }
 
 int lt_decoder_source_of_bytes(GBytes *bytes, const char *name, GError **error)

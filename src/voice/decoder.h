@@ -1,7 +1,7 @@
 /* An audio file's samples, from its start. The content decides the format, never the name. */
 #pragma once
 
-#include "base/error.h"
+#include "io/file_ref.h"
 
 typedef struct lt_decoder lt_decoder;
 
@@ -13,8 +13,9 @@ typedef struct {
     bool is_upload;    /* likewise: it must not be a playlist, which would name other files */
 } lt_audio_format;
 
-/* Opens a path, or "-", for reading more than once: a pipe is copied to a nameless file. -1 on failure. */
-int lt_decoder_source(const char *path, const char *name, GError **error);
+/* Opens a file for reading more than once: what is not on disk is copied to a nameless file. -1 on failure.
+ */
+int lt_decoder_source(const lt_file_ref *file, GError **error);
 
 /* Likewise for bytes, which stay in memory. */
 int lt_decoder_source_of_bytes(GBytes *bytes, const char *name, GError **error);

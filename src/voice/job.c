@@ -83,7 +83,7 @@ static bool put_summaries(source *s, lt_audio *audio, const lt_voice_options *op
 static bool put_recording(source *s, GError **error)
 {
     const lt_voice_job *job = s->job;
-    g_autoptr(lt_audio) audio = lt_audio_open(s->path, NULL, job->options.observer, error);
+    g_autoptr(lt_audio) audio = lt_audio_open(LT_FILE_AT(s->path), job->options.observer, error);
     if (!audio)
         return false;
     g_autoptr(GArray) turns = NULL;

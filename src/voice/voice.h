@@ -1,6 +1,6 @@
 /* Acoustic features of a recording, at 100 frames a second, and their summaries over responses.
  *
- *     g_autoptr(lt_audio) audio = lt_audio_open(path, NULL, observer, error);
+ *     g_autoptr(lt_audio) audio = lt_audio_open(LT_FILE_AT(path), observer, error);
  *     g_autoptr(lt_voice_summary) summary = lt_voice_summary_new(turns, n_turns);
  *     lt_voice_analyze(audio, &(lt_voice_options){.pool = pool}, lt_voice_summary_take, summary, error);
  *     lt_voice_summary_finish(summary);
@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/pool.h"
+#include "io/file_ref.h"
 
 /* ---- Recordings ---- */
 
@@ -24,9 +25,8 @@ typedef struct {
 /* Channels count from 1. AUTO mixes the channels, but is refused when they hold different speakers. */
 enum { LT_CHANNEL_AUTO = 0, LT_CHANNEL_MIX = -1 };
 
-/* Reads the recording once, for its length and levels. "-" is standard input. `name` stands for the path in
- * messages and may be NULL. Repairs and clipping are told to the observer. */
-lt_audio *lt_audio_open(const char *path, const char *name, const lt_observer *observer, GError **error);
+/* Reads the recording once, for its length and levels. Repairs and clipping are told to the observer. */
+lt_audio *lt_audio_open(const lt_file_ref *file, const lt_observer *observer, GError **error);
 void lt_audio_free(lt_audio *audio);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_audio, lt_audio_free)
 

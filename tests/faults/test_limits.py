@@ -1,6 +1,7 @@
 """Input past a limit is refused in little memory, before much of it is read."""
 
 import bz2
+import fcntl
 import gzip
 import io
 import lzma
@@ -8,6 +9,7 @@ import os
 import struct
 import subprocess
 import tarfile
+import termios
 import zipfile
 from pathlib import Path
 
@@ -144,3 +146,17 @@ def test_running_out_of_memory_gives_a_line(machine, cap):
     command = "lowtide corpus expand a.txt -w low --min-count 1 --dimensions 1024 -t 1 -o o.csv"
     result = machine.fail("out of memory", command, **cap)
     assert result.stderr.count("\n") == 1 and result.stderr.endswith("o.csv was not written\n")
+
+
+def test_sound_is_awaited_on_a_pipe_that_does_not_block(machine):
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    process = machine.start("lowtide voice - --features pitch -t 1", stdin=reader)
+    os.write(writer, wav()[:1000])
+    machine.wait_for(lambda: not any(fcntl.ioctl(reader, termios.FIONREAD, bytes(4))))
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(0.2)
+    os.write(writer, wav()[1000:])
+    os.close(writer)
+    os.close(reader)
+    assert machine.finish(process).returncode == 0

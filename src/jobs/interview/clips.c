@@ -70,7 +70,7 @@ bool lt_interview_add_clips(lt_interview_result *result, GError **error)
     g_autofree lt_time_span *spans = g_new(lt_time_span, result->clips->len);
     for (guint i = 0; i < result->clips->len; i++)
         spans[i] = g_array_index(result->clips, lt_clip, i).time;
-    g_autoptr(lt_audio) audio = lt_interview_open_audio(interview->recording, NULL, error);
+    g_autoptr(lt_audio) audio = lt_audio_open(interview->recording, NULL, error);
     g_autoptr(GPtrArray) sounds =
         audio ? lt_audio_excerpts(audio, interview->channel, spans, result->clips->len, error) : NULL;
     for (guint i = 0; sounds && i < sounds->len; i++)

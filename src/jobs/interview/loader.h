@@ -62,7 +62,6 @@ void lt_interview_loader_align(lt_interview_loader *loader);
 
 /* ---- sound.c ---- */
 
-lt_audio *lt_interview_open_audio(const lt_file_ref *file, const lt_observer *observer, GError **error);
 bool lt_interview_loader_open_sound(lt_interview_loader *loader, GError **error);
 size_t lt_interview_loader_n_frames(const lt_interview_loader *loader);
 /* Responses without a transcript. */

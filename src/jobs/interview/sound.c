@@ -6,26 +6,12 @@
 #include "voice/turns.h"
 
 #include <math.h>
-#include <unistd.h>
 
 enum {
     N_FORMANTS = LT_VOICE_N_PAPER - LT_VOICE_N_COVAREP,
     FRAMES_PER_POINT = LT_VOICE_FRAMES_PER_S / LT_CONTOUR_PER_S,
     PAUSE_S = 1, /* ends a response that is found from the sound */
 };
-
-lt_audio *lt_interview_open_audio(const lt_file_ref *file, const lt_observer *observer, GError **error)
-{
-    if (!file->member && !file->bytes)
-        return lt_audio_open(file->path, file->name, observer, error);
-    int copy = lt_file_ref_spool(file, error);
-    if (copy < 0)
-        return NULL;
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", copy);
-    lt_audio *audio = lt_audio_open(path, file->name, observer, error);
-    close(copy);
-    return audio;
-}
 
 static const lt_file_ref *choose_audio(lt_interview_loader *loader)
 {
@@ -74,7 +60,7 @@ bool lt_interview_loader_open_sound(lt_interview_loader *loader, GError **error)
                          "the transcript has no times, so the sound cannot be matched to it and is not used");
         return true;
     }
-    if (audio ? !(loader->audio = lt_interview_open_audio(audio, &loader->observer, error))
+    if (audio ? !(loader->audio = lt_audio_open(audio, &loader->observer, error))
               : !read_feature_files(loader, covarep, error))
         return false;
     interview->sound = audio ? LT_SOUND_AUDIO : LT_SOUND_FILES;

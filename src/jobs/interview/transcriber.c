@@ -133,7 +133,7 @@ static bool transcribe(const task *t, lt_side side, const char *path, GError **e
 {
     const lt_file_ref *file = t->files->files[LT_PART_AUDIO][side];
     const lt_speech_options *speech = &t->options->speech;
-    g_autoptr(lt_audio) audio = lt_interview_open_audio(file, NULL, error);
+    g_autoptr(lt_audio) audio = lt_audio_open(file, NULL, error);
     const lt_whisper *model = audio ? open_model(t, error) : NULL;
     if (!model)
         return false;

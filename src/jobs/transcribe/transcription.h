@@ -1,7 +1,7 @@
 /* The job of `transcribe`: who said what, and when, from a recording.
  *
  *     g_autoptr(lt_whisper) model = lt_whisper_open(NULL, LT_INT8, observer, error);
- *     g_autoptr(lt_audio) audio = lt_audio_open(path, NULL, observer, error);
+ *     g_autoptr(lt_audio) audio = lt_audio_open(LT_FILE_AT(path), observer, error);
  *     g_autoptr(lt_transcription) result = lt_transcribe(model, audio, &(lt_transcribe_options){0}, error);
  *
  * Results do not depend on the thread count. output/transcription.c gives the members their public names. */

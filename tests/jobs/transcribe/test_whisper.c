@@ -8,7 +8,7 @@
 static float *read_sentence(size_t n_mels)
 {
     g_autoptr(lt_audio) audio =
-        lt_audio_open(test_source_path("tests/jobs/transcribe/sentence.flac"), NULL, NULL, NULL);
+        lt_audio_open(LT_FILE_AT(test_source_path("tests/jobs/transcribe/sentence.flac")), NULL, NULL);
     g_autoptr(lt_audio_stream) stream = lt_audio_stream_open(audio, 1, 1, NULL);
     g_autofree float *samples = g_new0(float, LT_WHISPER_FRAMES *LT_MEL_HOP + LT_MEL_WINDOW);
     lt_audio_stream_read(stream, samples + LT_MEL_WINDOW / 2, LT_WHISPER_FRAMES * LT_MEL_HOP);
