@@ -1,7 +1,6 @@
 /* Acoustic features. */
 #include "api/api.h"
 
-#include "jobs/interview/voice_choices.h"
 #include "output/voice_rows.h"
 
 #include <math.h>
@@ -37,39 +36,31 @@ static bool measure(lowtide_result *result, const char *const *paths, size_t cou
 {
     g_autoptr(lt_pool) pool = lt_pool_new(given->n_threads);
     lt_observer observer = lt_api_result_observer(result);
-    lt_voice_job job = {.options = {.f0_min_hz = given->f0_min_hz,
-                                    .f0_max_hz = given->f0_max_hz,
-                                    .formant_max_hz = given->formant_max_hz,
-                                    .pool = pool,
-                                    .observer = &observer},
-                        .all_statistics = given->all_statistics,
-                        .min_pause_s = given->min_pause_s != 0 ? given->min_pause_s : NAN,
-                        .put = keep_row};
-    output out = {&job, result};
-    job.data = &out;
-    g_autofree char **arguments = g_new0(char *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = (char *)paths[i];
-    g_auto(GStrv) recordings = lt_recording_paths(arguments, error);
-    if (!recordings)
-        return false;
-    paths = (const char *const *)recordings;
-    count = g_strv_length(recordings);
-    lt_voice_choices choices = {.arguments = arguments,
+    g_auto(lt_voice_job) job = {.options = {.f0_min_hz = given->f0_min_hz,
+                                            .f0_max_hz = given->f0_max_hz,
+                                            .formant_max_hz = given->formant_max_hz,
+                                            .pool = pool,
+                                            .observer = &observer},
+                                .all_statistics = given->all_statistics,
+                                .min_pause_s = given->min_pause_s != 0 ? given->min_pause_s : NAN,
                                 .channel = given->channel,
                                 .features = given->features,
                                 .transcript = given->transcript,
                                 .participant = {.speaker = given->speaker,
                                                 .interviewer = given->interviewer,
                                                 .offset_s = given->offset_s,
-                                                .read.observer = &observer}};
-    g_autoptr(lt_voice_models) models = parse_unit(given->by, &job.unit, error)
-                                            ? lt_voice_choices_apply(&choices, &job, paths, count, error)
-                                            : NULL;
-    if (!models)
-        return false;
+                                                .read.observer = &observer},
+                                .put = keep_row};
+    output out = {&job, result};
+    job.data = &out;
+    g_autofree char **arguments = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = (char *)paths[i];
+    g_auto(GStrv) recordings = lt_recording_paths(arguments, error);
     size_t n_skipped; /* their rows and warnings say so already */
-    return lt_voice_run(&job, paths, count, &n_skipped, error);
+    return recordings && parse_unit(given->by, &job.unit, error) &&
+           lt_voice_job_prepare(&job, arguments, recordings, error) &&
+           lt_voice_run(&job, recordings, &n_skipped, error);
 }
 
 lowtide_result *lowtide_voice(const char *const *paths, size_t count, const lowtide_voice_options *options,

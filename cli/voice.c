@@ -1,7 +1,6 @@
 /* lowtide voice: acoustic features by file, response, frame or glottal closure. */
 #include "cli/commands.h"
 
-#include "jobs/interview/voice_choices.h"
 #include "output/voice_rows.h"
 
 #include <math.h>
@@ -55,26 +54,24 @@ static bool write_rows(const cli_call *call, lt_voice_job *job, char **paths, GE
     job->put = put_row;
     job->data = &out;
     size_t n_skipped;
-    return lt_voice_run(job, (const char *const *)paths, n_paths, &n_skipped, error) &&
-           lt_voice_rows_end(writer, job, error) &&
+    return lt_voice_run(job, paths, &n_skipped, error) && lt_voice_rows_end(writer, job, error) &&
            cli_outputs_end_batch(n_skipped, n_paths, "recordings could not be analysed", error);
 }
 
 bool cli_voice(cli_call *call, GError **error)
 {
     choices c = {0};
-    lt_voice_choices words = {0};
-    lt_voice_job job = {.min_pause_s = NAN};
+    g_auto(lt_voice_job) job = {.min_pause_s = NAN};
     const lt_option entries[] = {
         {"frames", LT_OPTION_FLAG, &c.frames, NULL, "A row for each 10 ms"},
         {"responses", LT_OPTION_FLAG, &c.responses, NULL, "A row for each response"},
         {"closures", LT_OPTION_FLAG, &c.closures, NULL, "A row for each glottal closure"},
         {"all-statistics", LT_OPTION_FLAG, &job.all_statistics, NULL,
          "All seven statistics for a whole file too"},
-        {"channel", LT_OPTION_TEXT, &words.channel, "N", "The channel, from 1, or `each` or `mix`"},
-        {"transcript", LT_OPTION_SOURCE, &words.transcript, "FILE",
+        {"channel", LT_OPTION_TEXT, &job.channel, "N", "The channel, from 1, or `each` or `mix`"},
+        {"transcript", LT_OPTION_SOURCE, &job.transcript, "FILE",
          "Take the participant's responses from this"},
-        {"features", LT_OPTION_TEXT, &words.features, "FAMILY,...",
+        {"features", LT_OPTION_TEXT, &job.features, "FAMILY,...",
          "The families to measure (default: all but embedding)"},
         {"min-pause", LT_OPTION_NUMBER, &job.min_pause_s, "SECONDS",
          "The pause that ends a response (default: 1)"},
@@ -86,7 +83,7 @@ bool cli_voice(cli_call *call, GError **error)
     };
     g_autoptr(GArray) table = lt_option_table_new();
     lt_option_table_add(table, entries);
-    lt_options_add_participant(table, &words.participant);
+    lt_options_add_participant(table, &job.participant);
     if (!cli_parse(call, CLI_INPUT | CLI_FORMAT | CLI_OUTPUT | CLI_THREADS, (lt_option *)table->data,
                    "Families: pitch, glottal, creak, cepstrum, phase, formants, clinical,\n"
                    "and embedding, which is Whisper's. With --responses, a talk between two\n"
@@ -97,12 +94,8 @@ bool cli_voice(cli_call *call, GError **error)
         return false;
     job.options.pool = call->pool;
     job.options.observer = call->observer;
-    words.participant.read = call->read;
-    words.arguments = call->arguments;
+    job.participant.read = call->read;
     g_auto(GStrv) paths = lt_recording_paths(call->arguments, error);
-    if (!paths || !cli_protect_inputs(call, paths, error))
-        return false;
-    g_autoptr(lt_voice_models) models =
-        lt_voice_choices_apply(&words, &job, (const char *const *)paths, g_strv_length(paths), error);
-    return models && write_rows(call, &job, paths, error);
+    return paths && cli_protect_inputs(call, paths, error) &&
+           lt_voice_job_prepare(&job, call->arguments, paths, error) && write_rows(call, &job, paths, error);
 }

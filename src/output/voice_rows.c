@@ -32,7 +32,7 @@ static bool is_stable(size_t feature, lt_voice_statistic statistic)
 /* A whole file's latency needs a second speaker to be told apart. */
 static bool has_measure(const lt_voice_job *job, lt_voice_measure measure)
 {
-    bool one_speaker = !job->steps.find_turns && !job->each_channel && job->options.channel <= 0;
+    bool one_speaker = !job->collections && !job->each_channel && job->options.channel <= 0;
     return !(measure == LT_VOICE_LATENCY_S && job->unit == LT_VOICE_BY_FILE && one_speaker);
 }
 
@@ -185,7 +185,7 @@ static void add_description(sink out, const lt_voice_job *job, const lt_voice_de
 
 static void add_embedding(sink out, const lt_voice_job *job, const float *embedding)
 {
-    for (size_t i = 0; i < job->steps.embedding_size; i++) {
+    for (size_t i = 0; i < job->embedding_size; i++) {
         g_autofree char *name = g_strdup_printf(LT_EMBEDDING_FAMILY "_%zu", i);
         add_number(out, name, embedding ? embedding[i] : NAN, STATISTIC_DECIMALS);
     }

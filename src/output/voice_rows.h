@@ -1,8 +1,8 @@
 /* The rows of `lowtide voice`, as JSON, CSV and a table. */
 #pragma once
 
+#include "jobs/voice/job.h"
 #include "output/writer.h"
-#include "voice/job.h"
 
 lt_json *lt_voice_row_to_json(const lt_voice_job *job, const lt_voice_row *row);
 /* What a row lacks, and why, as one line: "unvoiced: glottal, hnr_db; ...". Owned; "" for nothing. */

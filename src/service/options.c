@@ -1,7 +1,6 @@
 #include "service/options.h"
 
 #include "jobs/interview/transcriber.h"
-#include "jobs/interview/voice_choices.h"
 
 enum { MAX_COUNT = 100000 };
 

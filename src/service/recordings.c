@@ -1,7 +1,5 @@
 #include "service/recordings.h"
 
-#include "jobs/interview/voice_choices.h"
-
 void lt_options_add_transcribe(GArray *table, lt_transcribe_choices *choices)
 {
     lt_options_add_speech(table, &choices->options.language, &choices->options.n_speakers);

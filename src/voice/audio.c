@@ -229,3 +229,13 @@ bool lt_audio_check_channel(const lt_audio *audio, int channel, GError **error)
             audio->name);
     return true;
 }
+
+bool lt_channel_parse(const char *text, int *channel)
+{
+    guint64 number = 0;
+    if (text && !g_str_equal(text, "mix") &&
+        !g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &number, NULL))
+        return false;
+    *channel = !text ? LT_CHANNEL_AUTO : number > 0 ? (int)number : LT_CHANNEL_MIX;
+    return true;
+}

@@ -12,7 +12,6 @@ sources += files(
   'excerpts.c',
   'formants.c',
   'glottal.c',
-  'job.c',
   'legacy.c',
   'lf_model.c',
   'perturbation.c',

@@ -24,6 +24,8 @@ typedef struct {
 
 /* Channels count from 1. AUTO mixes the channels, but is refused when they hold different speakers. */
 enum { LT_CHANNEL_AUTO = 0, LT_CHANNEL_MIX = -1 };
+/* Reads a number from 1, or "mix". NULL is LT_CHANNEL_AUTO. */
+bool lt_channel_parse(const char *text, int *channel);
 
 /* Reads the recording once, for its length and levels. Repairs and clipping are told to the observer. */
 lt_audio *lt_audio_open(const lt_file_ref *file, const lt_observer *observer, GError **error);

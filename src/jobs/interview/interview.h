@@ -5,6 +5,9 @@
 #include "formats/transcript/interviews.h"
 #include "voice/voice.h"
 
+/* A greater shift of a transcript's times cannot be meant. */
+enum { LT_MAX_OFFSET_S = 86400 };
+
 typedef enum { LT_SOUND_ANY, LT_SOUND_AUDIO, LT_SOUND_FILES, LT_SOUND_NONE } lt_sound_source;
 /* "auto", "audio", "covarep" and "none"; ends with NULL. */
 extern const char *const lt_sound_names[];

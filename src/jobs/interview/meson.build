@@ -10,6 +10,5 @@ sources += files(
   'transcriber.c',
   'unnamed.c',
   'utterances.c',
-  'voice_choices.c',
   'words.c',
 )

@@ -1,8 +1,9 @@
 /* A long recording is shared among the threads and its rows stream out. Short clips would leave threads idle,
  * so each thread takes clips of its own, and their rows and warnings wait for their place in the order. */
-#include "voice/job.h"
+#include "jobs/voice/job.h"
 
 #include "base/array.h"
+#include "jobs/transcribe/embedding.h"
 #include "voice/turns.h"
 
 #include <math.h>
@@ -58,10 +59,10 @@ static bool put_summaries(source *s, lt_audio *audio, const lt_voice_options *op
     if (!lt_voice_analyze(audio, options, lt_voice_summary_take, summary, error))
         return false;
     lt_voice_summary_finish(summary);
-    size_t size = job->steps.embedding_size;
+    size_t size = job->embedding_size;
     g_autofree float *embeddings = NULL;
-    if (job->steps.embed &&
-        !(embeddings = job->steps.embed(job->steps.data, audio, turns, list->len, options, error)))
+    if (size > 0 &&
+        !(embeddings = lt_speech_embed(job->transcriber->model, audio, turns, list->len, options, error)))
         return false;
     if (by_file)
         return put(s,
@@ -88,8 +89,7 @@ static bool put_recording(source *s, GError **error)
         return false;
     g_autoptr(GArray) turns = NULL;
     int channel = job->options.channel;
-    if (job->steps.find_turns &&
-        !job->steps.find_turns(job->steps.data, s->path, audio, &turns, &channel, error))
+    if (job->collections && !lt_voice_job_find_turns(job, s->path, audio, &turns, &channel, error))
         return false;
     s->turns = turns;
     lt_voice_options options = job->options;
@@ -151,7 +151,7 @@ static bool hold_row(void *data, const lt_voice_row *row, G_GNUC_UNUSED GError *
     event held = {.row = *row};
     held.row.skipped = g_strdup(row->skipped);
     held.row.description = g_memdup2(row->description, sizeof *row->description);
-    held.row.embedding = g_memdup2(row->embedding, c->job->steps.embedding_size * sizeof *row->embedding);
+    held.row.embedding = g_memdup2(row->embedding, c->job->embedding_size * sizeof *row->embedding);
     g_array_append_val(c->events, held);
     return true;
 }
@@ -175,7 +175,7 @@ static void analyze_clip(void *data, size_t index, G_GNUC_UNUSED size_t worker)
     put_or_skip(&alone, c->path, &c->n_skipped, NULL);
 }
 
-static bool put_clips(const lt_voice_job *job, const char *const *paths, size_t count, size_t *n_skipped,
+static bool put_clips(const lt_voice_job *job, char *const *paths, size_t count, size_t *n_skipped,
                       GError **error)
 {
     g_autofree clip *clips = g_new(clip, count);
@@ -198,23 +198,20 @@ static bool put_clips(const lt_voice_job *job, const char *const *paths, size_t 
 }
 
 /* How many of the next paths to analyse side by side. Rows by frame are too many to hold. */
-static size_t count_clips(const lt_voice_job *job, const char *const *paths, size_t n_paths)
+static size_t count_clips(const lt_voice_job *job, char *const *paths, size_t n_paths)
 {
     size_t count = 0, most = MIN(n_paths, CLIPS_PER_WORKER * lt_pool_size(job->options.pool));
     struct stat status;
-    while (job->unit <= LT_VOICE_BY_RESPONSE && !job->steps.find_turns && count < most &&
+    while (job->unit <= LT_VOICE_BY_RESPONSE && !job->collections && count < most &&
            stat(paths[count], &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= CLIP_BYTES)
         count++;
     return count;
 }
 
-bool lt_voice_run(const lt_voice_job *job, const char *const *paths, size_t n_paths, size_t *n_skipped,
-                  GError **error)
+bool lt_voice_run(const lt_voice_job *job, char *const *paths, size_t *n_skipped, GError **error)
 {
     *n_skipped = 0;
-    lt_voice_options checked = job->options;
-    if (!lt_voice_options_settle(&checked, error))
-        return false;
+    size_t n_paths = g_strv_length((char **)paths);
     if (n_paths == 1)
         return put_recording(&(source){job, paths[0]}, error);
     for (size_t done = 0; done < n_paths;) {
