@@ -31,8 +31,8 @@ static const char *why_missing(const lt_voice_figure *figure, const lt_voice_des
 {
     if (!voice || !isnan(lt_voice_figure_value(figure, voice)))
         return NULL;
-    return lt_voice_reason_text(figure->feature < 0 ? voice->measure_reasons[figure->index]
-                                                    : voice->feature_reasons[figure->feature]);
+    return lt_voice_reason_texts[figure->feature < 0 ? voice->measure_reasons[figure->index]
+                                                     : voice->feature_reasons[figure->feature]];
 }
 
 char *lt_voice_figure_text(const lt_voice_figure *figure, const lt_voice_description *voice)

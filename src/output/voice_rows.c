@@ -64,7 +64,7 @@ static void add_feature_gaps(gaps *found, const lt_voice_job *job, const guint8 
         for (end = first; end < LT_VOICE_N_FEATURES && lt_voice_feature_at(end)->family == family; end++)
             alike &= reasons[end] == reasons[first];
         for (size_t i = first; is_measured(job, first) && i < (alike ? first + 1 : end); i++)
-            add_gap(found, reasons[i], alike ? lt_voice_family_name(family) : lt_voice_feature_at(i)->name);
+            add_gap(found, reasons[i], alike ? lt_voice_family_names[family] : lt_voice_feature_at(i)->name);
     }
 }
 
@@ -80,7 +80,7 @@ static void add_description_gaps(gaps *found, const lt_voice_job *job, const lt_
     add_feature_gaps(found, job, reasons);
     for (int i = 0; i < LT_VOICE_N_MEASURES; i++)
         if (has_measure(job, i))
-            add_gap(found, voice->measure_reasons[i], lt_voice_measure_name(i));
+            add_gap(found, voice->measure_reasons[i], lt_voice_measure_names[i]);
 }
 
 static void find_gaps(gaps *found, const lt_voice_job *job, const lt_voice_row *row)
@@ -100,7 +100,7 @@ char *lt_voice_missing_text(const lt_voice_job *job, const lt_voice_row *row)
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < found.n_reasons; i++) {
         lt_voice_reason reason = found.reasons[i];
-        g_string_append(g_string_append(text, i > 0 ? "; " : ""), lt_voice_reason_text(reason));
+        g_string_append(g_string_append(text, i > 0 ? "; " : ""), lt_voice_reason_texts[reason]);
         for (size_t k = 0; k < found.n_names[reason]; k++)
             g_string_append(g_string_append(text, k > 0 ? ", " : ": "), found.names[reason][k]);
     }
@@ -114,7 +114,7 @@ static void add_missing_json(lt_json *json, const lt_voice_job *job, const lt_vo
     lt_json *missing = lt_json_set_object(json, "missing");
     for (size_t i = 0; i < found.n_reasons; i++) {
         lt_voice_reason reason = found.reasons[i];
-        lt_json *names = lt_json_set_array(missing, lt_voice_reason_text(reason));
+        lt_json *names = lt_json_set_array(missing, lt_voice_reason_texts[reason]);
         for (size_t k = 0; k < found.n_names[reason]; k++)
             lt_json_append_text(names, found.names[reason][k]);
     }
@@ -171,14 +171,14 @@ static void add_description(sink out, const lt_voice_job *job, const lt_voice_de
 {
     for (int i = 0; i < LT_VOICE_N_MEASURES; i++)
         if (has_measure(job, i))
-            add_number(out, lt_voice_measure_name(i), voice ? voice->measures[i] : NAN,
+            add_number(out, lt_voice_measure_names[i], voice ? voice->measures[i] : NAN,
                        i == LT_VOICE_SYLLABLES || i == LT_VOICE_PAUSES ? 0 : MEASURE_DECIMALS);
     for (size_t i = 0; i < LT_VOICE_N_FEATURES; i++)
         for (int s = 0; is_measured(job, i) && s < LT_VOICE_N_STATISTICS; s++) {
             if (!has_all_statistics(job) && !is_stable(i, s))
                 continue;
             g_autofree char *name =
-                g_strconcat(lt_voice_feature_at(i)->name, "_", lt_voice_statistic_name(s), NULL);
+                g_strconcat(lt_voice_feature_at(i)->name, "_", lt_voice_statistic_names[s], NULL);
             add_number(out, name, voice ? voice->statistics[i][s] : NAN, STATISTIC_DECIMALS);
         }
 }

@@ -45,48 +45,32 @@ const lt_voice_feature_info *lt_voice_feature_at(size_t feature)
     return &features[feature];
 }
 
-const char *lt_voice_family_name(lt_voice_family family)
-{
-    static const char *const names[LT_N_FAMILIES] = {"pitch", "glottal",  "creak",   "cepstrum",
-                                                     "phase", "formants", "clinical"};
-    return names[family];
-}
+const char *const lt_voice_family_names[LT_N_FAMILIES] = {"pitch", "glottal",  "creak",   "cepstrum",
+                                                          "phase", "formants", "clinical"};
 
-const char *lt_voice_statistic_name(lt_voice_statistic statistic)
-{
-    static const char *const names[LT_VOICE_N_STATISTICS] = {"mean", "max",  "min",     "median",
-                                                             "sd",   "skew", "kurtosis"};
-    return names[statistic];
-}
+const char *const lt_voice_statistic_names[LT_VOICE_N_STATISTICS] = {"mean", "max",  "min",     "median",
+                                                                     "sd",   "skew", "kurtosis"};
 
-const char *lt_voice_measure_name(lt_voice_measure measure)
-{
-    static const char *const names[LT_VOICE_N_MEASURES] = {
-        "speech_s",    "syllables", "speaking_rate",   "articulation_rate",  "pauses",      "pause_mean_s",
-        "pause_share", "latency_s", "f0_sd_semitones", "f0_range_semitones", "voiced_run_s"};
-    return names[measure];
-}
+const char *const lt_voice_measure_names[LT_VOICE_N_MEASURES] = {
+    "speech_s",    "syllables", "speaking_rate",   "articulation_rate",  "pauses",      "pause_mean_s",
+    "pause_share", "latency_s", "f0_sd_semitones", "f0_range_semitones", "voiced_run_s"};
 
-const char *lt_voice_reason_text(lt_voice_reason reason)
-{
-    static const char *const texts[LT_N_VOICE_REASONS] = {
-        [LT_VOICE_PRESENT] = "present",
-        [LT_MISSING_NOT_ASKED] = "not asked for",
-        [LT_MISSING_SILENCE] = "digital silence",
-        [LT_MISSING_UNVOICED] = "unvoiced",
-        [LT_MISSING_CYCLES] = "no regular glottal cycles",
-        [LT_MISSING_RESONANCE] = "too few resonances",
-        [LT_MISSING_BAND] = "above the recording's bandwidth",
-        [LT_MISSING_IN_FILE] = "not in the feature file",
-        [LT_MISSING_AUDIO] = "needs the audio",
-        [LT_MISSING_FRAMES] = "no frames in this time",
-        [LT_MISSING_SPEECH] = "no speech",
-        [LT_MISSING_SPREAD] = "constant, so without skew or kurtosis",
+const char *const lt_voice_reason_texts[LT_N_VOICE_REASONS] = {
+    [LT_VOICE_PRESENT] = "present",
+    [LT_MISSING_NOT_ASKED] = "not asked for",
+    [LT_MISSING_SILENCE] = "digital silence",
+    [LT_MISSING_UNVOICED] = "unvoiced",
+    [LT_MISSING_CYCLES] = "no regular glottal cycles",
+    [LT_MISSING_RESONANCE] = "too few resonances",
+    [LT_MISSING_BAND] = "above the recording's bandwidth",
+    [LT_MISSING_IN_FILE] = "not in the feature file",
+    [LT_MISSING_AUDIO] = "needs the audio",
+    [LT_MISSING_FRAMES] = "no frames in this time",
+    [LT_MISSING_SPEECH] = "no speech",
+    [LT_MISSING_SPREAD] = "constant, so without skew or kurtosis",
 
-        [LT_MISSING_PROMPT] = "no prompt by another speaker",
-    };
-    return texts[reason];
-}
+    [LT_MISSING_PROMPT] = "no prompt by another speaker",
+};
 
 bool lt_voice_has_family(unsigned families, lt_voice_family family)
 {

@@ -28,7 +28,7 @@ struct lt_voice_summary {
     size_t after_speech;  /* the frame after the latest speech in a turn, or 0 */
     size_t n_passed_over; /* frames of speech outside any turn, since then */
     lt_tally latencies;
-    lt_voice_description *responses, whole;
+    lt_voice_description *responses; /* and after them, all together */
 };
 
 static void clear_account(account *a)
@@ -196,7 +196,7 @@ lt_voice_summary *lt_voice_summary_new(const lt_voice_turn *turns, size_t n_turn
     if (n_turns > 1)
         qsort_r(summary->order, n_turns, sizeof(size_t), compare_starts, summary->turns);
     summary->open = g_ptr_array_new_with_free_func(free_account);
-    summary->responses = g_new0(lt_voice_description, n_turns);
+    summary->responses = g_new0(lt_voice_description, n_turns + 1);
     return summary;
 }
 
@@ -265,23 +265,14 @@ bool lt_voice_summary_take(void *summary, const lt_voice_batch *batch, G_GNUC_UN
     return true;
 }
 
-void lt_voice_summary_finish(lt_voice_summary *summary)
+const lt_voice_description *lt_voice_summary_finish(lt_voice_summary *summary)
 {
     while (summary->open->len > 0 || summary->n_begun < summary->n_turns) {
         if (summary->open->len == 0)
             begin_turn(summary);
         end_turn(summary, 0);
     }
-    describe(&summary->all, lt_tally_quantile(&summary->latencies, 0.5), &summary->whole);
-}
-
-const lt_voice_description *lt_voice_summary_response(const lt_voice_summary *summary, size_t turn)
-{
-    g_assert(turn < summary->n_turns);
-    return &summary->responses[turn];
-}
-
-const lt_voice_description *lt_voice_summary_whole(const lt_voice_summary *summary)
-{
-    return &summary->whole;
+    describe(&summary->all, lt_tally_quantile(&summary->latencies, 0.5),
+             &summary->responses[summary->n_turns]);
+    return summary->responses;
 }

@@ -3,8 +3,7 @@
  *     g_autoptr(lt_audio) audio = lt_audio_open(LT_FILE_AT(path), observer, error);
  *     g_autoptr(lt_voice_summary) summary = lt_voice_summary_new(turns, n_turns);
  *     lt_voice_analyze(audio, &(lt_voice_options){.pool = pool}, lt_voice_summary_take, summary, error);
- *     lt_voice_summary_finish(summary);
- *     lt_voice_summary_response(summary, 0)->statistics[LT_VOICE_F0][LT_VOICE_MEDIAN];
+ *     lt_voice_summary_finish(summary)[0].statistics[LT_VOICE_F0][LT_VOICE_MEDIAN];
  *
  * Audio is streamed, and results do not depend on the thread count. A missing value is NaN, with a reason. */
 #pragma once
@@ -96,7 +95,7 @@ typedef struct {
 } lt_voice_feature_info;
 
 const lt_voice_feature_info *lt_voice_feature_at(size_t feature);
-const char *lt_voice_family_name(lt_voice_family family);
+extern const char *const lt_voice_family_names[LT_N_FAMILIES];
 
 typedef enum {
     LT_VOICE_PRESENT,
@@ -117,7 +116,7 @@ typedef enum {
 } lt_voice_reason;
 
 /* A few words, such as "unvoiced" or "digital silence". */
-const char *lt_voice_reason_text(lt_voice_reason reason);
+extern const char *const lt_voice_reason_texts[LT_N_VOICE_REASONS];
 
 typedef struct {
     size_t index; /* its centre is at index / LT_VOICE_FRAMES_PER_S */
@@ -188,8 +187,8 @@ typedef enum {
     LT_VOICE_N_MEASURES,
 } lt_voice_measure;
 
-const char *lt_voice_statistic_name(lt_voice_statistic statistic);
-const char *lt_voice_measure_name(lt_voice_measure measure);
+extern const char *const lt_voice_statistic_names[LT_VOICE_N_STATISTICS];
+extern const char *const lt_voice_measure_names[LT_VOICE_N_MEASURES];
 
 /* Statistics are over the frames that hold speech. The first LT_VOICE_N_PAPER rows are the paper's 553. */
 typedef struct {
@@ -218,8 +217,5 @@ void lt_voice_summary_add(lt_voice_summary *summary, const lt_voice_frame *frame
 void lt_voice_summary_pass_over(lt_voice_summary *summary, const lt_voice_frame *frame);
 /* lt_voice_summary_add as an lt_voice_sink. */
 bool lt_voice_summary_take(void *summary, const lt_voice_batch *batch, GError **error);
-/* After the last frame, and before the two below. */
-void lt_voice_summary_finish(lt_voice_summary *summary);
-const lt_voice_description *lt_voice_summary_response(const lt_voice_summary *summary, size_t turn);
-/* All the turns together. */
-const lt_voice_description *lt_voice_summary_whole(const lt_voice_summary *summary);
+/* After the last frame. Borrowed, [n_turns + 1]: each turn, then all the turns together. */
+const lt_voice_description *lt_voice_summary_finish(lt_voice_summary *summary);

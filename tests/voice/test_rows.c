@@ -106,7 +106,7 @@ static void assert_nulls_have_reasons(lt_json *row)
         for (size_t i = 0; !explained && i < LT_VOICE_N_FEATURES; i++) {
             const lt_voice_feature_info *feature = lt_voice_feature_at(i);
             explained = g_str_equal(key, feature->name) &&
-                        (strstr(reasons, key) || strstr(reasons, lt_voice_family_name(feature->family)));
+                        (strstr(reasons, key) || strstr(reasons, lt_voice_family_names[feature->family]));
         }
         g_assert_true(explained);
     }

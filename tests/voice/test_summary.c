@@ -58,8 +58,7 @@ TEST(voice, summarises_feature_files_over_any_turns)
         lt_voice_frame frame = lt_voice_frame_from_columns(i, covarep, NULL);
         lt_voice_summary_add(summary, &frame);
     }
-    lt_voice_summary_finish(summary);
-    const lt_voice_description *first = lt_voice_summary_response(summary, 0);
+    const lt_voice_description *voices = lt_voice_summary_finish(summary), *first = &voices[0];
     g_assert_cmpfloat(first->statistics[LT_VOICE_F0][LT_VOICE_MIN], ==, 120);
     g_assert_cmpfloat(first->statistics[LT_VOICE_F0][LT_VOICE_MAX], ==, 199);
     g_assert_cmpfloat(first->statistics[LT_VOICE_MCEP][LT_VOICE_MEAN], ==, 149);
@@ -68,10 +67,8 @@ TEST(voice, summarises_feature_files_over_any_turns)
     g_assert_cmpint(first->feature_reasons[LT_VOICE_FORMANT], ==, LT_MISSING_IN_FILE);
     g_assert_cmpint(first->feature_reasons[LT_VOICE_JITTER], ==, LT_MISSING_AUDIO);
     g_assert_cmpint(first->measure_reasons[LT_VOICE_PAUSES], ==, LT_MISSING_AUDIO);
-    g_assert_cmpint(lt_voice_summary_response(summary, 1)->feature_reasons[LT_VOICE_F0], ==,
-                    LT_MISSING_UNVOICED);
-    g_assert_cmpint(lt_voice_summary_response(summary, 2)->feature_reasons[LT_VOICE_F0], ==,
-                    LT_MISSING_FRAMES);
+    g_assert_cmpint(voices[1].feature_reasons[LT_VOICE_F0], ==, LT_MISSING_UNVOICED);
+    g_assert_cmpint(voices[2].feature_reasons[LT_VOICE_F0], ==, LT_MISSING_FRAMES);
     /* Frames that two turns share count once. */
-    g_assert_cmpfloat(lt_voice_summary_whole(summary)->statistics[LT_VOICE_F0][LT_VOICE_MEAN], ==, 209.5);
+    g_assert_cmpfloat(voices[G_N_ELEMENTS(turns)].statistics[LT_VOICE_F0][LT_VOICE_MEAN], ==, 209.5);
 }

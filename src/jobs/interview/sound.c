@@ -213,13 +213,9 @@ bool lt_interview_loader_measure(lt_interview_loader *loader, lt_pool *pool, GEr
         take_files(&to, loader);
     else if (!lt_voice_analyze(loader->audio, &options, take_batch, &to, error))
         return false;
-    lt_voice_summary_finish(summary);
+    interview->voices = g_memdup2(lt_voice_summary_finish(summary), (count + 1) * sizeof *interview->voices);
     for (size_t i = 0; i < n_points; i++)
         to.pitch_sums[i] = counts[i] > 0 ? to.pitch_sums[i] / counts[i] : NAN;
-    interview->voices = g_new(lt_voice_description, count + 1);
-    for (size_t i = 0; i < count; i++)
-        interview->voices[i] = *lt_voice_summary_response(summary, i);
-    interview->voices[count] = *lt_voice_summary_whole(summary);
     if (!loader->embedder || !loader->audio)
         return true;
     interview->embedding_size = loader->embedder->width;

@@ -32,7 +32,7 @@ static bool choose_families(lt_voice_job *job, bool *embeds, GError **error)
             continue;
         }
         lt_voice_family family = 0;
-        while (family < LT_N_FAMILIES && !g_str_equal(*name, lt_voice_family_name(family)))
+        while (family < LT_N_FAMILIES && !g_str_equal(*name, lt_voice_family_names[family]))
             family++;
         if (family == LT_N_FAMILIES)
             return lt_fail(error, LT_ERROR_USAGE,

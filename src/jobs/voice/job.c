@@ -58,7 +58,7 @@ static bool put_summaries(source *s, lt_audio *audio, const lt_voice_options *op
     g_autoptr(lt_voice_summary) summary = lt_voice_summary_new(turns, list->len);
     if (!lt_voice_analyze(audio, options, lt_voice_summary_take, summary, error))
         return false;
-    lt_voice_summary_finish(summary);
+    const lt_voice_description *voices = lt_voice_summary_finish(summary);
     size_t size = job->embedding_size;
     g_autofree float *embeddings = NULL;
     if (size > 0 &&
@@ -67,13 +67,13 @@ static bool put_summaries(source *s, lt_audio *audio, const lt_voice_options *op
     if (by_file)
         return put(s,
                    (lt_voice_row){.duration_s = lt_audio_duration_s(audio),
-                                  .description = lt_voice_summary_whole(summary),
+                                  .description = &voices[list->len],
                                   .embedding = embeddings ? embeddings + list->len * size : NULL},
                    error);
     for (size_t i = 0; i < list->len; i++) {
         lt_voice_row row = {.response = i,
                             .turn = turns[i],
-                            .description = lt_voice_summary_response(summary, i),
+                            .description = &voices[i],
                             .embedding = embeddings ? embeddings + i * size : NULL};
         if (!put(s, row, error))
             return false;

@@ -119,7 +119,7 @@ const char *lt_response_view_family(const lt_response_view *view, size_t column)
         return "embedding";
     if (view->kind != LT_VIEW_VOICE)
         return view->kind == LT_VIEW_WORDS ? "words" : lt_evidence_family(column);
-    return lt_voice_family_name(lt_voice_feature_at(view->columns[column] / LT_VOICE_N_STATISTICS)->family);
+    return lt_voice_family_names[lt_voice_feature_at(view->columns[column] / LT_VOICE_N_STATISTICS)->family];
 }
 
 lt_json *lt_response_view_save(const lt_response_view *view, lt_tensors *tensors, const char *prefix)
