@@ -12,16 +12,6 @@ static bool sort_models(char *const *models, lt_interview_setup *setup, GError *
     return true;
 }
 
-static bool choose_sound(lt_sound_source *sound, lt_sound_source trained_on, GError **error)
-{
-    if (*sound == LT_SOUND_ANY)
-        *sound = trained_on;
-    return trained_on == LT_SOUND_ANY || *sound == trained_on || *sound == LT_SOUND_NONE ||
-           lt_fail(error, LT_ERROR_USAGE,
-                   "the model learnt from --sound %s, and the two kinds of features differ",
-                   lt_sound_names[trained_on]);
-}
-
 lt_interview_estimator *lt_interview_prepare(char *const *models, lt_interview_setup *setup,
                                              lt_job_options *options, GError **error)
 {
@@ -30,10 +20,7 @@ lt_interview_estimator *lt_interview_prepare(char *const *models, lt_interview_s
     setup->with_responses |= options->by_response;
     g_autoptr(lt_interview_estimator) estimator =
         sort_models(models, setup, error) ? lt_interview_estimator_new(setup, error) : NULL;
-    if (estimator)
-        lt_interview_estimator_speech(estimator, &options->interview.speech);
-    return estimator &&
-                   choose_sound(&options->interview.sound, lt_interview_estimator_sound(estimator), error)
+    return estimator && lt_interview_estimator_settle(estimator, &options->interview, error)
                ? g_steal_pointer(&estimator)
                : NULL;
 }

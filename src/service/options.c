@@ -8,7 +8,6 @@ enum { MAX_COUNT = 100000 };
 
 /* A table outlives these functions, so its choices must be static. */
 static const char *const DATE_ORDERS[] = {"dmy", "mdy", "ymd", NULL};
-static const char *const SOUNDS[] = {"auto", "audio", "covarep", "none", NULL};
 
 void lt_options_add_reading(GArray *table, lt_read_options *read)
 {
@@ -135,7 +134,7 @@ static void add_interview(GArray *table, lt_job_options *o)
         {"channel", LT_OPTION_TEXT, &o->typed.channel, "N",
          "The participant's channel, from 1, or `mix` (default: found by itself)", .often_number = true},
         {"sound", LT_OPTION_TEXT, &o->typed.sound, "FROM", "The source of voice features", "auto",
-         .choices = SOUNDS},
+         .choices = lt_sound_names},
         {"scale", LT_OPTION_SOURCE, &o->scale, "SCALE", SCALE_HELP " (default: phq8)"},
         {"responses", LT_OPTION_FLAG, &o->by_response, NULL, "A row for each response"},
         {0},

@@ -161,9 +161,9 @@ static lt_json *run_on_interview(const model *m, GError **error)
     g_autoptr(lt_interview_estimator) estimator = lt_interview_estimator_new(
         &(lt_interview_setup){"text-symptoms", EDITED, .precision = m->precision, .with_responses = true},
         error);
-    if (!estimator)
+    lt_interview_options options = {0};
+    if (!estimator || !lt_interview_estimator_settle(estimator, &options, error))
         return NULL;
-    lt_interview_options options = {.sound = lt_interview_estimator_sound(estimator)};
     g_autoptr(lt_collection) found =
         lt_collection_find((const char *[]){"interview.zip", NULL}, &options.read, NULL);
     g_autoptr(lt_json) rows = json_object_new_array();

@@ -2,6 +2,7 @@
  * "someone speaks in it", at each offset. Running counts make an offset cost one step a cue. */
 #include "jobs/interview/loader.h"
 
+#include "base/array.h"
 #include <math.h>
 
 static const double FARTHEST_S = 120, STEP_S = 0.05, SHORTEST_PAUSE_S = 0.25;
@@ -63,8 +64,7 @@ static comparison compare(const GArray *activity, const GArray *cues, const char
                     .total_s = (double)MAX(activity->len - 1, 1) / LT_VOICE_FRAMES_PER_S};
     c.speech_share = lt_activity_share(activity, 0, c.total_s);
     double reached_s = -INFINITY;
-    for (guint i = 0; i < cues->len; i++) {
-        const lt_speech_cue *cue = &g_array_index(cues, lt_speech_cue, i);
+    LT_FOR_EACH (const lt_speech_cue, cue, cues) {
         if ((speaker && g_strcmp0(cue->speaker, speaker) != 0) || cue->end_s <= reached_s)
             continue;
         if (cue->start_s - reached_s >= SHORTEST_PAUSE_S) {
@@ -86,11 +86,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(comparison, clear_comparison)
 static double agreement_at(const comparison *c, double offset_s)
 {
     double both_s = 0, cued = fmin(c->cue_share, FULL_SHARE), spoken = fmin(c->speech_share, FULL_SHARE);
-    for (guint i = 0; i < c->spans->len; i++) {
-        lt_time_span span = g_array_index(c->spans, lt_time_span, i);
-        both_s += speech_before_s(c->activity, span.end_s + offset_s) -
-                  speech_before_s(c->activity, span.start_s + offset_s);
-    }
+    LT_FOR_EACH (const lt_time_span, span, c->spans)
+        both_s += speech_before_s(c->activity, span->end_s + offset_s) -
+                  speech_before_s(c->activity, span->start_s + offset_s);
     double spread = sqrt(cued * (1 - cued) * spoken * (1 - spoken));
     return spread > 0 ? (both_s / c->total_s - c->cue_share * c->speech_share) / spread : 0;
 }

@@ -1,4 +1,5 @@
-#include "jobs/interview/clips.h"
+/* The sound behind each sentence of evidence, so that a reader can check words that a machine recognised. */
+#include "jobs/interview/result.h"
 
 #include "base/array.h"
 #include "jobs/interview/loader.h"

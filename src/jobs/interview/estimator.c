@@ -1,6 +1,5 @@
 #include "jobs/interview/estimator.h"
 
-#include "jobs/interview/clips.h"
 #include "jobs/utterance/mentions.h"
 
 #include <math.h>
@@ -32,17 +31,21 @@ void lt_interview_estimator_free(lt_interview_estimator *estimator)
     g_free(estimator);
 }
 
-lt_sound_source lt_interview_estimator_sound(const lt_interview_estimator *estimator)
+bool lt_interview_estimator_settle(const lt_interview_estimator *estimator, lt_interview_options *options,
+                                   GError **error)
 {
-    return estimator->trained && estimator->trained->needs.sound != LT_SOUND_NONE
-               ? estimator->trained->needs.sound
-               : LT_SOUND_ANY;
-}
-
-void lt_interview_estimator_speech(const lt_interview_estimator *estimator, lt_speech_options *options)
-{
-    if (estimator->trained)
-        lt_interview_needs_speech(&estimator->trained->needs, options);
+    if (!estimator->trained)
+        return true;
+    const lt_interview_needs *needs = &estimator->trained->needs;
+    lt_interview_needs_speech(needs, &options->speech);
+    if (needs->sound == LT_SOUND_NONE || needs->sound == LT_SOUND_ANY)
+        return true;
+    if (options->sound == LT_SOUND_ANY)
+        options->sound = needs->sound;
+    return options->sound == needs->sound || options->sound == LT_SOUND_NONE ||
+           lt_fail(error, LT_ERROR_USAGE,
+                   "the model learnt from --sound %s, and the two kinds of features differ",
+                   lt_sound_names[needs->sound]);
 }
 
 /* The estimate, the responses and a trained model each need the findings, and most often of one model. */
@@ -152,8 +155,9 @@ static bool add_words(lt_interview_estimator *estimator, lt_interview_result *re
     return true;
 }
 
-lt_interview_result *lt_interview_estimate(lt_interview_estimator *estimator, lt_interview *interview,
-                                           GError **error)
+/* Takes the interview, even on failure. */
+static lt_interview_result *estimate(lt_interview_estimator *estimator, lt_interview *interview,
+                                     GError **error)
 {
     g_autoptr(lt_interview_result) result = lt_interview_result_new(interview->id);
     result->interview = interview;
@@ -183,7 +187,7 @@ static bool take(void *data, size_t index, lt_interview *interview, const GError
     const run *r = data;
     const lt_observer *observer = r->estimator->setup.observer;
     if (interview) {
-        g_autoptr(lt_interview_result) result = lt_interview_estimate(r->estimator, interview, error);
+        g_autoptr(lt_interview_result) result = estimate(r->estimator, interview, error);
         if (result)
             lt_interview_warn(result->interview, observer);
         return result && r->sink(r->data, result, error);

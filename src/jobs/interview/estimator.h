@@ -24,18 +24,13 @@ lt_interview_estimator *lt_interview_estimator_new(const lt_interview_setup *set
 void lt_interview_estimator_free(lt_interview_estimator *estimator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_interview_estimator, lt_interview_estimator_free)
 
-/* Where the trained model's voice features must come from; LT_SOUND_ANY if that is all one. */
-lt_sound_source lt_interview_estimator_sound(const lt_interview_estimator *estimator);
-
-/* Completes the options with what the trained model needs of speech. */
-void lt_interview_estimator_speech(const lt_interview_estimator *estimator, lt_speech_options *options);
+/* Completes and checks the options by what the trained model needs of sound and speech. */
+bool lt_interview_estimator_settle(const lt_interview_estimator *estimator, lt_interview_options *options,
+                                   GError **error);
 
 /* The questionnaire alone, from the participant's words. */
 lt_questionnaire *lt_interview_questionnaire(lt_interview_estimator *estimator, const lt_interview *interview,
                                              GError **error);
-/* The whole result. Takes the interview, even on failure. */
-lt_interview_result *lt_interview_estimate(lt_interview_estimator *estimator, lt_interview *interview,
-                                           GError **error);
 
 /* Is given each result, borrowed. */
 typedef bool (*lt_interview_result_sink)(void *data, lt_interview_result *result, GError **error);

@@ -64,3 +64,6 @@ float lt_interview_result_effect(const lt_interview_result *result, size_t respo
 double lt_interview_result_duration_s(const lt_interview_result *result);
 /* The voice of the whole interview, or NULL. */
 const lt_voice_description *lt_interview_result_voice(const lt_interview_result *result);
+
+/* Sets the result's `clips`, where its words were recognised and its recording is at hand. */
+bool lt_interview_add_clips(lt_interview_result *result, GError **error);

@@ -3,6 +3,7 @@
 #include "jobs/interview/loader.h"
 
 #include "base/array.h"
+#include "base/regex.h"
 #include "jobs/history/how_often.h"
 #include "text/sentences.h"
 
@@ -14,13 +15,8 @@ typedef struct {
 } piece;
 
 /* Whom an English question is about. "You know?" asks nothing. */
-static const char ABOUT_SPEAKER[] = "\\b(i|me|my|myself)\\b",
-                  ABOUT_HEARER[] = "\\b(you(?! know\\b)|your|yourself)\\b";
-
-static bool matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
-}
+static const char ABOUT_SPEAKER[] = "(?i)\\b(i|me|my|myself)\\b",
+                  ABOUT_HEARER[] = "(?i)\\b(you(?! know\\b)|your|yourself)\\b";
 
 static char *text_of(const lt_speech_cue *cue, lt_span span)
 {
@@ -64,8 +60,8 @@ static bool mark_questions(GArray *all)
     for (size_t i = 0; i + 1 < all->len; i++) {
         g_autofree char *text = text_of(pieces[i].cue, pieces[i].span);
         bool is_question = lt_has_question_mark(text),
-             is_to_hearer = is_question && matches(ABOUT_HEARER, text);
-        if (is_to_hearer || (is_question && !matches(ABOUT_SPEAKER, text)))
+             is_to_hearer = is_question && lt_matches(ABOUT_HEARER, text);
+        if (is_to_hearer || (is_question && !lt_matches(ABOUT_SPEAKER, text)))
             mark_question(pieces, i, is_to_hearer);
     }
     LT_FOR_EACH (const piece, one, all)

@@ -2,6 +2,7 @@
 #include "jobs/interview/loader.h"
 
 #include "base/array.h"
+#include "base/regex.h"
 #include "jobs/utterance/suicide.h"
 
 #include <math.h>
@@ -34,9 +35,9 @@ static const char *prompt_words(char *text)
     return text + name + 2;
 }
 
-static char *spoken_words(const GRegex *notes, const char *text)
+static char *spoken_words(const char *text)
 {
-    char *words = g_regex_replace_literal(notes, text, -1, 0, " ", 0, NULL), *out = words;
+    char *words = g_regex_replace_literal(lt_regex(NOTES), text, -1, 0, " ", 0, NULL), *out = words;
     for (const char *in = words; *in; in++)
         if (!g_ascii_isspace(*in) || (out > words && out[-1] != ' '))
             *out++ = g_ascii_isspace(*in) ? ' ' : *in;
@@ -45,10 +46,11 @@ static char *spoken_words(const GRegex *notes, const char *text)
 }
 
 /* What was taken for a note may have been said. A mark of unheard words stays one. */
-static void add_notes(char **heading, const GRegex *notes, const char *text)
+static void add_notes(char **heading, const char *text)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(notes, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(lt_regex(NOTES), text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *note = g_match_info_fetch(match, 0);
         if (!g_ascii_isalpha(*note) && (!*heading || strlen(*heading) < MAX_NOTES_BYTES))
             lt_text_append(
@@ -58,18 +60,17 @@ static void add_notes(char **heading, const GRegex *notes, const char *text)
 
 static void add_spoken(lt_interview_loader *loader, const GArray *cues, const char *speaker)
 {
-    g_autoptr(GRegex) notes = g_regex_new(NOTES, G_REGEX_OPTIMIZE, 0, NULL);
     g_autofree char *heading = NULL;
     for (guint i = 0; i < cues->len; i++) {
         lt_speech_cue cue = g_array_index(cues, lt_speech_cue, i);
         lt_text_append(&heading, cue.heading);
-        add_notes(&heading, notes, cue.text);
+        add_notes(&heading, cue.text);
         if (strstr(cue.text, "scrubbed_entry"))
             g_array_append_vals(loader->unusable, &(lt_time_span){cue.start_s, cue.end_s}, 1);
         loader->is_daic_woz |= g_strcmp0(cue.speaker, "Participant") == 0 &&
                                g_str_has_suffix(loader->transcript_name, "_TRANSCRIPT.csv");
         g_autofree char *words =
-            spoken_words(notes, g_strcmp0(cue.speaker, "Ellie") == 0 ? prompt_words(cue.text) : cue.text);
+            spoken_words(g_strcmp0(cue.speaker, "Ellie") == 0 ? prompt_words(cue.text) : cue.text);
         if (!has_letter_or_digit(words))
             continue;
         cue.speaker = g_strdup(speaker ? speaker : cue.speaker);
