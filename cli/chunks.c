@@ -66,10 +66,7 @@ static bool read_file(const cli_call *call, size_t index, size_t *n_read, const 
             lt_observer_progress(call->observer, task, (double)index + lt_reader_progress(reader),
                                  (double)call->n_arguments, NULL);
     }
-    if (!fault)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&fault));
-    return false;
+    return lt_pass_on(error, fault);
 }
 
 bool cli_run_chunks(const cli_call *call, char **texts, const cli_chunk_job *job, GError **error)

@@ -98,10 +98,8 @@ static bool write_result(const job *j, const lt_transcription *result, const cha
 /* Among several, a recording that cannot be read is counted and passed over. */
 static bool skip(const job *j, const char *name, const GError *fault, GError **error)
 {
-    if (!j->paths[1]) {
-        g_propagate_error(error, g_error_copy(fault));
-        return false;
-    }
+    if (!j->paths[1])
+        return lt_pass_on(error, fault);
     g_autofree char *reason = g_utf8_make_valid(fault->message, -1);
     lt_observer_warn(j->call->observer, "%s", reason);
     return !j->writer || lt_transcription_write_skipped(j->writer, name, reason, j->layout, error);

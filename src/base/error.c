@@ -88,6 +88,13 @@ bool lt_fail_option(GError **error, const char *option, const char *format, ...)
     return false;
 }
 
+bool lt_pass_on(GError **error, const GError *fault)
+{
+    if (fault)
+        g_propagate_error(error, g_error_copy(fault));
+    return !fault;
+}
+
 bool lt_fail_errno(GError **error, const char *path)
 {
     return lt_fail(error, LT_ERROR_IO, "%s: %s", path, g_strerror(errno));

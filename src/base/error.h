@@ -24,6 +24,9 @@ bool lt_fail_valist(GError **error, lt_error_code code, const char *format, va_l
 /* A wrong use of an option: "--OPTION ...". */
 bool lt_fail_option(GError **error, const char *option, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Sets the error to a copy of `fault`, if there is one. Returns whether there is none. */
+bool lt_pass_on(GError **error, const GError *fault);
+
 /* Sets "PATH: <what errno says>" and returns false. */
 bool lt_fail_errno(GError **error, const char *path);
 

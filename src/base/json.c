@@ -263,11 +263,6 @@ lt_json *lt_json_append_object(lt_json *array)
     return element;
 }
 
-void lt_json_release(void *json)
-{
-    json_object_put(json);
-}
-
 lt_json *lt_json_new_names(const char *const *names, unsigned bits)
 {
     lt_json *array = json_object_new_array();

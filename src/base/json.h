@@ -8,8 +8,6 @@
 
 typedef json_object lt_json;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_json, json_object_put)
-/* json_object_put as a GDestroyNotify. */
-void lt_json_release(void *json);
 
 /* Parses exactly one value, which must not be a bare null. The caller prefixes the place to an error. */
 lt_json *lt_json_parse(const char *text, size_t size, GError **error);

@@ -49,3 +49,11 @@ char *lt_list_alternatives(const char *const *words)
         g_string_append_printf(text, "%s%s", i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
     return g_string_free(text, FALSE);
 }
+
+bool lt_has_letter_or_digit(const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text))
+        if (g_unichar_isalnum(g_utf8_get_char(text)))
+            return true;
+    return false;
+}

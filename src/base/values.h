@@ -20,3 +20,5 @@ int lt_option_choice(const char *option, const char *text, const char *const *ch
 char **lt_list_split(const char *text);
 /* "a, b or c". */
 char *lt_list_alternatives(const char *const *words);
+
+bool lt_has_letter_or_digit(const char *text);

@@ -107,10 +107,8 @@ static bool open_file(lt_reader *reader, lt_source *source, const char *path, co
     g_autoptr(GError) refusal = NULL;
     lt_collector_start_file(&reader->collector, name);
     const lt_format *format = lt_format_of_bytes(source, name, &refusal);
-    if (refusal) {
-        g_propagate_error(error, g_steal_pointer(&refusal));
-        return false;
-    }
+    if (refusal)
+        return lt_pass_on(error, refusal);
     if (lt_archive_recognise(source, name))
         return (reader->zip = lt_archive_open(source, path, name, error)) && open_zip(reader, error);
     format = format ? format : reader->given ? reader->given : lt_format_of_path(name);

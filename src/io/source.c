@@ -143,10 +143,7 @@ gssize lt_source_read(lt_source *source, void *buffer, size_t size, GError **err
         return count;
     }
     count = pull(source, buffer, size);
-    if (!source->failure)
-        return count;
-    g_propagate_error(error, g_error_copy(source->failure));
-    return -1;
+    return lt_pass_on(error, source->failure) ? (gssize)count : -1;
 }
 
 bool lt_source_starts_with(lt_source *source, const char *magic, size_t size)

@@ -197,6 +197,14 @@ lt_json *lt_row_member(const lt_json *row, const char *key)
     return NULL;
 }
 
+lt_json *lt_row_first_member(const lt_json *row, const char *const *keys)
+{
+    for (; *keys; keys++)
+        if (lt_row_member(row, *keys))
+            return lt_row_member(row, *keys);
+    return NULL;
+}
+
 lt_choice lt_row_find(lt_json *row, const char *key)
 {
     lt_json *value;

@@ -56,6 +56,7 @@ typedef lt_choice lt_choices[LT_COLUMN_KINDS];
 lt_json *lt_row_with_keys(lt_json *object);
 /* Borrowed, or NULL. Most rows are so small that this is quicker than json-c's hashing. */
 lt_json *lt_row_member(const lt_json *row, const char *key);
+lt_json *lt_row_first_member(const lt_json *row, const char *const *keys); /* they end with NULL */
 /* `key` may lead into an object, as `note.text` does. */
 lt_choice lt_row_find(lt_json *row, const char *key);
 void lt_row_choose(const lt_columns *columns, lt_json *row, lt_choices choices);

@@ -15,9 +15,7 @@ bool lt_request_read_file(lt_request *request, GBytes *bytes, const char *name, 
     for (lt_record *record; (record = lt_reader_next(reader, &fault));)
         if (!lt_request_add(request, record, error))
             return false;
-    if (fault)
-        g_propagate_error(error, g_error_copy(fault));
-    return !fault;
+    return lt_pass_on(error, fault);
 }
 
 lt_request *lt_request_from_file(GBytes *bytes, const char *name, lt_json *options, lt_job job,

@@ -12,10 +12,7 @@ enum { SENTENCES_PER_RECORD = 5, MAX_SENTENCE_WORDS = 56, MAX_NAME_BYTES = 512 }
 /* Long requests share a budget of a few times the largest text. Sentences and records count as some bytes. */
 enum { TEXTS_HELD = 4, BYTES_PER_SENTENCE = 64, BYTES_PER_RECORD = 128, SMALL_BYTES = 64 << 10 };
 
-GQuark lt_service_error_quark(void)
-{
-    return g_quark_from_static_string("lowtide-service");
-}
+G_DEFINE_QUARK(lowtide_service, lt_service_error)
 
 bool lt_fail_abandoned(GError **error)
 {

@@ -101,9 +101,7 @@ static char *extract(lt_collector *collector, lt_archive *zip, GError **error)
     add_margins(collector, &xml, notes);
     if (!xml.failure && !lt_reads_data_set(&collector->options))
         lt_collector_put_note(collector, g_strstrip(notes->str), "comments and footnotes", 1, &xml.failure);
-    bool is_whole = !xml.failure;
-    if (!is_whole)
-        g_propagate_error(error, g_steal_pointer(&xml.failure));
+    bool is_whole = lt_pass_on(error, xml.failure);
     lt_parts_clear(&xml);
     return is_whole ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }

@@ -210,15 +210,7 @@ static lt_naming naming_of(const chosen_row *in)
     return LT_NAMED_BY_LABEL;
 }
 
-/* Of the first of these members that the row has. */
-static lt_json *first_member(const lt_json *row, const char *const *keys)
-{
-    while (*keys && !lt_row_member(row, *keys))
-        keys++;
-    return *keys ? lt_row_member(row, *keys) : NULL;
-}
-
-#define FIRST_MEMBER(row, ...) first_member(row, (const char *[]){__VA_ARGS__, NULL})
+#define FIRST_MEMBER(row, ...) lt_row_first_member(row, (const char *[]){__VA_ARGS__, NULL})
 
 /* A phone's or a help desk's log mixes the messages of many, and says with whom each was exchanged. */
 static char *find_thread(const chosen_row *in, const lt_record *record, bool has_direction)

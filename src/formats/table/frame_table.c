@@ -95,8 +95,5 @@ GArray *lt_frame_table_read(const lt_file_ref *file, size_t n_columns, GError **
                        "rows; unpack the file again",
                        n_columns);
     }
-    if (!fault)
-        return g_steal_pointer(&values);
-    g_propagate_error(error, g_steal_pointer(&fault));
-    return NULL;
+    return lt_pass_on(error, fault) ? g_steal_pointer(&values) : NULL;
 }

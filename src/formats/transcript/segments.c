@@ -13,14 +13,6 @@ static const char *const speaker_keys[] = {"speaker", "speaker_label", "speaker_
 static const char *const start_keys[] = {"start", "startTime", "start_time", NULL};
 static const char *const end_keys[] = {"end", "endTime", "end_time", NULL};
 
-static lt_json *first_member(const lt_json *object, const char *const *keys)
-{
-    for (; *keys; keys++)
-        if (json_object_object_get(object, *keys))
-            return json_object_object_get(object, *keys);
-    return NULL;
-}
-
 static lt_json *first_alternative(const lt_json *channel)
 {
     const lt_json *alternatives = json_object_object_get(channel, "alternatives");
@@ -36,10 +28,10 @@ const lt_json *lt_segments_find(const lt_json *json)
         const lt_json *list = lt_json_get(results ? results : json, *key, json_type_array);
         for (size_t i = 0; i < lt_json_length(list); i++) {
             const lt_json *segment = json_object_array_get_idx(list, i);
-            const lt_json *time = first_member(segment, time_keys);
+            const lt_json *time = lt_row_first_member(segment, time_keys);
             bool is_timed =
                 time && (time != json_object_object_get(segment, "timestamp") || lt_json_length(time));
-            if (first_member(segment, text_keys) && (is_timed || g_str_equal(*key, "segments")))
+            if (lt_row_first_member(segment, text_keys) && (is_timed || g_str_equal(*key, "segments")))
                 return list;
         }
     }
@@ -68,8 +60,8 @@ static lt_speech_cue read_times(const lt_json *segment)
     if (pair)
         return (lt_speech_cue){read_time(json_object_array_get_idx(pair, 0)),
                                read_time(json_object_array_get_idx(pair, 1))};
-    return (lt_speech_cue){read_time(first_member(segment, start_keys)),
-                           read_time(first_member(segment, end_keys))};
+    return (lt_speech_cue){read_time(lt_row_first_member(segment, start_keys)),
+                           read_time(lt_row_first_member(segment, end_keys))};
 }
 
 /* WhisperX leaves out the times of what it could not align. That was said after the segment before it. */
@@ -93,8 +85,8 @@ static void fill_times(GArray *cues)
 /* Speakers are numbered anew in each channel. `channel` is from 0, or -1 where there is only one. */
 static void add_segment(GArray *cues, const lt_json *segment, int64_t channel)
 {
-    g_autofree char *text = lt_member_text(first_member(segment, text_keys)),
-                    *speaker = lt_member_text(first_member(segment, speaker_keys));
+    g_autofree char *text = lt_member_text(lt_row_first_member(segment, text_keys)),
+                    *speaker = lt_member_text(lt_row_first_member(segment, speaker_keys));
     bool is_first_speaker = !*speaker || g_str_equal(speaker, "0");
     g_autofree char *in_channel =
         channel < 0 ? NULL

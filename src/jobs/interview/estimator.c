@@ -192,10 +192,8 @@ static bool take(void *data, size_t index, lt_interview *interview, const GError
             lt_interview_warn(result->interview, observer);
         return result && r->sink(r->data, result, error);
     }
-    if (r->file_sets->len == 1) {
-        g_propagate_error(error, g_error_copy(fault));
-        return false;
-    }
+    if (r->file_sets->len == 1)
+        return lt_pass_on(error, fault);
     ++*r->n_skipped;
     lt_observer_warn_of(observer, fault);
     g_autoptr(lt_interview_result) result =

@@ -72,10 +72,8 @@ static bool find_responses(lt_interview_loader *loader, GError **error)
     lt_interview *interview = loader->interview;
     g_autoptr(GError) fault = NULL;
     bool named = lt_interview_loader_name_participant(loader, &fault);
-    if (fault) {
-        g_propagate_error(error, g_steal_pointer(&fault));
-        return false;
-    }
+    if (fault)
+        return lt_pass_on(error, fault);
     if (loader->cues)
         lt_interview_loader_shift(loader, loader->options->offset_s);
     if (!lt_interview_loader_open_sound(loader, error) ||

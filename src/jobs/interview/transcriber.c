@@ -20,9 +20,7 @@ const lt_whisper *lt_transcriber_model(lt_transcriber *transcriber, const char *
 {
     if (!transcriber->model && !transcriber->fault)
         transcriber->model = lt_whisper_open(name, LT_INT8, observer, &transcriber->fault);
-    if (transcriber->fault)
-        g_propagate_error(error, g_error_copy(transcriber->fault));
-    return transcriber->model;
+    return lt_pass_on(error, transcriber->fault) ? transcriber->model : NULL;
 }
 
 bool lt_interview_needs_transcribing(const lt_interview_files *files, const lt_speech_options *options)

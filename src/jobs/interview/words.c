@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/regex.h"
+#include "base/values.h"
 #include "jobs/utterance/suicide.h"
 
 #include <math.h>
@@ -16,14 +17,6 @@ static const double USUAL_RESPONSE_S = 15, LONGEST_RESPONSE_S = 60; /* where nob
 static const char NOTES[] =
     "\\[ ?[^\\[\\] ]*+( [^\\[\\] ]++){0,3} ?\\]|</?[A-Za-z][^<> ]*+( [^<> ]++){0,3}>|"
     "^\\([^() ]++( [^() ]++){0,3}\\)$|\\([a-z]+(s|ing|ter|ible)\\)|\\bxxx+\\b|\\bscrubbed_entry\\b";
-
-static bool has_letter_or_digit(const char *text)
-{
-    for (; *text; text = g_utf8_next_char(text))
-        if (g_unichar_isalnum(g_utf8_get_char(text)))
-            return true;
-    return false;
-}
 
 /* DAIC-WOZ's later prompts read `prompt_id (the words)`. */
 static const char *prompt_words(char *text)
@@ -71,7 +64,7 @@ static void add_spoken(lt_interview_loader *loader, const GArray *cues, const ch
                                g_str_has_suffix(loader->transcript_name, "_TRANSCRIPT.csv");
         g_autofree char *words =
             spoken_words(g_strcmp0(cue.speaker, "Ellie") == 0 ? prompt_words(cue.text) : cue.text);
-        if (!has_letter_or_digit(words))
+        if (!lt_has_letter_or_digit(words))
             continue;
         cue.speaker = g_strdup(speaker ? speaker : cue.speaker);
         cue.text = g_steal_pointer(&words);

@@ -99,9 +99,7 @@ float *lt_speech_embed(const lt_whisper *model, const lt_audio *audio, const lt_
              .n_tasks = MIN(lt_pool_size(options->pool), MOST_THREADS)};
     lt_pool_for(options->pool, j.n_tasks, embed_pieces, &j);
     LT_FOR_EACH (piece, one, pieces)
-        if (one->fault) {
-            g_propagate_error(error, g_steal_pointer(&one->fault));
+        if (!lt_pass_on(error, one->fault))
             return NULL;
-        }
     return average(&j, n_turns);
 }

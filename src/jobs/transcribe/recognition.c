@@ -196,10 +196,8 @@ static bool run_round(recognition *self, GArray *words, GArray *unrecognised, GE
     self->n_groups = MIN(MIN(lt_pool_size(pool), MOST_GROUPS), self->n_slots);
     lt_pool_for(pool, self->n_groups, listen, self);
     for (slot *s = self->slots; s < self->slots + self->n_slots; s++)
-        if (s->fault) {
-            g_propagate_error(error, g_steal_pointer(&s->fault));
-            return false;
-        }
+        if (s->fault)
+            return lt_pass_on(error, s->fault);
     choose_languages(self);
     lt_pool_for(pool, self->n_groups, write_words, self);
     for (slot *s = self->slots; s < self->slots + self->n_slots; s++) {

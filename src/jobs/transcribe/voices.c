@@ -363,10 +363,8 @@ bool lt_voices_divide(const lt_whisper *model, const lt_track *track, GArray *wo
     d.direction = g_new(float, d.width);
     lt_pool_for(pool, d.n_tasks, measure_sounds, &d);
     for (size_t i = 0; i < d.n_tasks; i++)
-        if (d.faults[i]) {
-            g_propagate_error(error, g_steal_pointer(&d.faults[i]));
-            return false;
-        }
+        if (d.faults[i])
+            return lt_pass_on(error, d.faults[i]);
     *distinctness = divide(&d);
     return true;
 }

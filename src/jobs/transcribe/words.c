@@ -3,6 +3,7 @@
 #include "jobs/transcribe/words.h"
 
 #include "base/array.h"
+#include "base/values.h"
 
 #include <math.h>
 
@@ -37,14 +38,6 @@ static void warp(const float *focus, size_t n_rows, size_t n_positions, size_t *
     for (size_t row = n_rows; row-- > 0; starts[row] = at)
         while (at > 0 && stays[row * n_positions + at - 1])
             at--;
-}
-
-static bool has_letters(const char *text)
-{
-    for (; *text; text = g_utf8_next_char(text))
-        if (g_unichar_isalnum(g_utf8_get_char(text)))
-            return true;
-    return false;
 }
 
 /* Chinese, Japanese and Thai put no space between words, so there each whole token is one. */
@@ -119,7 +112,7 @@ static void add_word(GArray *words, const aligned *a, const GString *text, lt_sp
     for (size_t token = spoken.start; token < spoken.end; token++)
         word.probability +=
             expf(a->search->tokens[token].log_probability) / (float)(spoken.end - spoken.start);
-    if (has_letters(word.text))
+    if (lt_has_letter_or_digit(word.text))
         g_array_append_val(words, word);
     else
         clear_word(&word);
@@ -144,7 +137,7 @@ GArray *lt_spoken_words_align(const lt_whisper *model, const lt_search *search, 
             g_string_truncate(word, 0);
         }
         spoken.start = word->len == 0 ? i : spoken.start;
-        bool is_punctuation = g_utf8_validate(token->str, -1, NULL) && !has_letters(token->str);
+        bool is_punctuation = g_utf8_validate(token->str, -1, NULL) && !lt_has_letter_or_digit(token->str);
         spoken.end = word->len == 0 || !is_punctuation ? i + 1 : spoken.end;
         g_string_append(word, token->str);
     }

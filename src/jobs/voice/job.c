@@ -113,10 +113,8 @@ static bool put_or_skip(const lt_voice_job *job, const char *path, size_t *n_ski
     g_autoptr(GError) fault = NULL;
     if (put_recording(&s, &fault))
         return true;
-    if (s.output_failed) {
-        g_propagate_error(error, g_steal_pointer(&fault));
-        return false;
-    }
+    if (s.output_failed)
+        return lt_pass_on(error, fault);
     ++*n_skipped;
     lt_observer_warn_of(job->options.observer, fault);
     g_autofree char *reason = g_utf8_make_valid(fault->message, -1);

@@ -43,7 +43,7 @@ TEST(word_network, the_lstm_and_the_cnn_read_order_and_the_dnn_does_not)
 
 TEST(word_network, scores_long_unknown_and_wordless_texts)
 {
-    lt_json_release(train("text-cnn", "-o model"));
+    json_object_put(train("text-cnn", "-o model"));
     g_autoptr(GString) texts = g_string_new("text\nRain, sun! MUCH.\nwhat a lovely surprise\n?!\n");
     for (size_t i = 0; i < 700; i++)
         g_string_append(texts, "so sun rain little ");
@@ -57,9 +57,9 @@ TEST(word_network, scores_long_unknown_and_wordless_texts)
 
 TEST(word_network, a_seed_repeats_on_any_number_of_threads)
 {
-    lt_json_release(train("text-lstm", "--epochs 2 --threads 1 -o model"));
-    lt_json_release(train("text-lstm", "--epochs 2 --threads 3 -o again"));
-    lt_json_release(train("text-lstm", "--epochs 2 --seed 99 -o other"));
+    json_object_put(train("text-lstm", "--epochs 2 --threads 1 -o model"));
+    json_object_put(train("text-lstm", "--epochs 2 --threads 3 -o again"));
+    json_object_put(train("text-lstm", "--epochs 2 --seed 99 -o other"));
     g_free(test_output("cmp model/weights.safetensors again/weights.safetensors && "
                        "! cmp model/weights.safetensors other/weights.safetensors"));
 }
@@ -95,7 +95,7 @@ TEST(word_network, a_step_moves_only_the_words_that_it_used)
 
 TEST(word_network, refuses_what_it_cannot_learn_or_load)
 {
-    lt_json_release(train("text-dnn", "--epochs 1 -o model"));
+    json_object_put(train("text-dnn", "--epochs 1 -o model"));
     test_refused(1, "--min-count", "lowtide train text-dnn train.csv " SMALL " --min-count 999 -o model");
     test_write("tags.csv", "text,tags\nit rains,A B\nrains it,B A\n");
     test_refused(2, "cannot tag words",
