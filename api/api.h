@@ -13,7 +13,7 @@ void lt_api_report(lowtide_error **error, const GError *fault);
 lowtide_result *lt_api_result_new(void);
 void lt_api_result_add_rows(lowtide_result *result, const lt_json *rows);
 /* A request's warnings become the result's. */
-void lt_api_result_share_warnings(lowtide_result *result, lt_json *messages);
+void lt_api_result_share_warnings(lowtide_result *result, GPtrArray *messages);
 /* Gives the rows so far their typed form: an lt_analysis for each. */
 void lt_api_result_add_analyses(lowtide_result *result, const GPtrArray *analyses);
 /* Its warnings go into the result. */

@@ -20,7 +20,7 @@ typedef struct {
 struct lowtide_result {
     GString *json; /* always a whole array */
     GArray *rows;
-    lt_json *warnings;
+    GPtrArray *warnings;
 };
 
 const char *lowtide_version(void)
@@ -74,7 +74,7 @@ lowtide_result *lt_api_result_new(void)
     lowtide_result *result = g_new(lowtide_result, 1);
     *result = (lowtide_result){.json = g_string_new("[]"),
                                .rows = g_array_new(FALSE, FALSE, sizeof(stored_row)),
-                               .warnings = json_object_new_array()};
+                               .warnings = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(result->rows, clear_row);
     return result;
 }
@@ -96,10 +96,10 @@ void lt_api_result_take_row(void *result, lt_json *row)
     json_object_put(row);
 }
 
-void lt_api_result_share_warnings(lowtide_result *result, lt_json *messages)
+void lt_api_result_share_warnings(lowtide_result *result, GPtrArray *messages)
 {
-    json_object_put(result->warnings);
-    result->warnings = json_object_get(messages);
+    g_ptr_array_unref(result->warnings);
+    result->warnings = g_ptr_array_ref(messages);
 }
 
 lt_observer lt_api_result_observer(lowtide_result *result)
@@ -128,7 +128,7 @@ void lowtide_result_free(lowtide_result *result)
         return;
     g_string_free(result->json, TRUE);
     g_array_unref(result->rows);
-    json_object_put(result->warnings);
+    g_ptr_array_unref(result->warnings);
     g_free(result);
 }
 
@@ -149,7 +149,7 @@ const lowtide_analysis *lowtide_result_analysis(const lowtide_result *result, si
 
 const char *lowtide_result_warning(const lowtide_result *result, size_t index)
 {
-    return json_object_get_string(json_object_array_get_idx(result->warnings, index));
+    return index < result->warnings->len ? result->warnings->pdata[index] : NULL;
 }
 
 static lt_json *step_into(lt_json *value, const char *step)

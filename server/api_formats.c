@@ -79,7 +79,8 @@ static char *write_json(const lt_api_answer *answer)
 {
     GString *text = g_string_new("{\"rows\":[");
     lt_results_to_json(answer->request, answer->rows, append_row, text);
-    lt_json_append(g_string_append(text, "],\"warnings\":"), answer->request->warnings);
+    g_autoptr(lt_json) warnings = lt_json_new_texts(answer->request->warnings);
+    lt_json_append(g_string_append(text, "],\"warnings\":"), warnings);
     const char *weights = lt_engine_weights(answer->engine);
     lt_json_append_string(g_string_append(text, ",\"weights\":"), weights, strlen(weights));
     return g_string_free(g_string_append_c(text, '}'), FALSE);
@@ -96,7 +97,7 @@ static char *write_for_page(const lt_api_answer *answer)
     lt_json_set_string(files, "html", html);
     lt_json_set_string(files, "csv", csv);
     lt_json_set_string(files, "jsonl", lines);
-    lt_json_set(reply, "warnings", json_object_get(answer->request->warnings));
+    lt_json_set(reply, "warnings", lt_json_new_texts(answer->request->warnings));
     return g_strdup(lt_json_text(reply));
 }
 

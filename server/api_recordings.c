@@ -20,7 +20,7 @@ static lt_transcription *transcribe(lt_http_request *http, lt_speech_engine *spe
 
 /* The web page asks for "page": subtitles, and the warnings with them. */
 static void reply(lt_http_request *http, const lt_transcription *result, const char *format, bool with_words,
-                  lt_json *warnings)
+                  GPtrArray *warnings)
 {
     bool is_srt = g_str_equal(format, "srt");
     if (is_srt || g_str_equal(format, "vtt")) {
@@ -38,7 +38,7 @@ static void reply(lt_http_request *http, const lt_transcription *result, const c
         LT_FOR_EACH (const lt_segment, segment, result->segments)
             json_object_array_add(rows, lt_segment_to_json(result, segment, NULL, with_words));
     }
-    lt_json_set(json, "warnings", json_object_get(warnings));
+    lt_json_set(json, "warnings", lt_json_new_texts(warnings));
     lt_http_reply_json(http, MHD_HTTP_OK, json);
 }
 
@@ -47,7 +47,7 @@ bool lt_api_transcribe(lt_http_request *http, lt_speech_engine *speech, lt_json 
     const char *format = lt_json_get_string(options, "format", "json");
     if (!g_strv_contains((const char *[]){"json", "vtt", "srt", "page", NULL}, format))
         return lt_fail(error, LT_ERROR_USAGE, "`format` must be json, vtt or srt");
-    g_autoptr(lt_json) warnings = json_object_new_array();
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     lt_observer observer = lt_request_observer(warnings);
     lt_transcribe_choices choices = {.options.observer = &observer};
     g_autoptr(GArray) table = lt_option_table_new();

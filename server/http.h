@@ -78,7 +78,7 @@ void lt_http_reply_asset(lt_http_request *request, const char *name);
 /* After a reply: adds a header to it, or replaces one, such as Content-Security-Policy. */
 void lt_http_set_header(lt_http_request *request, const char *name, const char *value);
 /* After a reply: a percent-encoded Lowtide-Warning header for each string, as far as there is room. */
-void lt_http_add_warnings(lt_http_request *request, const lt_json *warnings);
+void lt_http_add_warnings(lt_http_request *request, const GPtrArray *warnings);
 
 /* A handler for a route such as "/style.css": the file of web/ that the path ends with. */
 void lt_http_serve_asset(lt_http_request *request, void *data);

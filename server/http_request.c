@@ -140,11 +140,10 @@ void lt_http_set_header(lt_http_request *request, const char *name, const char *
     MHD_add_response_header(request->response, name, value);
 }
 
-void lt_http_add_warnings(lt_http_request *request, const lt_json *warnings)
+void lt_http_add_warnings(lt_http_request *request, const GPtrArray *warnings)
 {
-    for (size_t i = 0, n_bytes = 0, count = lt_json_length(warnings); i < count; i++) {
-        const char *warning = json_object_get_string(json_object_array_get_idx(warnings, i));
-        g_autofree char *value = g_uri_escape_string(warning, PLAIN_IN_HEADER, FALSE),
+    for (size_t i = 0, n_bytes = 0, count = warnings->len; i < count; i++) {
+        g_autofree char *value = g_uri_escape_string(warnings->pdata[i], PLAIN_IN_HEADER, FALSE),
                         *rest = g_strdup_printf("%zu more; format=json has them all", count - i);
         n_bytes += strlen(WARNING_HEADER) + strlen(value);
         MHD_add_response_header(request->response, WARNING_HEADER,

@@ -263,6 +263,14 @@ lt_json *lt_json_append_object(lt_json *array)
     return element;
 }
 
+lt_json *lt_json_new_texts(const GPtrArray *texts)
+{
+    lt_json *array = json_object_new_array();
+    for (guint i = 0; i < texts->len; i++)
+        lt_json_append_text(array, texts->pdata[i]);
+    return array;
+}
+
 lt_json *lt_json_new_names(const char *const *names, unsigned bits)
 {
     lt_json *array = json_object_new_array();

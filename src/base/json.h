@@ -47,6 +47,8 @@ lt_json *lt_json_new_number(double value, int decimals);
 /* An array of finite numbers that is only to be written: it holds their text, and no elements. */
 lt_json *lt_json_new_floats(const float *values, size_t count, int decimals);
 
+/* An array of copies of these strings. */
+lt_json *lt_json_new_texts(const GPtrArray *texts);
 /* An array of those names whose bits are set. `names` ends with NULL. */
 lt_json *lt_json_new_names(const char *const *names, unsigned bits);
 

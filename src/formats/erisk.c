@@ -65,25 +65,21 @@ static char *field_value(const erisk *self, field which)
 
 static bool put_writing(erisk *self, GError **error)
 {
-    g_autoptr(lt_json) fields = json_object_new_object();
+    lt_record *record = lt_record_new(NULL, self->writing_line);
+    record->fields = self->collector->options.keep_fields ? json_object_new_object() : NULL;
+    g_auto(GStrv) values = g_new0(char *, N_FIELDS + 1);
     for (field i = 0; i < N_FIELDS; i++) {
-        g_autofree char *value = field_value(self, i);
-        lt_json_set_string(fields, i == ID ? "person" : tags[i], value);
+        values[i] = field_value(self, i);
+        if (record->fields)
+            lt_json_set_string(record->fields, i == ID ? "person" : tags[i], values[i]);
     }
     for (field i = TITLE; i < N_FIELDS; i++)
         g_string_truncate(self->values[i], 0);
     self->in_writing = false;
-    lt_record *record = lt_record_new(NULL, self->writing_line);
-    const char *person = lt_json_get_string(fields, "person", "");
-    record->person = *person ? g_strdup(person) : NULL;
-    lt_reddit_set_text(record, lt_json_get_string(fields, "title", ""),
-                       lt_json_get_string(fields, "text", ""), true);
-    record->fields = self->collector->options.keep_fields ? json_object_get(fields) : NULL;
-    return lt_collector_put(self->collector, record,
-                            &(lt_clues){.date = self->collector->options.read_dates
-                                                    ? lt_json_get_string(fields, "date", NULL)
-                                                    : NULL},
-                            error);
+    record->person = *values[ID] ? g_strdup(values[ID]) : NULL;
+    lt_reddit_set_text(record, values[TITLE], values[TEXT], true);
+    lt_clues clues = {.date = self->collector->options.read_dates ? values[DATE] : NULL};
+    return lt_collector_put(self->collector, record, &clues, error);
 }
 
 static bool open_field(erisk *self, field which, GError **error)

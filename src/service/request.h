@@ -23,7 +23,7 @@ typedef struct {
     lt_read_options read;
     GPtrArray *records; /* lt_record */
     size_t text_bytes;
-    lt_json *warnings; /* strings: what was repaired, assumed or left out in reading */
+    GPtrArray *warnings; /* strings: what was repaired, assumed or left out in reading */
 
     lt_pause caller; /* optional: asked now and then whether the result is still wanted */
 
@@ -53,8 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_request, lt_request_free)
 
 /* Adds the records of a file, as lt_request_from_file does. */
 bool lt_request_read_file(lt_request *request, GBytes *bytes, const char *name, GError **error);
-/* Appends each warning to a JSON array, which it borrows. */
-lt_observer lt_request_observer(lt_json *warnings);
+/* Appends each warning to an array of strings, which it borrows. */
+lt_observer lt_request_observer(GPtrArray *warnings);
 
 /* About how many times the usual work each of its bytes is. */
 size_t lt_request_weight(const lt_request *request);

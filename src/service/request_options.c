@@ -22,11 +22,10 @@ bool lt_fail_abandoned(GError **error)
 
 static void note_warning(void *warnings, const char *message)
 {
-    g_autofree char *valid = g_utf8_make_valid(message, -1);
-    lt_json_append_text(warnings, valid);
+    g_ptr_array_add(warnings, g_utf8_make_valid(message, -1));
 }
 
-lt_observer lt_request_observer(lt_json *warnings)
+lt_observer lt_request_observer(GPtrArray *warnings)
 {
     return (lt_observer){.warning = note_warning, .data = warnings, .for_request = true};
 }
@@ -50,7 +49,7 @@ lt_request *lt_request_new(const lt_json *given, const char *const *others, lt_j
     *request = (lt_request){.options = {.job = job, .whom.observer = &request->observer},
                             .read = {.read_dates = job == LT_JOB_HISTORY, .observer = &request->observer},
                             .records = g_ptr_array_new_with_free_func((GDestroyNotify)lt_record_free),
-                            .warnings = json_object_new_array(),
+                            .warnings = g_ptr_array_new_with_free_func(g_free),
                             .strings = lt_option_strings_new(),
                             .limits = limits};
     request->observer = lt_request_observer(request->warnings);
@@ -63,7 +62,7 @@ void lt_request_free(lt_request *request)
         request->limits->n_bytes_held -= request->n_bytes_held;
     g_ptr_array_unref(request->records);
     g_ptr_array_unref(request->strings);
-    json_object_put(request->warnings);
+    g_ptr_array_unref(request->warnings);
     g_free(request);
 }
 

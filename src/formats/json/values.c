@@ -19,7 +19,7 @@ void lt_json_values_clear(lt_json_values *values)
 }
 
 /* What a conversation's turns share: the plain members of `around` (may be NULL), and a name. */
-static lt_json *new_chat(lt_collector *collector, lt_json *around)
+static lt_json *new_chat(lt_collector *collector, lt_json *around, bool *is_whole)
 {
     lt_json *chat = json_object_new_object();
     if (around) {
@@ -34,11 +34,11 @@ static lt_json *new_chat(lt_collector *collector, lt_json *around)
                 lt_json_set(chat, key, json_object_get(member));
         }
     }
-    if (!lt_row_has(&collector->columns, chat, LT_COLUMN_CONVERSATION)) {
+    *is_whole = !lt_row_has(&collector->columns, chat, LT_COLUMN_CONVERSATION);
+    if (*is_whole) {
         lt_json *id = lt_member_value(lt_row_member(chat, "id"));
         g_autofree char *name = id ? lt_member_text(id) : lt_collector_name_conversation(collector);
         lt_json_set_string(chat, "conversation", name);
-        lt_json_set_bool(chat, LT_CHAT_IS_WHOLE, true);
     }
     return chat;
 }
@@ -49,8 +49,9 @@ static bool put_chat(lt_json_values *self, lt_json *row, lt_json *holder, const 
 {
     lt_collector *collector = self->collector;
     g_autofree char *heading = around->heading ? g_steal_pointer(around->heading) : NULL;
-    g_autoptr(lt_json) chat = new_chat(collector, row);
-    lt_row_place place = {.line = self->line, .chat = chat, .heading = &heading};
+    lt_row_place place = {.line = self->line, .heading = &heading};
+    g_autoptr(lt_json) chat = new_chat(collector, row, &place.chat_is_whole);
+    place.chat = chat;
     g_autoptr(lt_json) turns = lt_json_order_turns(row, holder, &place.in_order);
     if (row && !lt_unread_gather(collector, row, holder, "", self->line, &heading, error))
         return false;
@@ -62,7 +63,7 @@ static bool put_chat(lt_json_values *self, lt_json *row, lt_json *holder, const 
     }
     /* No person's turn has taken it. */
     return lt_collector_put_note(collector, heading, "beside the rows", self->line, error) &&
-           (!lt_json_get_bool(chat, LT_CHAT_IS_WHOLE, false) || lt_collector_flush(collector, error));
+           (!place.chat_is_whole || lt_collector_flush(collector, error));
 }
 
 static bool put_row(lt_json_values *self, lt_json *row, const wrapper *around, GError **error)
@@ -74,10 +75,11 @@ static bool put_row(lt_json_values *self, lt_json *row, const wrapper *around, G
                         !lt_row_has(columns, row, LT_COLUMN_CONVERSATION) &&
                         !lt_row_has(columns, row, LT_COLUMN_PERSON);
     if (is_bare_turn && !self->array_chat)
-        self->array_chat = new_chat(self->collector, NULL);
+        self->array_chat = new_chat(self->collector, NULL, &(bool){0});
     lt_row_place place = {.line = self->line,
                           .chat = is_bare_turn ? self->array_chat : NULL,
                           .chat_is_guess = is_bare_turn,
+                          .chat_is_whole = is_bare_turn,
                           .heading = around->heading};
     return lt_put_row(self->collector, row, &place, error);
 }

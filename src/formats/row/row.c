@@ -170,8 +170,7 @@ static void set_speaker(const chosen_row *in, lt_record *record, bool from_reddi
 {
     lt_collector *collector = in->collector;
     record->conversation = choose_label(in, LT_COLUMN_CONVERSATION, false);
-    record->conversation_is_whole =
-        !in->own[LT_COLUMN_CONVERSATION].key && lt_json_get_bool(in->place->chat, LT_CHAT_IS_WHOLE, false);
+    record->conversation_is_whole = !in->own[LT_COLUMN_CONVERSATION].key && in->place->chat_is_whole;
     record->speaker = lt_member_label(in->own[LT_COLUMN_SPEAKER].value);
     if (!record->speaker && !from_reddit && (in->place->chat || record->conversation || in->export.is_turn))
         record->speaker = lt_member_label(in->own[LT_COLUMN_PERSON].value);

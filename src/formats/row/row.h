@@ -3,17 +3,15 @@
 
 #include "record/collector.h"
 
-/* Marks, among what the turns of a chat share, that no later row can belong to it. */
-#define LT_CHAT_IS_WHOLE "(whole)"
-
 /* Where a row stands. All but the line may be missing. */
 typedef struct {
     size_t line;
-    lt_json *chat;            /* the members of the conversation around it: its name, person and date */
-    bool chat_is_guess;       /* it is only a list of objects with a `role`, which may be a job */
-    bool in_order;            /* that conversation's turns are */
-    const lt_json *questions; /* by key: what a survey asked, where the key does not say */
-    char **heading;           /* words that stand around the rows; the first row by a person takes them */
+    lt_json *chat;         /* the members of the conversation around it: its name, person and date */
+    bool chat_is_guess;    /* it is only a list of objects with a `role`, which may be a job */
+    bool chat_is_whole;    /* no later row can belong to it */
+    bool in_order;         /* that conversation's turns are */
+    GHashTable *questions; /* by key: what a survey asked, where the key does not say */
+    char **heading;        /* words that stand around the rows; the first row by a person takes them */
     const char *skipped;
 } lt_row_place;
 

@@ -148,9 +148,10 @@ bool lt_unread_gather(lt_collector *collector, lt_json *row, const lt_json *exce
                                              "--rows-at, or give --text-column");
 }
 
-const char *lt_question_of(const char *key, const lt_json *questions)
+const char *lt_question_of(const char *key, GHashTable *questions)
 {
-    const char *question = lt_row_member(questions, key) ? lt_json_get_string(questions, key, key) : key;
+    const char *asked = questions ? g_hash_table_lookup(questions, key) : NULL,
+               *question = asked ? asked : key;
     bool asks = strchr(question, '?') || strstr(question, "？") ||
                 (strchr(question, ' ') && lt_text_is_prose(question));
     return asks && strlen(question) <= MAX_QUESTION_BYTES ? question : NULL;
@@ -244,7 +245,7 @@ static bool fail_unread(lt_collector *collector, const char *text_key, const cha
 }
 
 bool lt_unread_check(lt_collector *collector, lt_json *row, const lt_choice *chosen, lt_record *record,
-                     const lt_json *questions, GError **error)
+                     GHashTable *questions, GError **error)
 {
     g_auto(search) s = {.columns = &collector->columns,
                         .text = record->text,

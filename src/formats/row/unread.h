@@ -9,7 +9,7 @@ bool lt_unread_gather(lt_collector *collector, lt_json *row, const lt_json *exce
 /* Fails, and names the option, if a member beside the `chosen` one may be a text that a person wrote, unless
  * the user has named the texts. All other words become the record's `cells`. */
 bool lt_unread_check(lt_collector *collector, lt_json *row, const lt_choice *chosen, lt_record *record,
-                     const lt_json *questions, GError **error);
+                     GHashTable *questions, GError **error);
 
 /* What a survey asked in this column, or NULL. `questions` may be NULL. */
-const char *lt_question_of(const char *key, const lt_json *questions);
+const char *lt_question_of(const char *key, GHashTable *questions);

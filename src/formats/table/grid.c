@@ -14,8 +14,8 @@ struct lt_grid {
     size_t n_held, held_bytes;
     bool can_shift, after_gap;
     GPtrArray *keys;
-    lt_json *questions;   /* by key, from a second header */
-    GArray *text_columns; /* size_t */
+    GHashTable *questions; /* by key, from a second header */
+    GArray *text_columns;  /* size_t */
     size_t n_rows;
     size_t named_extent; /* of the header, up to its last name */
 };
@@ -25,7 +25,7 @@ lt_grid *lt_grid_new(lt_collector *collector, bool can_shift)
     lt_grid *grid = g_new0(lt_grid, 1);
     grid->collector = collector;
     grid->can_shift = can_shift;
-    grid->questions = json_object_new_object();
+    grid->questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     collector->now.in_table = true;
     collector->now.dates.in_workbook = !can_shift;
     grid->text_columns = g_array_new(FALSE, FALSE, sizeof(size_t));
@@ -44,7 +44,7 @@ void lt_grid_free(lt_grid *grid)
     drop_held(grid);
     g_clear_pointer(&grid->keys, g_ptr_array_unref);
     g_array_unref(grid->text_columns);
-    json_object_put(grid->questions);
+    g_hash_table_unref(grid->questions);
     g_free(grid);
 }
 
@@ -276,7 +276,8 @@ static bool put_under_header(lt_grid *grid, const lt_grid_row *row, const lt_gri
     if (grid->n_rows == 0 && lt_row_is_subheader(row, next)) {
         for (size_t i = 0; i < MIN(row->extent, grid->keys->len); i++)
             if (lt_question_of(row->cells->pdata[i], NULL))
-                lt_json_set_string(grid->questions, grid->keys->pdata[i], row->cells->pdata[i]);
+                g_hash_table_insert(grid->questions, g_strdup(grid->keys->pdata[i]),
+                                    g_strdup(row->cells->pdata[i]));
         return true;
     }
     if (can_hold_more(grid) && could_be_footer(grid, row)) {

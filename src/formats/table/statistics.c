@@ -15,8 +15,8 @@ static const double SPSS_S_TO_1970 = 12219379200, STATA_S_TO_1970 = 315619200, D
 
 typedef struct {
     lt_collector *collector;
-    GPtrArray *keys, *label_sets; /* of each variable; a set is NULL where codes are wanted */
-    lt_json *questions, *labels;  /* a label is under "SET CODE" */
+    GPtrArray *keys, *label_sets;   /* of each variable; a set is NULL where codes are wanted */
+    GHashTable *questions, *labels; /* a label is under "SET CODE" */
     lt_json *row;
     GError *failure;
 } table;
@@ -47,22 +47,20 @@ static int take_variable(G_GNUC_UNUSED int index, readstat_variable_t *variable,
                          void *data)
 {
     table *self = data;
-    g_autofree char *question = valid_text(readstat_variable_get_label(variable));
     char *key =
         lt_column_key(readstat_variable_get_name(variable) ? readstat_variable_get_name(variable) : "");
     lt_column_kind kind = lt_column_kind_of_key(&self->collector->columns, key);
     g_ptr_array_add(self->keys, key);
     g_ptr_array_add(self->label_sets,
                     kind == LT_COLUMN_TEXT || kind == LT_COLUMN_SPEAKER ? g_strdup(label_set) : NULL);
-    lt_json_set_string(self->questions, key, question);
+    g_hash_table_insert(self->questions, g_strdup(key), valid_text(readstat_variable_get_label(variable)));
     return READSTAT_HANDLER_OK;
 }
 
 static int take_label(const char *set, readstat_value_t value, const char *label, void *data)
 {
-    g_autofree char *code = value_text(value, ""), *key = g_strconcat(set, " ", code, NULL),
-                    *words = valid_text(label);
-    lt_json_set_string(((table *)data)->labels, key, words);
+    g_autofree char *code = value_text(value, "");
+    g_hash_table_insert(((table *)data)->labels, g_strconcat(set, " ", code, NULL), valid_text(label));
     return READSTAT_HANDLER_OK;
 }
 
@@ -78,9 +76,9 @@ static int take_value(int row, readstat_variable_t *variable, readstat_value_t v
                     *code = self->label_sets->pdata[index]
                                 ? g_strconcat(self->label_sets->pdata[index], " ", text, NULL)
                                 : NULL;
+    const char *label = code ? g_hash_table_lookup(self->labels, code) : NULL;
     self->row = self->row ? self->row : json_object_new_object();
-    lt_json_set_string(self->row, self->keys->pdata[index],
-                       code ? lt_json_get_string(self->labels, code, text) : text);
+    lt_json_set_string(self->row, self->keys->pdata[index], label ? label : text);
     g_autoptr(lt_json) whole = index + 1 == self->keys->len ? g_steal_pointer(&self->row) : NULL;
     lt_row_place place = {.line = (size_t)row + 1, .questions = self->questions};
     return !whole || lt_put_row(self->collector, whole, &place, &self->failure) ? READSTAT_HANDLER_OK
@@ -112,7 +110,8 @@ static bool read_bytes(lt_collector *collector, lt_source *source, GError **erro
     g_autofree char *path = g_strdup_printf("/dev/fd/%d", descriptor);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free),
                          label_sets = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(lt_json) questions = json_object_new_object(), labels = json_object_new_object();
+    g_autoptr(GHashTable) questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     table self = {.collector = collector,
                   .keys = keys,
                   .label_sets = label_sets,

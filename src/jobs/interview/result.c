@@ -28,11 +28,10 @@ static const char *missing_half(const lt_interview_needs *needs, const lt_interv
 lt_interview_prediction *lt_interview_prediction_new(const lt_trained_interview *trained, const lt_case *one,
                                                      lt_pool *pool)
 {
-    const lt_json *config = trained->folder->config;
     lt_interview_prediction *p = g_new(lt_interview_prediction, 1);
     *p = (lt_interview_prediction){
-        .recipe = lt_json_get_string(config, "recipe", NULL),
-        .outcome = lt_json_get_string(trained->settings, "outcome", NULL),
+        .recipe = trained->recipe,
+        .outcome = trained->outcome,
         .skipped = lt_interview_lacks(&trained->needs, one->interview, trained->encoder),
         .value = NAN,
         .low = NAN,
@@ -46,9 +45,8 @@ lt_interview_prediction *lt_interview_prediction_new(const lt_trained_interview 
     p->attribution = lt_interview_model_explain(trained->model, one, pool);
     p->value = lt_trained_interview_bound(trained, p->attribution.value);
     if (!p->is_binary) {
-        p->low =
-            lt_trained_interview_bound(trained, p->value + lt_json_get_number(config, "margin_below", NAN));
-        p->high = p->value + lt_json_get_number(config, "margin_above", NAN);
+        p->low = lt_trained_interview_bound(trained, p->value + trained->margin_below);
+        p->high = p->value + trained->margin_above;
     }
     find_drivers(p, one->interview->responses->len);
     return p;

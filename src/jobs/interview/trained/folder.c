@@ -3,6 +3,7 @@
 #include "learn/storage.h"
 #include "model/dependency.h"
 
+#include <math.h>
 #include <xxhash.h>
 
 const char *lt_interview_lacks(const lt_interview_needs *needs, const lt_interview *interview,
@@ -49,7 +50,7 @@ bool lt_is_interview_model(const char *path)
 static bool read_needs(lt_trained_interview *trained, GError **error)
 {
     const lt_json *config = trained->folder->config;
-    trained->needs.design = lt_interview_design_find(lt_json_get_string(config, "recipe", NULL));
+    trained->needs.design = lt_interview_design_find(trained->recipe);
     trained->needs.needs_words = lt_json_get_bool(config, "needs_words", false);
     trained->needs.legacy_voice =
         g_str_equal(lt_json_get_string(config, "sound", ""), lt_sound_names[LT_SOUND_AUDIO]) &&
@@ -65,6 +66,11 @@ static bool read_parts(lt_trained_interview *t, GError **error)
 {
     const lt_json *config = t->folder->config;
     const lt_tensors *tensors = t->folder->weights;
+    t->recipe = lt_json_get_string(config, "recipe", NULL);
+    t->outcome = lt_json_get_string(t->settings, "outcome", NULL);
+    t->margin_below = lt_json_get_number(config, "margin_below", NAN);
+    t->margin_above = lt_json_get_number(config, "margin_above", NAN);
+    t->never_negative = lt_json_get_bool(config, "never_negative", false);
     return read_needs(t, error) &&
            (t->model = lt_interview_model_load(t->needs.design, json_object_object_get(config, "model"),
                                                tensors, error)) &&
@@ -125,6 +131,5 @@ bool lt_trained_interview_has_seen(const lt_trained_interview *trained, const lt
 
 float lt_trained_interview_bound(const lt_trained_interview *trained, double value)
 {
-    return (float)(value < 0 && lt_json_get_bool(trained->folder->config, "never_negative", false) ? 0
-                                                                                                   : value);
+    return (float)(value < 0 && trained->never_negative ? 0 : value);
 }

@@ -32,6 +32,9 @@ guint64 lt_interview_fingerprint(const lt_interview *interview);
 typedef struct {
     lt_folder *folder;
     const lt_json *settings;
+    const char *recipe, *outcome;
+    double margin_below, margin_above; /* from a score to the ends of its interval */
+    bool never_negative;
     lt_interview_needs needs;
     lt_interview_model *model;
     lt_interview_encoder *encoder; /* NULL where the model needs none */
