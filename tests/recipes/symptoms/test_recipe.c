@@ -150,7 +150,7 @@ TEST(symptoms_recipe, the_base_share_moves_the_result_back_towards_the_base)
     g_autoptr(lt_json) rows = test_rows(
         TRAIN
         "-o first --epochs 200 --learning-rate 0.01 --dropout 0 -q > /dev/null &&"
-        "{ cat rows.tsv; printf '6\\tfatigue:present:2\\tI sail\\n%.0s' {1..8}; } > more.tsv &&"
+        "{ cat rows.tsv; printf '6\\tfatigue:present:2\\tI sail\\n%%.0s' {1..8}; } > more.tsv &&"
         "lowtide analyze -m first --text 'I sail' && for share in 1 0; do "
         "lowtide train symptoms more.tsv --base first --rehearsal 0 --base-share $share -o $share.model "
         "--epochs 150 --learning-rate 0.005 --dropout 0 -q > /dev/null &&"
