@@ -46,34 +46,35 @@ static void check_members(cli_rows *rows, lt_json *row)
     rows->observer = NULL;
 }
 
-static bool put_row(void *data, lt_json *row, GError **error)
+static bool put_row(void *data, const char *text, GError **error)
 {
     cli_rows *rows = data;
+    if (!rows->is_table && !rows->is_csv)
+        return lt_writer_put_text(rows->writer, text, error);
+    g_autoptr(lt_json) row = lt_json_parse(text, strlen(text), error);
     if (rows->is_table)
         cli_progress_clear();
-    if (rows->is_csv && rows->observer)
+    if (row && rows->is_csv && rows->observer)
         check_members(rows, row);
-    return lt_writer_put(rows->writer, row, error);
+    return row && lt_writer_put(rows->writer, row, error);
 }
 
-static bool expect_row(void *data, lt_json *row, GError **error)
+static bool expect_row(void *data, const char *text, GError **error)
 {
     cli_rows *rows = data;
     rows->observer = NULL;
-    return lt_writer_expect(rows->writer, row, error);
-}
-
-static bool put_text(void *data, const char *row, GError **error)
-{
-    return lt_writer_put_text(((cli_rows *)data)->writer, row, error);
+    g_autoptr(lt_json) row = lt_json_parse(text, strlen(text), error);
+    return row && lt_writer_expect(rows->writer, row, error);
 }
 
 lt_row_sink cli_rows_sink(cli_rows *rows)
 {
-    return (lt_row_sink){.put = put_row,
-                         .data = rows,
-                         .expect = rows->is_csv ? expect_row : NULL,
-                         .put_text = rows->is_table || rows->is_csv ? NULL : put_text};
+    return (lt_row_sink){.put = put_row, .expect = rows->is_csv ? expect_row : NULL, .data = rows};
+}
+
+lt_inputs cli_corpus_inputs(const cli_call *call)
+{
+    return (lt_inputs){.paths = call->arguments, .options = call->read, .pool = call->pool};
 }
 
 void cli_rows_free(cli_rows *rows)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "datasets/corpus/rows.h"
+#include "datasets/corpus/rounds.h"
 
 #define CLI_RULES_OPTION(rules)                                                                     \
     {                                                                                               \
@@ -22,6 +22,8 @@ cli_rows *cli_rows_open(const cli_call *call, const char *path, GError **error);
 lt_row_sink cli_rows_sink(cli_rows *rows);
 void cli_rows_free(cli_rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_rows, cli_rows_free)
+
+lt_inputs cli_corpus_inputs(const cli_call *call);
 
 /* Shows a table of lt_cells on standard error, unless the call is quiet. */
 void cli_show_table(const cli_call *call, const GPtrArray *rows);

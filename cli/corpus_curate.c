@@ -59,8 +59,7 @@ bool cli_corpus_curate(cli_call *call, GError **error)
         g_autofree char *given = *name;
         *name = lt_column_key(given);
     }
-    lt_curate_options options = {.paths = call->arguments,
-                                 .read = call->read,
+    lt_curate_options options = {.inputs = cli_corpus_inputs(call),
                                  .subreddits = subreddits,
                                  .columns = columns,
                                  .whole_texts = whole,
@@ -68,9 +67,7 @@ bool cli_corpus_curate(cli_call *call, GError **error)
                                  .max_words = max_words,
                                  .mask = g_str_equal(personal, "mask"),
                                  .model = call->model,
-                                 .precision = call->precision,
-                                 .pool = call->pool,
-                                 .observer = call->observer};
+                                 .precision = call->precision};
     for (; keep && *keep; keep++)
         if (!lt_step_turn_off(options.off, *keep, error))
             return false;

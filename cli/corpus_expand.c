@@ -53,7 +53,7 @@ bool cli_corpus_expand(cli_call *call, GError **error)
     g_autoptr(lt_writer) writer = *error ? NULL : cli_open_writer(call, error);
     if (!writer)
         return false;
-    g_auto(lt_inputs) inputs = {call->arguments, call->read};
+    lt_inputs inputs = cli_corpus_inputs(call);
     lt_word2vec_options options = {.dim = dim,
                                    .window = window,
                                    .min_count = min_count,
@@ -61,9 +61,8 @@ bool cli_corpus_expand(cli_call *call, GError **error)
                                    .skip_gram = skip_gram,
                                    .seed = call->seed,
                                    .observer = call->observer};
-    g_autoptr(lt_word_vectors) vectors = vectors_path
-                                             ? lt_word_vectors_read(vectors_path, error)
-                                             : lt_corpus_train_vectors(&inputs, options, call->pool, error);
+    g_autoptr(lt_word_vectors) vectors = vectors_path ? lt_word_vectors_read(vectors_path, error)
+                                                      : lt_corpus_train_vectors(&inputs, options, error);
     if (!vectors || (save_path && !lt_word_vectors_write(vectors, save_path, error)))
         return false;
     job j = {.writer = writer, .vectors = vectors, .count = count, .with_labels = by_rules};

@@ -36,10 +36,8 @@ bool cli_corpus_label(cli_call *call, GError **error)
     if (!rows)
         return false;
     lt_writer_narrow_table(rows->writer, (const char *[]){"label", "labels", "denied", "text", NULL});
-    g_auto(lt_inputs) inputs = {call->arguments, call->read};
     g_autoptr(GArray) counts = lt_corpus_label(
-        &inputs,
-        &(lt_label_options){.rules = rules, .otherwise = otherwise, .only = only, .pool = call->pool},
+        cli_corpus_inputs(call), &(lt_label_options){.rules = rules, .otherwise = otherwise, .only = only},
         cli_rows_sink(rows), error);
     if (!counts || !lt_writer_flush(rows->writer, error))
         return false;

@@ -64,15 +64,13 @@ bool cli_corpus_split(cli_call *call, GError **error)
                                 .quotas = quotas,
                                 .per_label = per_label,
                                 .balance = balance,
-                                .seed = call->seed,
-                                .pool = call->pool};
+                                .seed = call->seed};
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)cli_rows_free);
     lt_row_sink sinks[LT_MAX_SIDES] = {0};
     if (!lt_split_parse_shares(shares, options.shares, error) ||
         !open_sinks(call, folder, options.shares, outputs, sinks, error))
         return false;
-    g_auto(lt_inputs) inputs = {call->arguments, call->read};
-    g_autoptr(GArray) counts = lt_corpus_split(&inputs, &options, sinks, error);
+    g_autoptr(GArray) counts = lt_corpus_split(cli_corpus_inputs(call), &options, sinks, error);
     if (!counts)
         return false;
     for (size_t i = 0; i < outputs->len; i++)

@@ -2,6 +2,10 @@
  * shows. Repeats are bounded or cannot start inside a run, which keeps the time linear. */
 #include "datasets/corpus/contacts.h"
 
+#include "base/array.h"
+#include "base/regex.h"
+
+#include <pthread.h>
 #include <stdint.h>
 
 #define DIGITS "0123456789"
@@ -100,29 +104,15 @@ static const contact_kind kinds[] = {
      .fewest_digits = 1},
 };
 
-struct lt_contact_finder {
-    GRegex *patterns[G_N_ELEMENTS(kinds)], *exceptions[G_N_ELEMENTS(kinds)];
-};
+static GRegex *patterns[G_N_ELEMENTS(kinds)];
 
-lt_contact_finder *lt_contact_finder_new(void)
-{
-    lt_contact_finder *finder = g_new(lt_contact_finder, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        finder->patterns[i] = g_regex_new(kinds[i].pattern, G_REGEX_RAW, 0, NULL);
-        finder->exceptions[i] =
-            kinds[i].exception ? g_regex_new(kinds[i].exception, G_REGEX_RAW, 0, NULL) : NULL;
-        g_assert(finder->patterns[i]);
-    }
-    return finder;
-}
-
-void lt_contact_finder_free(lt_contact_finder *finder)
+/* For bytes, which is quicker than lt_regex. */
+static void compile_patterns(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_regex_unref(finder->patterns[i]);
-        g_clear_pointer(&finder->exceptions[i], g_regex_unref);
+        patterns[i] = g_regex_new(kinds[i].pattern, G_REGEX_RAW, 0, NULL);
+        g_assert(patterns[i]);
     }
-    g_free(finder);
 }
 
 /* The text as the patterns see it: of the same size, in lower case, and all ASCII. */
@@ -191,21 +181,19 @@ static bool shows_sign(const contact_kind *kind, const plain_text *plain)
     return !kind->signs[0] && plain->most_digits >= kind->fewest_digits;
 }
 
-static void add_matches(const lt_contact_finder *finder, size_t kind, const char *plain, size_t size,
-                        GArray *marks)
+static void add_matches(size_t kind, const char *plain, size_t size, GArray *marks)
 {
-    const GRegex *pattern = finder->patterns[kind], *exception = finder->exceptions[kind];
+    const GRegex *pattern = patterns[kind];
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(pattern, plain, (gssize)size, 0, 0, &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start, end;
         g_match_info_fetch_pos(match, g_regex_get_capture_count(pattern), &start, &end);
         g_autofree char *found = g_strndup(plain + start, end - start);
-        if (!exception || !g_regex_match(exception, found, 0, NULL))
-            g_array_append_vals(
+        if (!kinds[kind].exception || !lt_matches(kinds[kind].exception, found))
+            lt_array_add(
                 marks,
-                &(lt_mark){.span = {start, end}, .mask = kinds[kind].mask, .is_link = kinds[kind].is_link},
-                1);
+                &(lt_mark){.span = {start, end}, .mask = kinds[kind].mask, .is_link = kinds[kind].is_link});
     }
 }
 
@@ -229,8 +217,10 @@ static void merge_overlaps(GArray *marks)
     g_array_set_size(marks, count);
 }
 
-void lt_contacts_find(const lt_contact_finder *finder, const char *text, size_t size, GArray *marks)
+void lt_contacts_find(const char *text, size_t size, GArray *marks)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_patterns);
     g_autofree char *copy = g_strndup(text, size);
     plain_text plain = {copy, size};
     make_plain(&plain);
@@ -238,7 +228,7 @@ void lt_contacts_find(const lt_contact_finder *finder, const char *text, size_t 
     g_array_set_size(marks, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (shows_sign(&kinds[i], &plain))
-            add_matches(finder, i, copy, size, marks);
+            add_matches(i, copy, size, marks);
     if (marks->len > 1)
         merge_overlaps(marks);
 }

@@ -13,15 +13,8 @@ typedef struct {
     bool is_link;
 } lt_mark;
 
-/* Read-only, so any number of threads can use it. */
-typedef struct lt_contact_finder lt_contact_finder;
-
-lt_contact_finder *lt_contact_finder_new(void);
-void lt_contact_finder_free(lt_contact_finder *finder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_contact_finder, lt_contact_finder_free)
-
 /* Sets `marks` to the text's lt_mark, in order and without overlaps. */
-void lt_contacts_find(const lt_contact_finder *finder, const char *text, size_t size, GArray *marks);
+void lt_contacts_find(const char *text, size_t size, GArray *marks);
 
 /* Appends `part` of the text with masks in place of the marks, each of which must reach into it. */
 void lt_append_masked(GString *out, const char *text, lt_span part, const lt_mark *marks, size_t n_marks);

@@ -1,87 +1,107 @@
-/* The steps that need the whole corpus. The gathered texts are read back twice: to measure their lengths, and
+/* The steps that need the whole corpus. The sifted texts are read back twice: to measure their lengths, and
  * to choose among them. Sentences wait in batches for the name model, which comes last as it costs most. */
 #include "datasets/corpus/curate.h"
 
+#include "base/array.h"
 #include "base/quantile.h"
-#include "datasets/corpus/gather.h"
+#include "datasets/corpus/keys.h"
 #include "datasets/corpus/names.h"
+#include "datasets/corpus/sieve.h"
 
 #include <math.h>
 
-enum { SENTENCES_PER_BATCH = 512 };
+enum { SENTENCES_PER_BATCH = 512, SPOOL_MEMORY_BYTES = 4 << 20, BATCH_BYTES = 64 << 10 };
 static const double FENCE_SPREADS = 1.5;
 
-/* Where a sentence came from. */
 typedef struct {
-    lt_packed_text text;
-    const char *columns;
-    size_t number; /* of the text */
-} origin;
-
-typedef struct {
-    origin from;
-    const char *text;
+    const char *text, *columns; /* in `strings` */
+    uint64_t author;
+    size_t file_index, number; /* the latter of its text, from 1 */
     bool is_masked;
 } candidate;
 
 typedef struct {
     const lt_curate_options *options;
     lt_row_sink sink;
-    lt_gathered gathered;
+    GMutex lock; /* over the next three, while the texts are sifted */
+    lt_step_counts counts;
+    lt_key_table *posts; /* NULL when the input has none */
+    bool *has_column;
     lt_name_finder *names;
     GArray *lengths; /* size_t: sentences by their number of words */
     size_t max_words, n_unchecked;
     lt_key_table *seen, *people;
-    lt_key_table
-        *seen_masked; /* apart from `seen`, which runs ahead by a batch whose size varies with the threads */
-    GArray *batch;    /* of candidate */
+    lt_key_table *seen_masked; /* apart from `seen`, which runs ahead by a batch */
+    GArray *batch;             /* of candidate */
+    GStringChunk *strings;
     GString *masked, *scratch;
-    /* One row is filled again and again. Its members but for id and text are those of text `row_origin`. */
-    lt_json *row, *row_id, *row_text;
-    size_t row_origin, row_file, n_rows, n_people;
+    GPtrArray *sources; /* each file's name */
+    GString *origin;    /* the person and the source of text `last_number`, as members of JSON */
+    size_t n_texts, last_number, n_rows, n_people;
 } curator;
 
-typedef bool (*text_visitor)(curator *c, const origin *from, const char *sentences, GError **error);
-
-static void add_person(curator *c, uint64_t author)
+static void sift(void *data, const lt_corpus_row *row, GString *out)
 {
-    size_t number = author ? lt_key_table_first(c->people, author, c->n_people + 1) : c->n_people + 1;
-    c->n_people = MAX(c->n_people, number);
-    char name[1 + LT_NUMBER_SIZE] = "p";
-    lt_number_format(name + 1, (double)number, 0);
-    json_object_set_string(json_object_object_get(c->row, "person"), name);
+    curator *c = data;
+    uint64_t post = 0;
+    lt_step step = lt_sieve_sift(c->options, row, out, &post);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&c->lock);
+    c->counts.n_texts++;
+    if (step < LT_N_STEPS)
+        c->counts.removed[step]++;
+    if (post)
+        lt_key_table_add(c->posts = c->posts ? c->posts : lt_key_table_new(false), post);
+    for (size_t i = 0; c->options->columns && c->options->columns[i]; i++)
+        c->has_column[i] |= lt_corpus_row_has(row, c->options->columns[i]);
 }
 
-static void add_source(curator *c, size_t file_index)
+static bool sift_all(curator *c, lt_spool *spool, GError **error)
 {
-    g_autofree char *name = g_filename_display_basename(c->options->paths[file_index]);
-    lt_json_set_string(c->row, "source", name);
-    c->row_file = file_index;
+    char *const *columns = c->options->columns ? c->options->columns : (char *[]){NULL};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)lt_sieve_fields);
+    g_strv_builder_addv(builder, (const char **)columns);
+    g_auto(GStrv) fields = g_strv_builder_end(builder);
+    g_autofree bool *has_column = c->has_column = g_new0(bool, g_strv_length(fields));
+    lt_inputs inputs = c->options->inputs;
+    inputs.options.keep_fields = true;
+    inputs.options.only_fields = (const char *const *)fields;
+    if (!lt_rounds_run(&(lt_rounds){.task = "reading", .work = sift, .data = c, .spool = spool}, &inputs,
+                       error))
+        return false;
+    for (size_t i = 0; columns[i]; i++)
+        if (!has_column[i])
+            return lt_fail(error, LT_ERROR_INPUT, "no input has a column `%s`; check --column", columns[i]);
+    return true;
 }
 
-static void add_columns(curator *c, const origin *from)
+static void append_number(GString *out, const char *before, size_t value)
 {
-    static const char *const own_names[] = {"id", "person", "source", "text", NULL};
-    g_autoptr(lt_json) columns = lt_json_parse(from->columns, from->text.columns_size, NULL);
-    for (char *const *name = c->options->columns; *name; name++) {
-        g_autofree char *key = g_strconcat(g_strv_contains(own_names, *name) ? "input_" : "", *name, NULL);
-        lt_json_set(c->row, key, json_object_get(json_object_object_get(columns, *name)));
-    }
+    char number[LT_NUMBER_SIZE];
+    lt_number_format(number, (double)value, 0);
+    g_string_append(g_string_append(out, before), number);
 }
 
-static bool write_row(curator *c, const origin *from, const char *text, GError **error)
+static void set_origin(curator *c, const candidate *from)
 {
-    if (c->row_origin != from->number) {
-        c->row_origin = from->number;
-        add_person(c, from->text.author);
-        if (c->n_rows == 0 || c->row_file != from->text.file_index)
-            add_source(c, from->text.file_index);
-        if (c->options->columns)
-            add_columns(c, from);
-    }
-    json_object_set_int64(c->row_id, (int64_t)++c->n_rows);
-    json_object_set_string(c->row_text, text);
-    return c->sink.put(c->sink.data, c->row, error);
+    size_t person =
+        from->author ? lt_key_table_first(c->people, from->author, c->n_people + 1) : c->n_people + 1;
+    c->n_people = MAX(c->n_people, person);
+    c->last_number = from->number;
+    append_number(g_string_truncate(c->origin, 0), ",\"person\":\"p", person);
+    const char *source = c->sources->pdata[from->file_index];
+    lt_json_append_string(g_string_append(c->origin, "\",\"source\":"), source, strlen(source));
+}
+
+static bool write_row(curator *c, const candidate *from, const char *text, GError **error)
+{
+    if (c->last_number != from->number)
+        set_origin(c, from);
+    GString *row = g_string_truncate(c->scratch, 0);
+    append_number(row, "{\"id\":", ++c->n_rows);
+    lt_json_append_key(g_string_append(row, c->origin->str), "text");
+    lt_json_append_string(row, text, strlen(text));
+    return c->sink.put(c->sink.data, g_string_append_c(g_string_append(row, from->columns), '}')->str, error);
 }
 
 /* With its names masked, a sentence may turn out to be a duplicate after all. */
@@ -91,10 +111,10 @@ static lt_step mask_names(curator *c, const char *text, const GArray *marks)
         return LT_STEP_NAMES;
     lt_append_masked(g_string_truncate(c->masked, 0), text, (lt_span){0, strlen(text)},
                      (lt_mark *)marks->data, marks->len);
-    if (c->seen &&
+    if (!c->options->off[LT_STEP_DUPLICATES] &&
         !lt_key_table_add(c->seen_masked, lt_wording_of(c->masked->str, c->masked->len, c->scratch).key))
         return LT_STEP_DUPLICATES;
-    c->gathered.counts.masked[LT_STEP_NAMES]++;
+    c->counts.masked[LT_STEP_NAMES]++;
     return LT_N_STEPS;
 }
 
@@ -115,38 +135,39 @@ static bool write_batch(curator *c, GError **error)
         bool named = marks && marks->len > 0;
         lt_step step = named ? mask_names(c, next->text, marks) : LT_N_STEPS;
         if (step < LT_N_STEPS) {
-            c->gathered.counts.removed[step]++;
+            c->counts.removed[step]++;
             continue;
         }
-        c->gathered.counts.masked[LT_STEP_CONTACTS] += next->is_masked;
-        if (!write_row(c, &next->from, named ? c->masked->str : next->text, error))
+        c->counts.masked[LT_STEP_CONTACTS] += next->is_masked;
+        if (!write_row(c, next, named ? c->masked->str : next->text, error))
             return false;
     }
     g_array_set_size(c->batch, 0);
+    g_string_chunk_clear(c->strings);
     return true;
 }
 
-static bool is_orphan(const curator *c, const origin *from)
+static bool is_orphan(const curator *c, const lt_packed_text *text)
 {
-    return from->text.post && c->gathered.posts && !lt_key_table_has(c->gathered.posts, from->text.post);
+    return text->post && c->posts && !lt_key_table_has(c->posts, text->post);
 }
 
-static bool measure_text(curator *c, const origin *from, const char *at, G_GNUC_UNUSED GError **error)
+static bool measure_text(void *data, const void *entry, G_GNUC_UNUSED GError **error)
 {
-    c->n_unchecked += from->text.post && !c->gathered.posts;
-    if (is_orphan(c, from)) {
-        c->gathered.counts.removed[LT_STEP_ORPHANS]++;
+    curator *c = data;
+    const lt_packed_text *text = entry;
+    c->n_unchecked += text->post && !c->posts;
+    if (is_orphan(c, text)) {
+        c->counts.removed[LT_STEP_ORPHANS]++;
         return true;
     }
-    c->gathered.counts.n_sentences += from->text.n_sentences;
-    for (size_t i = 0; i < from->text.n_sentences; i++) {
-        lt_packed_sentence sentence;
-        lt_unpack_sentence(&at, &sentence);
-        if (sentence.faults % (1U << LT_STEP_SHORT) != 0)
+    c->counts.n_sentences += text->n_sentences;
+    for (const lt_packed_sentence *one = text->sentences; one < text->sentences + text->n_sentences; one++) {
+        if (one->faults % (1U << LT_STEP_SHORT) != 0)
             continue;
-        if (sentence.n_words >= c->lengths->len)
-            g_array_set_size(c->lengths, sentence.n_words + 1);
-        g_array_index(c->lengths, size_t, sentence.n_words)++;
+        if (one->n_words >= c->lengths->len)
+            g_array_set_size(c->lengths, one->n_words + 1);
+        g_array_index(c->lengths, size_t, one->n_words)++;
     }
     return true;
 }
@@ -158,64 +179,29 @@ static lt_step step_for_sentence(curator *c, const lt_packed_sentence *sentence)
                       (uint32_t)(sentence->n_words > c->max_words) << LT_STEP_LONG;
     if (faults)
         return (lt_step)g_bit_nth_lsf(faults, -1);
-    return c->seen && !lt_key_table_add(c->seen, sentence->key) ? LT_STEP_DUPLICATES : LT_N_STEPS;
+    bool is_new = c->options->off[LT_STEP_DUPLICATES] || lt_key_table_add(c->seen, sentence->key);
+    return is_new ? LT_N_STEPS : LT_STEP_DUPLICATES;
 }
 
-static bool choose_from_text(curator *c, const origin *from, const char *at, GError **error)
+static bool choose_from_text(void *data, const void *entry, GError **error)
 {
-    if (is_orphan(c, from))
+    curator *c = data;
+    const lt_packed_text *text = entry;
+    if (is_orphan(c, text))
         return true;
-    for (size_t i = 0; i < from->text.n_sentences; i++) {
-        lt_packed_sentence sentence;
-        const char *text = lt_unpack_sentence(&at, &sentence);
-        lt_step step = step_for_sentence(c, &sentence);
-        if (step < LT_N_STEPS)
-            c->gathered.counts.removed[step]++;
-        else
-            g_array_append_vals(
-                c->batch, &(candidate){.from = *from, .text = text, .is_masked = sentence.is_masked}, 1);
-        if (c->batch->len == SENTENCES_PER_BATCH && !write_batch(c, error))
-            return false;
-    }
-    return true;
-}
-
-static bool visit_block(curator *c, GBytes *block, origin *from, text_visitor visit, GError **error)
-{
-    size_t size;
-    const char *start = g_bytes_get_data(block, &size);
-    for (const char *at = start; (size_t)(at - start) < size;) {
-        from->columns = lt_unpack_text(&at, &from->text);
-        from->number++;
-        const char *sentences = at;
-        for (size_t i = 0; i < from->text.n_sentences; i++) {
-            lt_packed_sentence sentence;
-            lt_unpack_sentence(&at, &sentence);
-            if (c->seen)
-                lt_key_table_prefetch(c->seen, sentence.key);
+    for (size_t i = 0; i < text->n_sentences; i++)
+        lt_key_table_prefetch(c->seen, text->sentences[i].key);
+    candidate next = {.author = text->author, .file_index = text->file_index, .number = ++c->n_texts};
+    for (const lt_packed_sentence *one = text->sentences; one < text->sentences + text->n_sentences; one++) {
+        lt_step step = step_for_sentence(c, one);
+        if (step < LT_N_STEPS) {
+            c->counts.removed[step]++;
+            continue;
         }
-        if (!visit(c, from, sentences, error))
-            return false;
-    }
-    return true;
-}
-
-static bool visit_texts(curator *c, const char *task, text_visitor visit, GError **error)
-{
-    origin from = {0};
-    size_t n_groups = lt_spool_n_groups(c->gathered.blocks);
-    for (size_t group = 0; group < n_groups; group++) {
-        g_autoptr(GPtrArray) blocks = lt_spool_read(c->gathered.blocks, group, error);
-        if (!blocks)
-            return false;
-        for (size_t i = 0; i < blocks->len; i++) {
-            if (!visit_block(c, blocks->pdata[i], &from, visit, error))
-                return false;
-            lt_observer_progress(c->options->observer, task, (double)group + (i + 1.0) / blocks->len,
-                                 (double)n_groups, NULL);
-        }
-        /* The batch points into the blocks. */
-        if (!write_batch(c, error))
+        next.text = g_string_chunk_insert(c->strings, lt_packed_texts(text) + one->start);
+        next.columns = g_string_chunk_insert(c->strings, lt_packed_texts(text));
+        next.is_masked = one->is_masked;
+        if (g_array_append_val(c->batch, next)->len == SENTENCES_PER_BATCH && !write_batch(c, error))
             return false;
     }
     return true;
@@ -245,31 +231,34 @@ static void choose_lengths(curator *c, lt_curation *result)
 static void start_curator(curator *c)
 {
     c->lengths = g_array_new(FALSE, TRUE, sizeof(size_t));
-    c->seen = c->options->off[LT_STEP_DUPLICATES] ? NULL : lt_key_table_new(false);
+    c->seen = lt_key_table_new(false);
     c->seen_masked = lt_key_table_new(false);
     c->people = lt_key_table_new(true);
     c->batch = g_array_new(FALSE, FALSE, sizeof(candidate));
+    c->strings = g_string_chunk_new(BATCH_BYTES);
     c->masked = g_string_new(NULL);
     c->scratch = g_string_new(NULL);
-    c->row = json_object_new_object();
-    lt_json_set(c->row, "id", c->row_id = json_object_new_int64(0));
-    lt_json_set_string(c->row, "person", "");
-    lt_json_set_string(c->row, "source", "");
-    lt_json_set(c->row, "text", c->row_text = json_object_new_string(""));
+    c->origin = g_string_new(NULL);
+    c->sources = g_ptr_array_new_with_free_func(g_free);
+    for (char *const *path = c->options->inputs.paths; *path; path++)
+        g_ptr_array_add(c->sources, g_filename_display_basename(*path));
 }
 
 static void clear_curator(curator *c)
 {
-    lt_gathered_clear(&c->gathered);
+    g_mutex_clear(&c->lock);
+    g_clear_pointer(&c->posts, lt_key_table_free);
     g_clear_pointer(&c->names, lt_name_finder_free);
-    g_clear_pointer(&c->seen, lt_key_table_free);
+    lt_key_table_free(c->seen);
     lt_key_table_free(c->seen_masked);
     lt_key_table_free(c->people);
     g_array_unref(c->lengths);
     g_array_unref(c->batch);
+    g_string_chunk_free(c->strings);
     g_string_free(c->masked, TRUE);
     g_string_free(c->scratch, TRUE);
-    json_object_put(c->row);
+    g_string_free(c->origin, TRUE);
+    g_ptr_array_unref(c->sources);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(curator, clear_curator)
 
@@ -279,7 +268,7 @@ static bool open_names(curator *c, GError **error)
     if (options->off[LT_STEP_NAMES])
         return true;
     c->names = lt_name_finder_open(options->model ? options->model : LT_NAME_MODEL, options->precision,
-                                   options->pool, options->observer, error);
+                                   options->inputs.pool, options->inputs.options.observer, error);
     if (!c->names)
         g_prefix_error(error, "the model that finds names, which --keep names does without: ");
     return c->names != NULL;
@@ -289,16 +278,19 @@ bool lt_corpus_curate(const lt_curate_options *options, lt_row_sink sink, lt_cur
 {
     g_auto(curator) c = {options, sink};
     start_curator(&c);
-    if (!lt_inputs_check(&(lt_inputs){options->paths}, error) || !open_names(&c, error) ||
-        !lt_corpus_gather(options, &c.gathered, error) || !visit_texts(&c, "measuring", measure_text, error))
+    const lt_observer *observer = options->inputs.options.observer;
+    g_autoptr(lt_spool) spool = lt_spool_new(SPOOL_MEMORY_BYTES);
+    if (!lt_inputs_check(&options->inputs, error) || !open_names(&c, error) || !sift_all(&c, spool, error) ||
+        !lt_rounds_replay(spool, "measuring", observer, measure_text, &c, error))
         return false;
     if (c.n_unchecked > 0)
-        lt_observer_warn(options->observer,
-                         "the input has no posts, so no comment is dropped for lack of its post");
+        lt_observer_warn(observer, "the input has no posts, so no comment is dropped for lack of its post");
     choose_lengths(&c, result);
-    if (!visit_texts(&c, c.names ? "finding names" : "writing", choose_from_text, error))
+    if (!lt_rounds_replay(spool, c.names ? "finding names" : "writing", observer, choose_from_text, &c,
+                          error) ||
+        !write_batch(&c, error))
         return false;
-    result->steps = lt_steps_describe(&c.gathered.counts, options->off, options->whole_texts);
+    result->steps = lt_steps_describe(&c.counts, options->off, options->whole_texts);
     result->n_rows = c.n_rows;
     result->n_people = c.n_people;
     return true;

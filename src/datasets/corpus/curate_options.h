@@ -1,15 +1,14 @@
 /* What `corpus curate` reads, and which of its steps it takes. */
 #pragma once
 
-#include "datasets/corpus/rows.h"
+#include "datasets/corpus/rounds.h"
 #include "datasets/corpus/steps.h"
 #include "nn/model.h"
 
-/* Zeroed options are the defaults, given `paths`. */
+/* Zeroed options are the defaults, given `inputs`. */
 typedef struct {
-    char *const *paths; /* like the other lists, ends with NULL */
-    lt_read_options read;
-    char *const *subreddits; /* NULL: all */
+    lt_inputs inputs;
+    char *const *subreddits; /* NULL: all. Like the other list, it ends with NULL */
     char *const *columns;    /* of the input, in lower case, to copy to the output */
     bool off[LT_N_STEPS];
     bool whole_texts;
@@ -18,6 +17,4 @@ typedef struct {
     size_t max_words; /* 0: the quartile rule */
     const char *model;
     lt_precision precision;
-    lt_pool *pool;
-    const lt_observer *observer;
 } lt_curate_options;

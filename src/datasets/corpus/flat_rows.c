@@ -1,6 +1,5 @@
 #include "datasets/corpus/flat_rows.h"
 
-#include "datasets/corpus/rows.h"
 #include "formats/row/exports.h"
 #include "record/columns.h"
 #include "record/spelling.h"
@@ -27,7 +26,7 @@ struct lt_flat_scanner {
     key keys[MAX_MEMBERS]; /* of the line before, which are nearly always those of the next */
     size_t n_keys;
     GString *packed;
-    lt_flat_row row;
+    lt_record record;
 };
 
 /* A value is as it stands in the line. */
@@ -45,15 +44,10 @@ typedef struct {
 lt_flat_scanner *lt_flat_scanner_new(const lt_read_options *options, const char *wanted,
                                      const char *const *added)
 {
-    if (options->text_columns || options->keep_columns || options->person_column ||
+    if (!added || options->text_columns || options->keep_columns || options->person_column ||
         options->conversation_column || options->date_column || options->wave_column || options->read_dates)
         return NULL;
     return g_memdup2(&(lt_flat_scanner){.wanted = wanted, .added = added}, sizeof(lt_flat_scanner));
-}
-
-void lt_flat_scanner_free(lt_flat_scanner *scanner)
-{
-    g_free(scanner);
 }
 
 static role role_of(const lt_flat_scanner *scanner, const char *name)
@@ -203,10 +197,10 @@ static char *write_value(char *out, const member *m)
 }
 
 /* A retweet is skipped, "[deleted]" is nobody, and "NA" is no value. */
-static bool means_what_it_says(const lt_flat_row *row)
+static bool means_what_it_says(const lt_corpus_row *row)
 {
-    const char *person = row->record.person;
-    return *row->record.text && !lt_export_is_retweet(row->record.text) &&
+    const char *text = row->record->text, *person = row->record->person;
+    return *text && !lt_export_is_retweet(text) &&
            !(person && (*person == '[' || strlen(person) > MAX_PERSON_BYTES)) &&
            !(row->wanted && lt_cell_marks_gap(row->wanted));
 }
@@ -233,8 +227,9 @@ static bool pack_line(void *data, const char *line, size_t size)
         *out++ = '\0';
     }
     memcpy(first, &head, sizeof head);
-    lt_flat_unpack(first, &scanner->row);
-    bool is_taken = means_what_it_says(&scanner->row);
+    lt_corpus_row row = {&scanner->record};
+    lt_flat_unpack(first, &scanner->record, &row);
+    bool is_taken = means_what_it_says(&row);
     g_string_truncate(scanner->packed, start + (is_taken ? out - first : 0));
     return is_taken;
 }
@@ -245,14 +240,14 @@ bool lt_flat_scan(lt_flat_scanner *scanner, lt_reader *reader, GString *packed)
     return lt_reader_offer_line(reader, pack_line, scanner);
 }
 
-const char *lt_flat_unpack(const char *packed, lt_flat_row *row)
+const char *lt_flat_unpack(const char *packed, lt_record *record, lt_corpus_row *row)
 {
     header head;
     memcpy(&head, packed, sizeof head);
     char *json = (char *)packed + sizeof head, *text = json + head.sizes[0] + 1,
          *person = text + head.sizes[1] + 1, *wanted = person + head.sizes[2] + 1;
-    row->record.text = text;
-    row->record.person = *person ? person : NULL;
+    record->text = text;
+    record->person = *person ? person : NULL;
     row->json = json;
     row->size = head.sizes[0];
     row->wanted = *wanted ? wanted : NULL;

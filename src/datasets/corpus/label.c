@@ -1,24 +1,17 @@
 #include "datasets/corpus/label.h"
 
 #include "base/array.h"
-#include "datasets/corpus/rounds.h"
+#include "record/columns.h"
 #include "text/clean.h"
 
-/* What a slice of the records gave. */
-typedef struct {
-    GArray *verdicts;    /* lt_rule_verdict: for each record, one for each rule */
-    GString *rows;       /* JSON, each with a NUL after it */
-    lt_json *unlabelled; /* what most rows gain, made once */
-    bool replaced_labels;
-} part;
-
+/* A row's entry is an lt_rule_verdict for each rule, and then its JSON unless it is left out. */
 typedef struct {
     const lt_label_options *options;
     lt_row_sink sink;
     size_t n_rules;
     lt_label_count *tallies; /* one for each rule, then for denied and for other rows */
-    part *parts;
-    bool replaced_labels;
+    lt_json *unlabelled;     /* what most rows gain, made once */
+    _Atomic bool replaced_labels;
 } job;
 
 enum { N_OTHER_TALLIES = 2 };
@@ -50,99 +43,38 @@ static lt_json *new_members(const job *j, const lt_rule_verdict *verdicts)
     return members;
 }
 
-static lt_json *members_for(const job *j, part *own, const lt_rule_verdict *verdicts)
+static void label_row(void *data, const lt_corpus_row *row, GString *out)
 {
-    if (tally_of_label(j, verdicts) != &j->tallies[j->n_rules + 1])
-        return new_members(j, verdicts);
-    if (!own->unlabelled) {
-        own->unlabelled = new_members(j, verdicts);
-        lt_json_set_text(own->unlabelled, g_strdup(lt_json_text(own->unlabelled)));
-    }
-    return json_object_get(own->unlabelled);
-}
-
-/* Owned: what the record's row gains; NULL if it is left out. */
-static lt_json *judge(const job *j, part *own, const lt_record *record)
-{
-    g_array_set_size(own->verdicts, own->verdicts->len + j->n_rules);
-    lt_rule_verdict *verdicts =
-        &g_array_index(own->verdicts, lt_rule_verdict, own->verdicts->len - j->n_rules);
+    job *j = data;
+    const lt_record *record = row->record;
     const char *text = record->skipped || record->from_assistant ? "" : record->text;
     g_autoptr(lt_clean) clean = !record->asides && lt_text_is_clean(text, strlen(text))
                                     ? NULL
                                     : lt_clean_without(text, record->asides);
+    size_t start = out->len;
+    lt_rule_verdict *verdicts =
+        (void *)(g_string_set_size(out, start + j->n_rules * sizeof(lt_rule_verdict))->str + start);
     lt_rules_judge(j->options->rules, clean ? clean->text : text, verdicts);
-    const char *label = tally_of_label(j, verdicts)->name;
-    if (j->options->only && !g_strv_contains((const char *const *)j->options->only, label))
-        return NULL;
-    return members_for(j, own, verdicts);
-}
-
-static void label_record(void *data, size_t slice, const lt_record *record, G_GNUC_UNUSED size_t file_index)
-{
-    part *own = &((const job *)data)->parts[slice];
-    g_autoptr(lt_json) members = judge(data, own, record);
-    if (!members)
+    const lt_label_count *tally = tally_of_label(j, verdicts);
+    if (j->options->only && !g_strv_contains((const char *const *)j->options->only, tally->name))
         return;
-    if (json_object_object_get(record->fields, "label") || json_object_object_get(record->fields, "labels"))
-        own->replaced_labels = true;
-    lt_record_append_row(own->rows, record, members);
-    g_string_append_c(own->rows, '\0');
+    if (lt_row_member(record->fields, "label") || lt_row_member(record->fields, "labels"))
+        j->replaced_labels = true;
+    g_autoptr(lt_json) members = tally == &j->tallies[j->n_rules + 1] ? NULL : new_members(j, verdicts);
+    lt_corpus_row_append(out, row, members ? members : j->unlabelled);
 }
 
-static void label_flat_row(void *data, size_t slice, const lt_flat_row *row)
+static bool collect(void *data, const void *entry, GError **error)
 {
-    part *own = &((const job *)data)->parts[slice];
-    g_autoptr(lt_json) members = judge(data, own, &row->record);
-    if (!members)
-        return;
-    size_t joint = g_string_append_len(own->rows, row->json, (gssize)row->size)->len;
-    lt_json_append(own->rows, members);
-    own->rows->str[joint] = ',';
-    g_string_append_c(own->rows, '\0');
-}
-
-static bool collect(void *data, size_t slice, GError **error)
-{
-    job *j = data;
-    part *own = &j->parts[slice];
-    for (size_t first = 0; first < own->verdicts->len; first += j->n_rules) {
-        const lt_rule_verdict *verdicts = &g_array_index(own->verdicts, lt_rule_verdict, first);
-        tally_of_label(j, verdicts)->n_rows++;
-        for (size_t i = 0; i < j->n_rules; i++) {
-            j->tallies[i].n_among += verdicts[i] == LT_RULE_APPLIES;
-            j->tallies[i].n_denied += verdicts[i] == LT_RULE_DENIED;
-        }
+    const job *j = data;
+    const lt_rule_verdict *verdicts = entry;
+    tally_of_label(j, verdicts)->n_rows++;
+    for (size_t i = 0; i < j->n_rules; i++) {
+        j->tallies[i].n_among += verdicts[i] == LT_RULE_APPLIES;
+        j->tallies[i].n_denied += verdicts[i] == LT_RULE_DENIED;
     }
-    j->replaced_labels |= own->replaced_labels;
-    g_array_set_size(own->verdicts, 0);
-    bool put = true;
-    for (size_t at = 0; put && at < own->rows->len; at += strlen(own->rows->str + at) + 1)
-        put = lt_row_sink_put_text(&j->sink, own->rows->str + at, error);
-    g_string_truncate(own->rows, 0);
-    return put;
-}
-
-static bool label_all(job *j, lt_inputs *inputs, GError **error)
-{
-    size_t n_parts = lt_rounds_n_slices(j->options->pool);
-    g_autofree part *parts = j->parts = g_new(part, n_parts);
-    for (size_t i = 0; i < n_parts; i++)
-        parts[i] = (part){g_array_new(FALSE, FALSE, sizeof(lt_rule_verdict)), g_string_new(NULL)};
-    inputs->options.keep_fields = true;
-    bool done = lt_rounds_run(&(lt_rounds){.task = "labelling",
-                                           .work = label_record,
-                                           .work_on_flat = label_flat_row,
-                                           .added = (const char *[]){"label", "labels", "denied", NULL},
-                                           .collect = collect,
-                                           .data = j},
-                              inputs, j->options->pool, error);
-    for (size_t i = 0; i < n_parts; i++) {
-        g_array_unref(parts[i].verdicts);
-        g_string_free(parts[i].rows, TRUE);
-        json_object_put(parts[i].unlabelled);
-    }
-    return done;
+    const char *row = (const char *)(verdicts + j->n_rules);
+    return !*row || j->sink.put(j->sink.data, row, error);
 }
 
 static bool check_only(const job *j, GError **error)
@@ -157,7 +89,7 @@ static bool check_only(const job *j, GError **error)
     return true;
 }
 
-GArray *lt_corpus_label(lt_inputs *inputs, const lt_label_options *options, lt_row_sink sink, GError **error)
+GArray *lt_corpus_label(lt_inputs inputs, const lt_label_options *options, lt_row_sink sink, GError **error)
 {
     size_t n_rules = lt_rules_count(options->rules);
     g_autoptr(GArray) counts =
@@ -168,10 +100,18 @@ GArray *lt_corpus_label(lt_inputs *inputs, const lt_label_options *options, lt_r
     tallies[n_rules].name = "denied";
     tallies[n_rules + 1].name = options->otherwise ? options->otherwise : "none";
     job j = {.options = options, .sink = sink, .n_rules = n_rules, .tallies = tallies};
-    if (!check_only(&j, error) || !label_all(&j, inputs, error))
+    g_autofree lt_rule_verdict *silence = g_new0(lt_rule_verdict, n_rules);
+    g_autoptr(lt_json) unlabelled = j.unlabelled = new_members(&j, silence);
+    lt_rounds rounds = {.task = "labelling",
+                        .work = label_row,
+                        .collect = collect,
+                        .data = &j,
+                        .added = (const char *[]){"label", "labels", "denied", NULL}};
+    inputs.options.keep_fields = true;
+    if (!check_only(&j, error) || !lt_rounds_run(&rounds, &inputs, error))
         return NULL;
     if (j.replaced_labels)
-        lt_observer_warn(inputs->options.observer,
+        lt_observer_warn(inputs.options.observer,
                          "the output has the rules' labels in place of the input's own");
     return g_steal_pointer(&counts);
 }

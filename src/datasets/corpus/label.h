@@ -1,15 +1,13 @@
 /* Adds to each row the labels that rules give it. */
 #pragma once
 
-#include "base/pool.h"
-#include "datasets/corpus/rows.h"
+#include "datasets/corpus/rounds.h"
 #include "datasets/corpus/rules.h"
 
 typedef struct {
     const lt_rules *rules;
     const char *otherwise; /* the label of a row on which the rules are silent; NULL: "none" */
     char *const *only;     /* if not NULL, rows with another `label` are left out */
-    lt_pool *pool;
 } lt_label_options;
 
 typedef struct {
@@ -21,4 +19,4 @@ typedef struct {
 
 /* Rows keep their columns, and gain `labels`, `denied` and `label`: the first of `labels`, or else "denied"
  * or `otherwise`. The result is an lt_label_count for each rule, and for those two. */
-GArray *lt_corpus_label(lt_inputs *inputs, const lt_label_options *options, lt_row_sink sink, GError **error);
+GArray *lt_corpus_label(lt_inputs inputs, const lt_label_options *options, lt_row_sink sink, GError **error);

@@ -3,7 +3,6 @@ sources += files(
   'curate.c',
   'expand.c',
   'flat_rows.c',
-  'gather.c',
   'keys.c',
   'label.c',
   'names.c',

@@ -1,46 +1,35 @@
-/* What the corpus jobs share: reading several files as one, and rows that keep their input's columns. */
+/* The rows of the corpus jobs, which keep their input's columns. */
 #pragma once
 
 #include "formats/reader.h"
 
+/* Takes rows as compact JSON. */
 typedef struct {
-    bool (*put)(void *data, lt_json *row, GError **error);
-    void *data;
+    bool (*put)(void *data, const char *row, GError **error);
     /* Optional: a job that holds its rows first shows each of them here, so that all members get a column. */
-    bool (*expect)(void *data, lt_json *row, GError **error);
-    /* Optional: takes a row as compact JSON, which is faster. */
-    bool (*put_text)(void *data, const char *row, GError **error);
+    bool (*expect)(void *data, const char *row, GError **error);
+    void *data;
 } lt_row_sink;
 
-/* Gives the sink a row of compact JSON, in the form that it takes. */
-bool lt_row_sink_put_text(const lt_row_sink *sink, const char *row, GError **error);
-
-/* The records of several files, one after another. Set the first two members, and zero the rest. */
 typedef struct {
-    char *const *paths; /* ends with NULL */
-    lt_read_options options;
-    size_t index; /* of the file being read */
-    lt_reader *reader;
-} lt_inputs;
+    const lt_record *record; /* of a flat row, with only its text and person */
+    size_t file_index;
+    GString *scratch;
+    /* Of a flat row alone: */
+    const char *json; /* without its closing brace */
+    size_t size;
+    const char *wanted; /* as from lt_record_field; NULL only where there is no such member */
+} lt_corpus_row;
 
-/* Fails on the first file that cannot be read, before any work is spent on the others. */
-bool lt_inputs_check(const lt_inputs *inputs, GError **error);
-/* NULL at the end, or on an error, which is then set. */
-lt_record *lt_inputs_next(lt_inputs *inputs, GError **error);
-void lt_inputs_show_progress(const lt_inputs *inputs, const lt_observer *observer, const char *task);
-/* Gives each record to `take`, showing progress under the name of `task`. */
-bool lt_inputs_each(lt_inputs *inputs, const char *task,
-                    bool (*take)(void *data, lt_record *record, GError **error), void *data, GError **error);
-void lt_inputs_clear(lt_inputs *inputs);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_inputs, lt_inputs_clear)
-
-/* A key for the record's author, or else for its conversation in file `file_index`; 0 when it has neither. */
-uint64_t lt_record_author_key(const lt_record *record, size_t file_index);
+/* Whether the row has this column, even if it is blank. A flat row has none that its job adds. */
+bool lt_corpus_row_has(const lt_corpus_row *row, const char *column);
+/* A key for the row's author, or else for its conversation in its file; 0 when it has neither. */
+uint64_t lt_corpus_row_author(const lt_corpus_row *row);
+/* Appends a JSON object of every kept field, and of the record's text, person and so on where no field has
+ * those names. The members of `added` (may be NULL) replace those of their names, or else come last. */
+void lt_corpus_row_append(GString *out, const lt_corpus_row *row, lt_json *added);
 
 /* Whether a field's text, which need not end with a NUL, is written as a number. */
 bool lt_field_becomes_number(const char *name, const char *text, size_t size);
-/* Owned: a kept field's value. A table's cell that holds a plain number becomes that number. */
-lt_json *lt_record_value(const lt_record *record, const char *name);
-/* Appends a JSON object of every kept field, and of the record's text, person and so on where no field has
- * those names. The members of `added` (may be NULL) replace those of their names, or else come last. */
-void lt_record_append_row(GString *out, const lt_record *record, lt_json *added);
+/* Appends a kept field's value as JSON. A table's cell that holds a plain number becomes that number. */
+void lt_field_append(GString *out, const lt_record *record, const char *name, lt_json *value);

@@ -1,49 +1,14 @@
 #include "datasets/corpus/sieve.h"
 
 #include "base/array.h"
+#include "base/regex.h"
 #include "datasets/corpus/keys.h"
 #include "text/clean.h"
 #include "text/language.h"
 #include "text/sentences.h"
 
-struct lt_sieve {
-    const lt_curate_options *options;
-    lt_contact_finder *contacts;
-    GRegex *crosspost_title;
-    GPtrArray *fields;
-};
-
-lt_sieve *lt_sieve_new(const lt_curate_options *options)
-{
-    static const char *const fields[] = {"subreddit",        "link_id", "url",
-                                         "crosspost_parent", "title",   "selftext"};
-    lt_sieve *sieve = g_new(lt_sieve, 1);
-    /* Until 2017 only the title told of a cross-post. */
-    *sieve = (lt_sieve){.options = options,
-                        .contacts = lt_contact_finder_new(),
-                        .crosspost_title =
-                            g_regex_new("\\b(x|cross)[- /]?post(ed|ing)?\\b", G_REGEX_CASELESS, 0, NULL),
-                        .fields = g_ptr_array_new()};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        g_ptr_array_add(sieve->fields, (char *)fields[i]);
-    for (char *const *column = options->columns; column && *column; column++)
-        g_ptr_array_add(sieve->fields, *column);
-    g_ptr_array_add(sieve->fields, NULL);
-    return sieve;
-}
-
-void lt_sieve_free(lt_sieve *sieve)
-{
-    lt_contact_finder_free(sieve->contacts);
-    g_regex_unref(sieve->crosspost_title);
-    g_ptr_array_unref(sieve->fields);
-    g_free(sieve);
-}
-
-const char *const *lt_sieve_fields(const lt_sieve *sieve)
-{
-    return (const char *const *)sieve->fields->pdata;
-}
+const char *const lt_sieve_fields[] = {"subreddit", "link_id",  "url", "crosspost_parent",
+                                       "title",     "selftext", NULL};
 
 static const char *after_prefix(const char *text, const char *prefix)
 {
@@ -92,29 +57,29 @@ static lt_step step_for_address(const lt_record *record)
     return g_str_has_prefix(after_prefix(page, "/comments/"), id) ? LT_N_STEPS : LT_STEP_CROSSPOSTS;
 }
 
-static lt_step step_for_post(const lt_sieve *sieve, const lt_record *record)
+static lt_step step_for_post(const lt_curate_options *options, const lt_record *record)
 {
+    /* Until 2017 only the title told of a cross-post. */
     const char *title = lt_record_field(record, "title");
     bool crossposted = lt_record_field(record, "crosspost_parent") ||
                        g_strcmp0(record->skipped, "crosspost") == 0 ||
-                       (title && g_regex_match(sieve->crosspost_title, title, 0, NULL));
+                       (title && lt_matches("(?i)\\b(x|cross)[- /]?post(ed|ing)?\\b", title));
     lt_step step = crossposted ? LT_STEP_CROSSPOSTS : step_for_address(record);
-    return step < LT_N_STEPS && sieve->options->off[step] ? LT_N_STEPS : step;
+    return step < LT_N_STEPS && options->off[step] ? LT_N_STEPS : step;
 }
 
-static lt_step step_for_record(const lt_sieve *sieve, const lt_record *record, lt_sifted *out)
+static lt_step step_for_record(const lt_curate_options *options, const lt_record *record, uint64_t *own_key)
 {
-    const lt_curate_options *options = sieve->options;
     if (options->subreddits && !is_from(record, options->subreddits))
         return LT_STEP_SUBREDDITS;
     bool post = is_post(record);
     if (post && record->id)
-        g_array_append_vals(out->posts, &(uint64_t){post_key(json_object_get_string(record->id))}, 1);
+        *own_key = post_key(json_object_get_string(record->id));
     if (is_deleted(record))
         return LT_STEP_DELETED;
     if (record->from_assistant && !options->off[LT_STEP_BOTS])
         return LT_STEP_BOTS;
-    lt_step step = post ? step_for_post(sieve, record) : LT_N_STEPS;
+    lt_step step = post ? step_for_post(options, record) : LT_N_STEPS;
     return step == LT_N_STEPS && record->skipped ? LT_STEP_EMPTY : step;
 }
 
@@ -159,19 +124,20 @@ static void collapse_spaces(GString *text, size_t start)
     g_string_truncate(text, out - text->str);
 }
 
-/* One text on its way into a block. */
+/* One text on its way into an entry. */
 typedef struct {
     const lt_curate_options *options;
     const lt_clean *clean;
     GArray *marks;
     size_t next_mark;
-    GString *block, *scratch;
+    GString *out, *scratch;
+    size_t texts_start; /* in `out` */
     bool has_foreign;
 } packer;
 
-static void find_marks(const lt_sieve *sieve, packer *p)
+static void find_marks(packer *p)
 {
-    lt_contacts_find(sieve->contacts, p->clean->text, p->clean->size, p->marks);
+    lt_contacts_find(p->clean->text, p->clean->size, p->marks);
     lt_mark *marks = (lt_mark *)p->marks->data;
     size_t count = 0;
     for (size_t i = 0; i < p->marks->len; i++)
@@ -192,98 +158,89 @@ static void append_text(packer *p, lt_span span, lt_packed_sentence *sentence)
         sentence->is_masked |= masked && !marks[end].is_link;
         sentence->faults |= masked ? 0 : 1U << (marks[end].is_link ? LT_STEP_LINKS : LT_STEP_CONTACTS);
     }
-    lt_append_masked(p->block, p->clean->text, span, marks ? marks + p->next_mark : NULL, end - p->next_mark);
+    lt_append_masked(p->out, p->clean->text, span, marks ? marks + p->next_mark : NULL, end - p->next_mark);
 }
 
-static void pack_sentence(packer *p, lt_span span)
+static lt_packed_sentence pack_sentence(packer *p, lt_span span)
 {
-    lt_packed_sentence sentence = {0};
-    size_t header = p->block->len, start = header + sizeof sentence;
-    g_string_set_size(p->block, start);
+    size_t start = p->out->len;
+    lt_packed_sentence sentence = {.start = start - p->texts_start};
     append_text(p, without_bullet(p->clean->text, span), &sentence);
     if (!p->options->whole_texts)
-        collapse_spaces(p->block, start);
-    sentence.size = p->block->len - start;
-    lt_wording wording = lt_wording_of(p->block->str + start, sentence.size, p->scratch);
+        collapse_spaces(p->out, start);
+    lt_wording wording = lt_wording_of(p->out->str + start, p->out->len - start, p->scratch);
     sentence.key = wording.key;
     sentence.n_words = wording.n_words;
     if (!wording.has_letters) {
         sentence.faults |= 1U << LT_STEP_WORDLESS;
     } else if (!wording.plainly_english && !p->options->off[LT_STEP_FOREIGN] &&
-               lt_language_foreign(p->block->str + start, sentence.size)) {
+               lt_language_foreign(p->out->str + start, p->out->len - start)) {
         sentence.faults |= 1U << LT_STEP_FOREIGN;
         p->has_foreign = true;
     }
-    memcpy(p->block->str + header, &sentence, sizeof sentence);
-    g_string_append_c(p->block, '\0');
+    g_string_append_c(p->out, '\0');
+    return sentence;
 }
 
 /* "Gracias." cannot be told from English, but the text around it can. */
-static void mark_short_foreign(packer *p, size_t start)
+static void mark_short_foreign(lt_packed_text *packed, GString *scratch)
 {
-    for (const char *at = p->block->str + start; at < p->block->str + p->block->len;) {
-        char *header = (char *)at;
-        lt_packed_sentence sentence;
-        const char *text = lt_unpack_sentence(&at, &sentence);
-        if (!lt_wording_of(text, sentence.size, p->scratch).plainly_english)
-            sentence.faults |= 1U << LT_STEP_FOREIGN;
-        memcpy(header, &sentence, sizeof sentence);
+    for (size_t i = 0; i < packed->n_sentences; i++) {
+        const char *text = lt_packed_texts(packed) + packed->sentences[i].start;
+        if (!lt_wording_of(text, strlen(text), scratch).plainly_english)
+            packed->sentences[i].faults |= 1U << LT_STEP_FOREIGN;
     }
 }
 
-static void pack_header(const lt_curate_options *options, const lt_record *record, lt_packed_text text,
-                        GString *block)
+static void pack_columns(char *const *columns, const lt_record *record, GString *out)
 {
-    g_autoptr(lt_json) columns = options->columns ? json_object_new_object() : NULL;
-    for (char *const *name = options->columns; name && *name; name++)
-        lt_json_set(columns, *name, lt_record_value(record, *name));
-    const char *json = columns ? lt_json_text(columns) : "";
-    text.post = options->off[LT_STEP_ORPHANS] ? 0 : post_key(lt_record_field(record, "link_id"));
-    text.author = lt_record_author_key(record, text.file_index);
-    text.columns_size = strlen(json);
-    g_string_append_len(block, (const char *)&text, sizeof text);
-    g_string_append(block, json);
+    static const char *const own_names[] = {"id", "person", "source", "text", NULL};
+    for (char *const *name = columns; name && *name; name++) {
+        char *const *first = columns;
+        while (!g_str_equal(*first, *name))
+            first++;
+        if (first < name)
+            continue;
+        g_autofree char *key = g_strconcat(g_strv_contains(own_names, *name) ? "input_" : "", *name, NULL);
+        lt_json_append_string(g_string_append_c(out, ','), key, strlen(key));
+        lt_field_append(g_string_append_c(out, ':'), record, *name,
+                        json_object_object_get(record->fields, *name));
+    }
+    g_string_append_c(out, '\0');
 }
 
-void lt_sieve_sift(const lt_sieve *sieve, const lt_record *record, size_t file_index, lt_sifted *out)
+lt_step lt_sieve_sift(const lt_curate_options *options, const lt_corpus_row *row, GString *out,
+                      uint64_t *post)
 {
-    lt_step step = step_for_record(sieve, record, out);
-    if (step < LT_N_STEPS) {
-        out->removed[step]++;
-        return;
-    }
+    const lt_record *record = row->record;
+    lt_step step = step_for_record(options, record, post);
+    if (step < LT_N_STEPS)
+        return step;
     g_autoptr(lt_clean) clean = own_words(record);
-    g_autoptr(GArray) units = find_units(clean, sieve->options->whole_texts);
-    if (units->len == 0) {
-        out->removed[LT_STEP_EMPTY]++;
-        return;
-    }
-    pack_header(sieve->options, record, (lt_packed_text){.file_index = file_index, .n_sentences = units->len},
-                out->block);
+    g_autoptr(GArray) units = find_units(clean, options->whole_texts);
+    if (units->len == 0)
+        return LT_STEP_EMPTY;
+    size_t start = out->len, head_size = sizeof(lt_packed_text) + units->len * sizeof(lt_packed_sentence);
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(lt_mark));
-    g_autoptr(GString) scratch = g_string_sized_new(clean->size);
-    packer p = {
-        .options = sieve->options, .clean = clean, .marks = marks, .block = out->block, .scratch = scratch};
-    find_marks(sieve, &p);
-    size_t start = out->block->len;
-    for (size_t i = 0; i < units->len; i++)
-        pack_sentence(&p, g_array_index(units, lt_span, i));
+    packer p = {.options = options,
+                .clean = clean,
+                .marks = marks,
+                .out = out,
+                .scratch = row->scratch,
+                .texts_start = start + head_size};
+    pack_columns(options->columns, record, g_string_set_size(out, p.texts_start));
+    find_marks(&p);
+    for (size_t i = 0; i < units->len; i++) {
+        lt_packed_sentence sentence = pack_sentence(&p, g_array_index(units, lt_span, i));
+        ((lt_packed_text *)(out->str + start))->sentences[i] = sentence;
+    }
+    lt_packed_text *packed = (lt_packed_text *)(out->str + start);
+    *packed = (lt_packed_text){
+        .post = options->off[LT_STEP_ORPHANS] ? 0 : post_key(lt_record_field(record, "link_id")),
+        .author = lt_corpus_row_author(row),
+        .file_index = row->file_index,
+        .n_sentences = units->len};
     if (p.has_foreign && units->len > 1 && lt_language_foreign(clean->text, clean->size))
-        mark_short_foreign(&p, start);
-}
-
-const char *lt_unpack_text(const char **at, lt_packed_text *text)
-{
-    memcpy(text, *at, sizeof *text);
-    const char *columns = *at + sizeof *text;
-    *at = columns + text->columns_size;
-    return columns;
-}
-
-const char *lt_unpack_sentence(const char **at, lt_packed_sentence *sentence)
-{
-    memcpy(sentence, *at, sizeof *sentence);
-    const char *text = *at + sizeof *sentence;
-    *at = text + sentence->size + 1;
-    return text;
+        mark_short_foreign(packed, row->scratch);
+    return LT_N_STEPS;
 }

@@ -3,10 +3,8 @@
 
 #include "base/array.h"
 #include "base/random.h"
-#include "base/spool.h"
 #include "base/values.h"
 #include "datasets/corpus/keys.h"
-#include "datasets/corpus/rounds.h"
 #include "learn/vocabulary.h"
 #include "record/spelling.h"
 #include "text/clean.h"
@@ -17,32 +15,20 @@ static const double MOST_SHARE_ERROR = 0.05;
 
 const char *const lt_side_names[] = {"train", "dev", "test"};
 
-/* A record, as far as any thread can take it. A key of 0 ties nothing. */
+/* A row's entry. A key of 0 ties nothing. */
 typedef struct {
-    size_t label; /* its place in the part's `labels` */
     uint64_t wording, author, conversation;
-    bool has_label_column;
+    uint32_t json_size;
+    bool has_label_column, has_split;
+    char texts[]; /* its JSON and its label, each with a NUL */
 } digest;
-
-/* A spooled row is one of these letters, its JSON and a NUL. A slice's rows are one entry, in a group of its
- * own. */
-enum { PLAIN_ROW = 'p', ROW_WITH_SPLIT = 's' };
-
-typedef struct {
-    GArray *digests;
-    GString *labels, *spooled, *scratch;
-    GString *person; /* of the last flat row that had one, as it is often that of the next */
-    uint64_t author;
-} part;
 
 typedef struct {
     const lt_split_options *options;
-    lt_inputs *inputs;
-    lt_spool *spool;
+    const lt_observer *observer;
     lt_vocabulary *labels;   /* "" for a row without one */
     lt_spellings *spellings; /* of the labels */
     lt_key_table *ties;
-    part *parts;
     GArray *rows;   /* lt_split_row: all, and after sampling those taken */
     bool *is_taken; /* for each row read */
     size_t n_ties, n_read;
@@ -76,58 +62,48 @@ static uint32_t tie_of(splitter *s, uint64_t key)
     return tie;
 }
 
-/* Ends the row that has just been spooled, and adds its wording and its label (may be NULL) to `found`. */
-static void add_digest(const part *own, const lt_record *record, const char *label, digest found)
+static uint64_t wording_of(const lt_corpus_row *row)
 {
-    g_string_append_c(own->spooled, '\0');
-    size_t size = strlen(record->text);
-    g_autoptr(lt_clean) clean =
-        lt_text_is_clean(record->text, size) ? NULL : lt_clean_new(record->text, NULL, 0);
-    if (!record->skipped)
-        found.wording =
-            lt_wording_key(clean ? clean->text : record->text, clean ? clean->size : size, own->scratch);
-    found.label = own->labels->len;
-    g_string_append_c(g_string_append(own->labels, label ? label : ""), '\0');
-    g_array_append_val(own->digests, found);
+    const char *text = row->record->text;
+    size_t size = strlen(text);
+    g_autoptr(lt_clean) clean = lt_text_is_clean(text, size) ? NULL : lt_clean_new(text, NULL, 0);
+    return lt_wording_key(clean ? clean->text : text, clean ? clean->size : size, row->scratch);
 }
 
-static void digest_record(void *data, size_t slice, const lt_record *record, size_t file_index)
+static void digest_row(void *data, const lt_corpus_row *row, GString *out)
 {
-    const splitter *s = data;
-    const part *own = &s->parts[slice];
-    const char *label = lt_record_field(record, s->label_column);
-    bool has_split = json_object_object_get_ex(record->fields, "split", NULL);
-    lt_record_append_row(g_string_append_c(own->spooled, has_split ? ROW_WITH_SPLIT : PLAIN_ROW), record,
-                         NULL);
+    const char *column = ((const splitter *)data)->label_column, *conversation = row->record->conversation;
+    const char *label = row->json ? row->wanted : lt_record_field(row->record, column);
+    size_t start = out->len, json_start = start + offsetof(digest, texts);
+    lt_corpus_row_append(g_string_set_size(out, json_start), row, NULL);
     digest found = {
-        .author = lt_record_author_key(record, file_index),
-        .conversation =
-            record->conversation ? lt_name_key(record->conversation, CONVERSATION_SCOPE - file_index) : 0,
-        .has_label_column = label || json_object_object_get_ex(record->fields, s->label_column, NULL),
+        .wording = row->record->skipped ? 0 : wording_of(row),
+        .author = lt_corpus_row_author(row),
+        .conversation = conversation ? lt_name_key(conversation, CONVERSATION_SCOPE - row->file_index) : 0,
+        .json_size = out->len - json_start,
+        .has_label_column = label || lt_corpus_row_has(row, column),
+        .has_split = lt_corpus_row_has(row, "split"),
     };
-    add_digest(own, record, label, found);
+    memcpy(out->str + start, &found, offsetof(digest, texts));
+    g_string_append(g_string_append_c(out, '\0'), label ? label : "");
 }
 
-static void digest_flat_row(void *data, size_t slice, const lt_flat_row *row)
+static void prefetch_ties(void *data, const void *entry)
 {
-    part *own = &((const splitter *)data)->parts[slice];
-    g_string_append_len(g_string_append_c(own->spooled, PLAIN_ROW), row->json, (gssize)row->size);
-    g_string_append_c(own->spooled, '}');
-    const char *person = row->record.person;
-    if (person && !g_str_equal(person, own->person->str)) {
-        g_string_assign(own->person, person);
-        own->author = lt_record_author_key(&row->record, 0);
-    }
-    add_digest(own, &row->record, row->wanted,
-               (digest){.author = person ? own->author : 0, .has_label_column = row->wanted != NULL});
+    const digest *found = entry;
+    lt_key_table_prefetch(((const splitter *)data)->ties, found->wording);
+    lt_key_table_prefetch(((const splitter *)data)->ties, found->author);
 }
 
-static bool add_row(splitter *s, const digest *found, const char *spelling, GError **error)
+static bool add_row(void *data, const void *entry, GError **error)
 {
+    splitter *s = data;
+    const digest *found = entry;
     if (s->n_read == MAX_ROWS)
         return lt_fail(error, LT_ERROR_INPUT, "a split takes at most %d rows", MAX_ROWS);
     s->has_label_column |= found->has_label_column;
     s->has_authors |= found->author != 0;
+    const char *spelling = found->texts + found->json_size + 1;
     const char *label = *spelling ? lt_spellings_first(s->spellings, spelling) : "";
     uint32_t wording = tie_of(s, found->wording), author = found->author ? tie_of(s, found->author) : wording;
     lt_split_row row = {lt_vocabulary_add(s->labels, label),
@@ -135,61 +111,6 @@ static bool add_row(splitter *s, const digest *found, const char *spelling, GErr
     g_array_append_val(s->rows, row);
     s->n_read++;
     return true;
-}
-
-static bool spool_rows(splitter *s, const GString *rows, GError **error)
-{
-    g_autofree char *name = g_strdup_printf("%zu", lt_spool_n_groups(s->spool));
-    return lt_spool_add(s->spool, lt_spool_group(s->spool, name), rows->str, rows->len, error);
-}
-
-static bool collect(void *data, size_t slice, GError **error)
-{
-    splitter *s = data;
-    const part *own = &s->parts[slice];
-    const digest *digests = (const digest *)own->digests->data;
-    for (size_t i = 0; i < own->digests->len; i++) {
-        lt_key_table_prefetch(s->ties, digests[i].wording);
-        lt_key_table_prefetch(s->ties, digests[i].author);
-    }
-    for (size_t i = 0; i < own->digests->len; i++)
-        if (!add_row(s, &digests[i], own->labels->str + digests[i].label, error))
-            return false;
-    bool spooled = own->spooled->len == 0 || spool_rows(s, own->spooled, error);
-    g_array_set_size(own->digests, 0);
-    g_string_truncate(own->labels, 0);
-    g_string_truncate(own->spooled, 0);
-    return spooled;
-}
-
-static bool read_rows(splitter *s, GError **error)
-{
-    size_t n_parts = lt_rounds_n_slices(s->options->pool);
-    g_autofree part *parts = s->parts = g_new(part, n_parts);
-    for (size_t i = 0; i < n_parts; i++)
-        parts[i] = (part){.digests = g_array_new(FALSE, FALSE, sizeof(digest)),
-                          .labels = g_string_new(NULL),
-                          .spooled = g_string_new(NULL),
-                          .scratch = g_string_new(NULL),
-                          .person = g_string_new(NULL)};
-    s->label_column = s->options->label_column ? s->options->label_column : "label";
-    s->inputs->options.keep_fields = true;
-    bool done = lt_rounds_run(&(lt_rounds){.task = "reading",
-                                           .work = digest_record,
-                                           .work_on_flat = digest_flat_row,
-                                           .wanted = s->label_column,
-                                           .added = (const char *[]){"split", NULL},
-                                           .collect = collect,
-                                           .data = s},
-                              s->inputs, s->options->pool, error);
-    for (size_t i = 0; i < n_parts; i++) {
-        g_array_unref(parts[i].digests);
-        g_string_free(parts[i].labels, TRUE);
-        g_string_free(parts[i].spooled, TRUE);
-        g_string_free(parts[i].scratch, TRUE);
-        g_string_free(parts[i].person, TRUE);
-    }
-    return done;
 }
 
 static bool read_quota(const splitter *s, const char *text, size_t *quotas, GError **error)
@@ -206,8 +127,7 @@ static bool read_quota(const splitter *s, const char *text, size_t *quotas, GErr
         return lt_fail(error, LT_ERROR_INPUT, "--take names `%s`, but no row has that label", name);
     size_t available = sign ? lt_vocabulary_count(s->labels, label) : s->n_read;
     if (wanted > available)
-        lt_observer_warn(s->inputs->options.observer, "--take %s: there are only %zu such rows", text,
-                         available);
+        lt_observer_warn(s->observer, "--take %s: there are only %zu such rows", text, available);
     quotas[label] = wanted;
     return true;
 }
@@ -281,78 +201,68 @@ static bool deal_rows(splitter *s, GError **error)
                            lt_side_names[side], cause);
         uneven |= fabs((double)sizes[side] / (double)deal.n_rows - deal.shares[side]) > MOST_SHARE_ERROR;
     }
-    const lt_observer *observer = s->inputs->options.observer;
     if (uneven && largest > 1)
         lt_observer_warn(
-            observer, "the sides are far from their shares: %s; `lowtide corpus curate` removes duplicates",
-            cause);
+            s->observer,
+            "the sides are far from their shares: %s; `lowtide corpus curate` removes duplicates", cause);
     if (!s->has_authors && !lt_split_only_samples(s->options))
-        lt_observer_warn(observer,
+        lt_observer_warn(s->observer,
                          "the rows have no `person` or `author`, so only duplicates are kept together");
     return true;
 }
 
-/* With the name of its side, unless that is NULL. Parsing would take most of the time of a split. */
-static bool put_row(const lt_row_sink *sink, const char *spooled, const char *side, GString *scratch,
-                    GError **error)
+/* One pass over the spooled rows. */
+typedef struct {
+    const lt_row_sink *sinks;
+    const bool *is_taken;
+    const lt_split_row *next;
+    bool names_sides, only_shows;
+    GString *row;
+} delivery;
+
+/* Parsing would take most of the time of a split, so only a row that has a `split` already is parsed. */
+static const char *with_side(GString *out, const digest *found, const char *side)
 {
-    const char *json = spooled + 1;
-    if (!side)
-        return lt_row_sink_put_text(sink, json, error);
-    if (*spooled == PLAIN_ROW) {
-        g_string_append_len(g_string_truncate(scratch, 0), json, (gssize)(strlen(json) - strlen("}")));
-        g_string_append(g_string_append(g_string_append(scratch, ",\"split\":\""), side), "\"}");
-        return lt_row_sink_put_text(sink, scratch->str, error);
+    g_string_truncate(out, 0);
+    if (!found->has_split) {
+        g_string_append_len(out, found->texts, (gssize)(found->json_size - strlen("}")));
+        return g_string_append(g_string_append(g_string_append(out, ",\"split\":\""), side), "\"}")->str;
     }
-    g_autoptr(lt_json) row = lt_json_parse(json, strlen(json), error);
-    if (row)
-        lt_json_set_string(row, "split", side);
-    return row && sink->put(sink->data, row, error);
+    g_autoptr(lt_json) row = lt_json_parse(found->texts, found->json_size, NULL);
+    lt_json_set_string(row, "split", side);
+    lt_json_append(out, row);
+    return out->str;
 }
 
-static bool write_rows(const splitter *s, const lt_row_sink *sinks, GError **error)
+/* Every side is shown every row, so that they have the same columns. */
+static bool deliver(void *data, const void *entry, GError **error)
 {
-    const lt_split_row *next = (const lt_split_row *)s->rows->data;
-    const bool *is_taken = s->is_taken;
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    for (size_t group = 0, n_groups = lt_spool_n_groups(s->spool), size; group < n_groups; group++) {
-        g_autoptr(GPtrArray) entries = lt_spool_read(s->spool, group, error);
-        if (!entries)
+    delivery *d = data;
+    if (!*d->is_taken++)
+        return true;
+    const digest *found = entry;
+    size_t side = d->next++->side;
+    const char *row = d->names_sides ? with_side(d->row, found, lt_side_names[side]) : found->texts;
+    for (const lt_row_sink *sink = d->sinks; d->only_shows && sink < d->sinks + LT_MAX_SIDES; sink++)
+        if (sink->expect && !sink->expect(sink->data, row, error))
             return false;
-        const char *row = g_bytes_get_data(entries->pdata[0], &size);
-        for (const char *end = row + size; row < end; row += strlen(row) + 1) {
-            if (!*is_taken++)
-                continue;
-            size_t side = next++->side;
-            if (!put_row(&sinks[side], row, lt_split_only_samples(s->options) ? NULL : lt_side_names[side],
-                         scratch, error))
-                return false;
-        }
-        lt_observer_progress(s->inputs->options.observer, "writing", (double)group + 1, (double)n_groups,
-                             NULL);
-    }
-    return true;
+    return d->only_shows || d->sinks[side].put(d->sinks[side].data, row, error);
 }
 
-static bool show_to_all(void *data, lt_json *row, GError **error)
+static bool write_rows(const splitter *s, const lt_spool *spool, const lt_row_sink *sinks, GError **error)
 {
-    const lt_row_sink *sinks = data;
+    g_autoptr(GString) row = g_string_new(NULL);
+    delivery writing = {.sinks = sinks,
+                        .is_taken = s->is_taken,
+                        .next = (const lt_split_row *)s->rows->data,
+                        .names_sides = !lt_split_only_samples(s->options),
+                        .row = row},
+             showing = writing;
     for (size_t side = 0; side < LT_MAX_SIDES; side++)
-        if (sinks[side].expect && !sinks[side].expect(sinks[side].data, row, error))
-            return false;
-    return true;
-}
-
-/* So that the sides have the same columns. */
-static bool show_rows(const splitter *s, const lt_row_sink *sinks, GError **error)
-{
-    lt_row_sink all[LT_MAX_SIDES];
-    bool wanted = false;
-    for (size_t side = 0; side < LT_MAX_SIDES; side++) {
-        all[side] = (lt_row_sink){show_to_all, (lt_row_sink *)sinks};
-        wanted |= sinks[side].expect != NULL;
-    }
-    return !wanted || write_rows(s, all, error);
+        showing.only_shows |= sinks[side].expect != NULL;
+    return (!showing.only_shows ||
+            lt_rounds_replay(spool, "writing", s->observer, deliver, &showing, error)) &&
+           lt_rounds_replay(spool, "writing", s->observer, deliver, &writing, error);
 }
 
 static void clear_count(void *count)
@@ -380,7 +290,6 @@ static GArray *count_sides(const splitter *s)
 
 static void clear_splitter(splitter *s)
 {
-    lt_spool_free(s->spool);
     lt_vocabulary_free(s->labels);
     lt_spellings_free(s->spellings);
     g_clear_pointer(&s->ties, lt_key_table_free);
@@ -389,26 +298,33 @@ static void clear_splitter(splitter *s)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(splitter, clear_splitter)
 
-GArray *lt_corpus_split(lt_inputs *inputs, const lt_split_options *options,
+GArray *lt_corpus_split(lt_inputs inputs, const lt_split_options *options,
                         const lt_row_sink sinks[LT_MAX_SIDES], GError **error)
 {
     g_auto(splitter) s = {.options = options,
-                          .inputs = inputs,
-                          .spool = lt_spool_new(SPOOL_MEMORY_BYTES),
+                          .observer = inputs.options.observer,
                           .labels = lt_vocabulary_new(),
                           .spellings = lt_spellings_new(lt_class_fold),
                           .ties = lt_key_table_new(true),
-                          .parts = NULL,
-                          .rows = g_array_new(FALSE, FALSE, sizeof(lt_split_row))};
-    if (!read_rows(&s, error))
+                          .rows = g_array_new(FALSE, FALSE, sizeof(lt_split_row)),
+                          .label_column = options->label_column ? options->label_column : "label"};
+    g_autoptr(lt_spool) spool = lt_spool_new(SPOOL_MEMORY_BYTES);
+    lt_rounds rounds = {.task = "reading",
+                        .work = digest_row,
+                        .foresee = prefetch_ties,
+                        .collect = add_row,
+                        .data = &s,
+                        .spool = spool,
+                        .wanted = s.label_column,
+                        .added = (const char *[]){"split", NULL}};
+    inputs.options.keep_fields = true;
+    if (!lt_rounds_run(&rounds, &inputs, error))
         return NULL;
     g_clear_pointer(&s.ties, lt_key_table_free);
     if (s.n_read == 0) {
         lt_fail(error, LT_ERROR_INPUT, "there are no rows to split");
         return NULL;
     }
-    return sample_rows(&s, error) && deal_rows(&s, error) && show_rows(&s, sinks, error) &&
-                   write_rows(&s, sinks, error)
-               ? count_sides(&s)
-               : NULL;
+    bool is_done = sample_rows(&s, error) && deal_rows(&s, error) && write_rows(&s, spool, sinks, error);
+    return is_done ? count_sides(&s) : NULL;
 }

@@ -1,8 +1,7 @@
 /* Down-samples a table, and splits it so that no author, conversation or duplicate lies on two sides. */
 #pragma once
 
-#include "base/pool.h"
-#include "datasets/corpus/rows.h"
+#include "datasets/corpus/rounds.h"
 #include "datasets/corpus/sides.h"
 
 extern const char *const lt_side_names[LT_MAX_SIDES];
@@ -15,7 +14,6 @@ typedef struct {
     bool balance;
     double shares[LT_MAX_SIDES];
     uint64_t seed;
-    lt_pool *pool;
 } lt_split_options;
 
 /* Reads one to three shares, such as "72,8,20". Two are for train and test. */
@@ -32,5 +30,5 @@ typedef struct {
 /* Gives the sink of each side its rows in input order, with all their columns and, unless there is only one
  * side, `split`. The result is an lt_split_count for each label, unless they are many, and last one for all.
  */
-GArray *lt_corpus_split(lt_inputs *inputs, const lt_split_options *options,
+GArray *lt_corpus_split(lt_inputs inputs, const lt_split_options *options,
                         const lt_row_sink sinks[LT_MAX_SIDES], GError **error);

@@ -5,9 +5,8 @@
 
 static char *masked(const char *text)
 {
-    g_autoptr(lt_contact_finder) finder = lt_contact_finder_new();
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(lt_mark));
-    lt_contacts_find(finder, text, strlen(text), marks);
+    lt_contacts_find(text, strlen(text), marks);
     GString *out = g_string_new(NULL);
     lt_append_masked(out, text, (lt_span){0, strlen(text)}, (lt_mark *)marks->data, marks->len);
     return g_string_free(out, FALSE);
