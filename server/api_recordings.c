@@ -5,16 +5,12 @@
 #include "output/transcription.h"
 #include "service/json_options.h"
 
-#include <microhttpd.h>
-
 static lt_transcription *transcribe(lt_http_request *http, lt_speech_engine *speech,
                                     const lt_transcribe_options *options, GError **error)
 {
     const char *given = lt_http_query(http, "file");
     g_autofree char *name = g_utf8_make_valid(*given ? given : "the recording", -1);
-    size_t size;
-    const char *body = lt_http_body(http, &size);
-    g_autoptr(GBytes) sound = g_bytes_new_static(body, size);
+    g_autoptr(GBytes) sound = g_bytes_new_static(http->body->str, http->body->len);
     return lt_speech_engine_run(speech, sound, name, options, lt_http_client(http), error);
 }
 
@@ -25,8 +21,7 @@ static void reply(lt_http_request *http, const lt_transcription *result, const c
     bool is_srt = g_str_equal(format, "srt");
     if (is_srt || g_str_equal(format, "vtt")) {
         char *text = lt_subtitles_write(result, is_srt ? LT_SUBTITLES_SRT : LT_SUBTITLES_VTT, NULL);
-        lt_http_reply_taking(http, MHD_HTTP_OK, is_srt ? "application/x-subrip" : "text/vtt; charset=utf-8",
-                             text, strlen(text));
+        lt_http_reply(http, MHD_HTTP_OK, is_srt ? "application/x-subrip" : "text/vtt; charset=utf-8", text);
         return;
     }
     g_autoptr(lt_json) json = json_object_new_object();

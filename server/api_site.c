@@ -7,7 +7,6 @@
 #include "service/json_options.h"
 
 #include <malloc.h>
-#include <microhttpd.h>
 
 enum {
     MAX_SHORT_BODY_BYTES = 16 << 10,
@@ -16,15 +15,15 @@ enum {
     COMMAS_PER_RECORD = 48
 };
 enum { CLIENT_CLOSED_REQUEST = 499 }; /* for the metrics alone, as in nginx */
+enum { ANALYSIS, HISTORY, TRANSCRIPTION, MODERATION };
 
 /* One request's way through the server. */
 typedef struct {
     lt_http_request *http;
     lt_api *api;
+    const char *file; /* the name of the body, if that is a file */
     bool is_long;
 } call;
-
-typedef void (*api_work)(const call *c);
 
 /* Reading a request and writing its reply take far more memory than its records and results do. So long
  * requests take those steps one at a time. */
@@ -35,247 +34,186 @@ static GMutexLocker *take_workspace(const call *c)
 
 static void reply_failure(lt_http_request *http, const GError *error)
 {
-    if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_TOO_LARGE)) {
-        lt_http_reply_error(http, MHD_HTTP_CONTENT_TOO_LARGE, "%s", error->message);
-    } else if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_BUSY)) {
-        lt_http_reply_error(http, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error->message);
-        lt_http_set_header(http, "Retry-After", "5");
-    } else if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_ABANDONED)) {
-        lt_http_reply_error(http, CLIENT_CLOSED_REQUEST, "the client closed its connection");
-    } else {
-        lt_http_reply_failure(http, error);
-    }
+    g_autoptr(GError) own = NULL;
+    if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_TOO_LARGE))
+        lt_http_fail(&own, MHD_HTTP_CONTENT_TOO_LARGE, "%s", error->message);
+    else if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_BUSY))
+        lt_http_fail(&own, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", error->message);
+    else if (g_error_matches(error, LT_SERVICE_ERROR, LT_SERVICE_ABANDONED))
+        lt_http_fail(&own, CLIENT_CLOSED_REQUEST, "the client closed its connection");
+    lt_http_reply_failure(http, own ? own : error);
 }
 
 /* json-c takes nearly a kilobyte for an object, however empty, and a tenth of that for any value. So they are
  * counted before they are parsed. */
-static lt_json *read_body(lt_http_request *http, const lt_api *api)
+static lt_json *read_body(const call *c, GError **error)
 {
-    size_t size, n_brackets = 0, n_commas = 0;
-    size_t most_brackets = MAX(BRACKETS_PER_RECORD * api->limits.max_records, MAX_SHORT_BODY_BYTES),
-           most_commas = MAX(COMMAS_PER_RECORD * api->limits.max_records, MAX_SHORT_BODY_BYTES);
-    const char *body = lt_http_body(http, &size);
-    for (size_t i = 0; size > MAX_SHORT_BODY_BYTES && i < size; i++) {
-        n_brackets += body[i] == '{' || body[i] == '[';
-        n_commas += body[i] == ',';
+    size_t n_brackets = 0, n_commas = 0, max_records = c->api->limits.max_records;
+    size_t most_brackets = MAX(BRACKETS_PER_RECORD * max_records, MAX_SHORT_BODY_BYTES),
+           most_commas = MAX(COMMAS_PER_RECORD * max_records, MAX_SHORT_BODY_BYTES);
+    const GString *body = c->http->body;
+    for (size_t i = 0; body->len > MAX_SHORT_BODY_BYTES && i < body->len; i++) {
+        n_brackets += body->str[i] == '{' || body->str[i] == '[';
+        n_commas += body->str[i] == ',';
     }
     if (n_brackets <= most_brackets && n_commas <= most_commas)
-        return lt_http_body_json(http);
-    lt_http_reply_error(http, MHD_HTTP_CONTENT_TOO_LARGE,
-                        "the body may have %zu objects and lists, and %zu commas; send it in parts",
-                        most_brackets, most_commas);
+        return lt_http_body_json(c->http, error);
+    lt_http_fail(error, MHD_HTTP_CONTENT_TOO_LARGE,
+                 "the body may have %zu objects and lists, and %zu commas; send it in parts", most_brackets,
+                 most_commas);
     return NULL;
 }
 
-/* The query's options, over those of the body unless that is a file. NULL when a reply has been made. */
-static lt_json *read_options(lt_http_request *http, const lt_api *api)
+/* The query's options, over those of the body unless that is a file. */
+static lt_json *read_options(const call *c, GError **error)
 {
     /* Taken for a file, a form's boundaries and headers would be scored as somebody's words. */
-    const char *type = lt_http_header(http, "Content-Type");
+    const char *type = lt_http_header(c->http, "Content-Type");
     if (type && g_ascii_strncasecmp(type, "multipart/", strlen("multipart/")) == 0) {
-        lt_http_reply_error(http, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
-                            "forms are not read; add ?file=NAME and send the file itself as the body, "
-                            "as `curl --data-binary @FILE` does");
+        lt_http_fail(error, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                     "forms are not read; add ?file=NAME and send the file itself as the body, "
+                     "as `curl --data-binary @FILE` does");
         return NULL;
     }
-    lt_json *options = lt_http_query(http, "file") ? json_object_new_object() : read_body(http, api);
+    lt_json *options = c->file ? json_object_new_object() : read_body(c, error);
     if (options) {
-        lt_http_add_query(http, options);
+        lt_http_add_query(c->http, options);
         json_object_object_del(options, "file");
     }
     return options;
 }
 
-static bool has_recording(const lt_http_request *http)
+static lt_request *read_job(const call *c, lt_job job, const lt_api_format **format, GError **error)
 {
-    const char *name = lt_http_query(http, "file");
-    return name && lt_names_recording(name);
-}
-
-static lt_request *read_input(lt_http_request *http, lt_api *api, lt_json *options, lt_job job,
-                              GError **error)
-{
-    const char *name = lt_http_query(http, "file");
-    if (!name)
-        return lt_request_from_json(options, job, &api->limits, error);
-    if (has_recording(http)) {
-        g_autoptr(lt_request) request = lt_request_new(options, NULL, job, &api->limits, error);
-        return request && lt_api_read_recording(http, api->speech, request, error) ? g_steal_pointer(&request)
-                                                                                   : NULL;
-    }
-    size_t size;
-    const char *body = lt_http_body(http, &size);
-    g_autoptr(GBytes) bytes = g_bytes_new_static(body, size);
-    return lt_request_from_file(bytes, *name ? name : "the file", options, job, &api->limits, error);
-}
-
-/* NULL when a reply has been made. */
-static lt_request *read_job(const call *c, lt_job job, const lt_api_format **format)
-{
+    lt_api *api = c->api;
     /* Recordings are slow, and have a queue of their own. */
-    g_autoptr(GMutexLocker) workspace = has_recording(c->http) ? NULL : take_workspace(c);
-    g_autoptr(lt_json) options = read_options(c->http, c->api);
-    g_autoptr(GError) error = NULL;
-    *format = options ? lt_api_format_take(options, job, c->api->engine, &error) : NULL;
-    lt_request *request = *format ? read_input(c->http, c->api, options, job, &error) : NULL;
-    if (error)
-        reply_failure(c->http, error);
-    return request;
+    bool is_recording = c->file && lt_names_recording(c->file);
+    g_autoptr(GMutexLocker) workspace = is_recording ? NULL : take_workspace(c);
+    g_autoptr(lt_json) options = read_options(c, error);
+    if (!options || !(*format = lt_api_format_take(options, job, api->engine, error)))
+        return NULL;
+    if (!c->file)
+        return lt_request_from_json(options, job, &api->limits, error);
+    if (is_recording) {
+        g_autoptr(lt_request) request = lt_request_new(options, NULL, job, &api->limits, error);
+        return request && lt_api_read_recording(c->http, api->speech, request, error)
+                   ? g_steal_pointer(&request)
+                   : NULL;
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new_static(c->http->body->str, c->http->body->len);
+    return lt_request_from_file(bytes, *c->file ? c->file : "the file", options, job, &api->limits, error);
+}
+
+/* A count of 0 makes a series start, so that a finding that never comes shows too. */
+static void count_findings(lt_metrics *metrics, const lt_analysis *row)
+{
+    lt_metrics_add(metrics, LT_COUNT_FLAGS, row->suicide.found, "{flag=\"suicidal_language\"}");
+    lt_metrics_add(metrics, LT_COUNT_FLAGS, row->suicide.urgent, "{flag=\"urgent\"}");
+    for (size_t kind = 0; kind < LT_N_KINDS; kind++)
+        lt_metrics_add(metrics, LT_COUNT_KINDS, row->suicide.kinds >> kind & 1, "{kind=\"%s\"}",
+                       lt_kind_names[kind]);
+    if (row->skipped)
+        lt_metrics_add(metrics, LT_COUNT_SKIPS, 1, "{reason=\"%s\"}", row->skipped);
 }
 
 void lt_api_count_findings(lt_api *api)
 {
     api->counts_findings = true;
-    lt_metrics_expect(api->metrics, LT_COUNT_FLAGS, "suicidal_language");
-    lt_metrics_expect(api->metrics, LT_COUNT_FLAGS, "urgent");
-    for (size_t kind = 0; kind < LT_N_KINDS; kind++)
-        lt_metrics_expect(api->metrics, LT_COUNT_KINDS, lt_kind_names[kind]);
+    count_findings(api->metrics, &(lt_analysis){0});
 }
 
-static void count_findings(lt_metrics *metrics, const lt_analysis *row)
-{
-    if (row->suicide.found)
-        lt_metrics_count(metrics, LT_COUNT_FLAGS, "suicidal_language");
-    if (row->suicide.urgent)
-        lt_metrics_count(metrics, LT_COUNT_FLAGS, "urgent");
-    for (size_t kind = 0; kind < LT_N_KINDS; kind++)
-        if (row->suicide.kinds & 1U << kind)
-            lt_metrics_count(metrics, LT_COUNT_KINDS, lt_kind_names[kind]);
-    if (row->skipped)
-        lt_metrics_count(metrics, LT_COUNT_SKIPS, row->skipped);
-}
-
-/* NULL when a reply has been made. */
-static GPtrArray *run(const call *c, lt_request *request)
+static GPtrArray *run(const call *c, lt_request *request, GError **error)
 {
     lt_api *api = c->api;
-    g_autoptr(GError) error = NULL;
     request->caller = lt_http_client(c->http);
     lt_detector_choices *detection = lt_job_detection(&request->options);
     if (detection->threshold == 0)
         detection->threshold = api->threshold;
-    GPtrArray *rows = lt_engine_run(api->engine, request, &error);
-    if (!rows)
-        reply_failure(c->http, error);
+    GPtrArray *rows = lt_engine_run(api->engine, request, error);
     for (size_t i = 0; rows && request->options.job == LT_JOB_ANALYZE && i < rows->len; i++) {
         const lt_analysis *row = rows->pdata[i];
         ++*(row->skipped ? &api->n_skipped : &api->n_scored);
-        if (api->counts_findings)
+        if (api->counts_findings &&
+            (row->skipped || row->suicide.found || row->suicide.urgent || row->suicide.kinds))
             count_findings(api->metrics, row);
     }
     return rows;
 }
 
-static void answer_job(const call *c, lt_job job)
+static bool answer_job(const call *c, lt_job job, GError **error)
 {
-    const lt_api_format *format;
-    g_autoptr(lt_request) request = read_job(c, job, &format);
+    const lt_api_format *format = NULL;
+    g_autoptr(lt_request) request = read_job(c, job, &format, error);
     if (request && format->draws && request->options.history.course_days == 0)
         request->options.history.course_days = LT_COURSE_FITTED;
-    g_autoptr(GPtrArray) rows = request ? run(c, request) : NULL;
+    g_autoptr(GPtrArray) rows = request ? run(c, request, error) : NULL;
     if (!rows)
-        return;
+        return false;
     g_autoptr(GMutexLocker) workspace = take_workspace(c);
-    char *text = format->write(
-        &(lt_api_answer){.request = request, .rows = rows, .engine = c->api->engine, .help = c->api->help});
-    lt_http_reply_taking(c->http, MHD_HTTP_OK, format->type, text, strlen(text));
+    lt_api_answer answer = {.request = request, .rows = rows, .engine = c->api->engine, .help = c->api->help};
+    lt_http_reply(c->http, MHD_HTTP_OK, format->type, format->write(&answer));
     lt_http_add_warnings(c->http, request->warnings);
+    return true;
 }
 
-static void answer_analysis(const call *c)
+static bool answer_transcription(const call *c, GError **error)
 {
-    answer_job(c, LT_JOB_ANALYZE);
+    if (!c->file)
+        return lt_fail(error, LT_ERROR_USAGE, "add ?file=NAME, and send the recording itself as the body");
+    g_autoptr(lt_json) options = read_options(c, error);
+    return options && lt_api_transcribe(c->http, c->api->speech, options, error);
 }
 
-static void answer_history(const call *c)
-{
-    answer_job(c, LT_JOB_HISTORY);
-}
-
-static void answer_transcription(const call *c)
-{
-    if (!lt_http_query(c->http, "file")) {
-        lt_http_reply_error(c->http, MHD_HTTP_BAD_REQUEST,
-                            "add ?file=NAME, and send the recording itself as the body");
-        return;
-    }
-    g_autoptr(lt_json) options = read_options(c->http, c->api);
-    g_autoptr(GError) error = NULL;
-    if (options && !lt_api_transcribe(c->http, c->api->speech, options, &error))
-        reply_failure(c->http, error);
-}
-
-/* NULL when a reply has been made. */
-static lt_request *read_moderation(const call *c)
+static lt_request *read_moderation(const call *c, GError **error)
 {
     g_autoptr(GMutexLocker) workspace = take_workspace(c);
-    g_autoptr(lt_json) body = read_body(c->http, c->api);
-    g_autoptr(GError) error = NULL;
-    lt_request *request = body ? lt_moderation_read(body, &c->api->limits, &error) : NULL;
-    if (error)
-        reply_failure(c->http, error);
-    return request;
+    g_autoptr(lt_json) body = read_body(c, error);
+    return body ? lt_moderation_read(body, &c->api->limits, error) : NULL;
 }
 
-static void answer_moderation(const call *c)
+static bool answer_moderation(const call *c, GError **error)
 {
-    if (!lt_engine_symptom_model(c->api->engine)) {
-        lt_http_reply_error(c->http, MHD_HTTP_UNPROCESSABLE_CONTENT,
-                            "moderation needs a symptom model, such as the default");
-        return;
-    }
-    g_autoptr(lt_request) request = read_moderation(c);
-    g_autoptr(GPtrArray) rows = request ? run(c, request) : NULL;
-    if (!rows)
-        return;
-    g_autoptr(GMutexLocker) workspace = take_workspace(c);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(lt_json) reply = lt_moderation_reply(rows, lt_engine_weights(c->api->engine), &error);
+    if (!lt_engine_symptom_model(c->api->engine))
+        return lt_fail(error, LT_ERROR_INPUT, "moderation needs a symptom model, such as the default");
+    g_autoptr(lt_request) request = read_moderation(c, error);
+    g_autoptr(GPtrArray) rows = request ? run(c, request, error) : NULL;
+    g_autoptr(GMutexLocker) workspace = rows ? take_workspace(c) : NULL;
+    g_autoptr(lt_json) reply =
+        rows ? lt_moderation_reply(rows, lt_engine_weights(c->api->engine), error) : NULL;
     if (reply)
         lt_http_reply_json(c->http, MHD_HTTP_OK, reply);
-    else
-        reply_failure(c->http, error);
+    return reply != NULL;
+}
+
+static bool answer(const call *c, GError **error)
+{
+    int variant = c->http->route->variant;
+    if (variant == ANALYSIS || variant == HISTORY)
+        return answer_job(c, variant == HISTORY ? LT_JOB_HISTORY : LT_JOB_ANALYZE, error);
+    return variant == TRANSCRIPTION ? answer_transcription(c, error) : answer_moderation(c, error);
 }
 
 /* A request takes its place before it is parsed, which is where its memory grows. Long ones have places of
  * their own, and cannot shut out short ones. */
-static void admit(lt_http_request *http, lt_api *api, api_work work)
+static void serve_job(lt_http_request *http, void *data)
 {
-    size_t size;
-    lt_http_body(http, &size);
-    bool is_long = size > MAX_SHORT_BODY_BYTES || lt_http_query(http, "file") || work == answer_history;
-    _Atomic size_t *n_taken = is_long ? &api->n_long : &api->n_short;
-    if (++*n_taken <= (is_long ? MAX(api->max_in_flight / SHORT_PER_LONG, 1) : api->max_in_flight)) {
-        work(&(call){.http = http, .api = api, .is_long = is_long});
-        lt_http_set_header(http, "Lowtide-Weights", lt_engine_weights(api->engine));
-        /* Freed memory in the middle of the heap goes back to the system only on request. */
-        if (is_long)
-            malloc_trim(0);
-    } else {
-        lt_http_reply_error(http, MHD_HTTP_TOO_MANY_REQUESTS, "the server's queue is full; try again");
-        lt_http_set_header(http, "Retry-After", "1");
-    }
+    lt_api *api = data;
+    call c = {.http = http, .api = api, .file = lt_http_query(http, "file")};
+    c.is_long = http->body->len > MAX_SHORT_BODY_BYTES || c.file || http->route->variant == HISTORY;
+    _Atomic size_t *n_taken = c.is_long ? &api->n_long : &api->n_short;
+    bool has_place =
+        ++*n_taken <= (c.is_long ? MAX(api->max_in_flight / SHORT_PER_LONG, 1) : api->max_in_flight);
+    g_autoptr(GError) error = NULL;
+    if (!has_place)
+        lt_http_fail(&error, MHD_HTTP_TOO_MANY_REQUESTS, "the server's queue is full; try again");
+    if (!has_place || !answer(&c, &error))
+        reply_failure(http, error);
+    if (has_place)
+        lt_http_add_header(http, "Lowtide-Weights", lt_engine_weights(api->engine));
+    /* Freed memory in the middle of the heap goes back to the system only on request. */
+    if (has_place && c.is_long)
+        malloc_trim(0);
     --*n_taken;
-}
-
-static void serve_analysis(lt_http_request *http, void *api)
-{
-    admit(http, api, answer_analysis);
-}
-
-static void serve_history(lt_http_request *http, void *api)
-{
-    admit(http, api, answer_history);
-}
-
-static void serve_transcription(lt_http_request *http, void *api)
-{
-    admit(http, api, answer_transcription);
-}
-
-static void serve_moderation(lt_http_request *http, void *api)
-{
-    admit(http, api, answer_moderation);
 }
 
 static void serve_health(lt_http_request *http, void *api)
@@ -299,13 +237,8 @@ static void serve_metrics(lt_http_request *http, void *data)
         {"lowtide_texts_skipped_total", "counter", "Texts that got a reason in place of scores.",
          api->n_skipped},
     };
-    g_autofree char *text = lt_metrics_text(api->metrics, figures, G_N_ELEMENTS(figures));
-    lt_http_reply(http, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text, strlen(text));
-}
-
-static void serve_page(lt_http_request *http, G_GNUC_UNUSED void *api)
-{
-    lt_http_reply_asset(http, "serve.html");
+    lt_http_reply(http, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8",
+                  lt_metrics_text(api->metrics, figures, G_N_ELEMENTS(figures)));
 }
 
 static lt_json *find_pointer(lt_json *document, const char *pointer)
@@ -358,15 +291,15 @@ static void serve_description(lt_http_request *http, G_GNUC_UNUSED void *api)
 }
 
 const lt_http_route lt_api_routes[] = {
-    {"POST", "/v1/analyze", serve_analysis},
-    {"POST", "/v1/history", serve_history},
-    {"POST", "/v1/transcribe", serve_transcription},
-    {"POST", "/v1/moderations", serve_moderation},
+    {"POST", "/v1/analyze", serve_job, .variant = ANALYSIS},
+    {"POST", "/v1/history", serve_job, .variant = HISTORY},
+    {"POST", "/v1/transcribe", serve_job, .variant = TRANSCRIPTION},
+    {"POST", "/v1/moderations", serve_job, .variant = MODERATION},
     {"GET", "/metrics", serve_metrics},
     {"GET", "/health", serve_health, .open = true},
     {"GET", "/openapi.json", serve_description, .open = true},
-    {"GET", "/", serve_page, .open = true},
-    {"GET", "/assets/*", lt_http_serve_asset, .open = true},
+    {"GET", "/", .asset = "serve.html", .open = true},
+    {"GET", "/assets/*", .open = true},
     {NULL},
 };
 

@@ -12,8 +12,6 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_BODY_SIZE = 1 << 20,
-    DEFAULT_TIMEOUT_S = 30,
     MAX_CONNECTIONS = 900, /* under the usual limit of 1,024 open files */
     PATROL_US = 250000,
     DRAIN_US = 5000,
@@ -102,28 +100,32 @@ static void take_piece(lt_http_server *server, lt_http_request *request, const c
     g_string_append_len(request->body, piece, (gssize)size);
 }
 
-static void reply_no_room(lt_http_request *request, const char *what)
+static bool fail_no_room(GError **error, const char *what)
 {
-    lt_http_reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                        "the server holds too many large %s; try again", what);
-    lt_http_set_header(request, "Retry-After", "5");
+    return lt_http_fail(error, MHD_HTTP_SERVICE_UNAVAILABLE, "the server holds too many large %s; try again",
+                        what);
 }
 
-static void hold_reply(lt_http_server *server, lt_http_request *request)
+static void answer(lt_http_server *server, lt_http_request *request)
 {
-    if (request->reply_size > SMALL_BYTES &&
+    g_autoptr(GError) error = NULL;
+    bool is_answered = lt_http_check_size(request->n_received, &server->options, &error) &&
+                       (!request->no_room || fail_no_room(&error, "uploads")) &&
+                       lt_http_dispatch(request, server->options.data, &error);
+    if (is_answered && request->reply_size > SMALL_BYTES &&
         server->reply_bytes > REPLIES_HELD * server->options.max_body_size) {
         g_clear_pointer(&request->response, MHD_destroy_response);
-        reply_no_room(request, "replies that their clients have not taken");
+        fail_no_room(&error, "replies that their clients have not taken");
     }
-    server->reply_bytes += request->reply_size;
+    if (error)
+        lt_http_reply_failure(request, error);
 }
 
 static enum MHD_Result send_reply(lt_http_server *server, lt_http_request *request)
 {
     g_assert(request->response);
     drop_body(server, request);
-    hold_reply(server, request);
+    server->reply_bytes += request->reply_size;
     /* A client that knows when an idle connection is closed does not send into one at that moment. */
     g_autofree char *idle_limit = g_strdup_printf("timeout=%d", (int)server->options.timeout_s);
     if (server->stopping)
@@ -142,10 +144,15 @@ static enum MHD_Result begin_request(lt_http_server *server, lt_http_request *re
     /* Counted before the flag is read, so a stop either waits for this request or refuses it. */
     server->n_requests++;
     start_clock(server, client_of(request->connection));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) allowed = g_string_new(NULL);
     if (server->stopping)
-        lt_http_reply_error(request, MHD_HTTP_SERVICE_UNAVAILABLE, "the server is stopping");
-    else if (lt_http_admit(request, &server->options))
+        lt_http_fail(&error, MHD_HTTP_SERVICE_UNAVAILABLE, "the server is stopping");
+    else if (lt_http_admit(request, &server->options, allowed, &error))
         return MHD_YES;
+    lt_http_reply_failure(request, error);
+    if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        lt_http_add_header(request, "Allow", allowed->str);
     request->refused_early = true;
     return send_reply(server, request);
 }
@@ -174,12 +181,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     if (request->response)
         return MHD_NO;
     client_of(connection)->deadline_us = G_MAXINT64;
-    if (request->n_received > server->options.max_body_size)
-        lt_http_reply_too_large(request, &server->options);
-    else if (request->no_room)
-        reply_no_room(request, "uploads");
-    else
-        request->route->handle(request, server->options.data);
+    answer(server, request);
     return send_reply(server, request);
 }
 
@@ -217,9 +219,6 @@ lt_http_server *lt_http_start(const lt_http_options *options, GError **error)
 {
     g_autoptr(lt_http_server) server = g_new0(lt_http_server, 1);
     server->options = *options;
-    server->options.host = options->host ? options->host : "127.0.0.1";
-    server->options.max_body_size = options->max_body_size ? options->max_body_size : DEFAULT_BODY_SIZE;
-    server->options.timeout_s = options->timeout_s > 0 ? options->timeout_s : DEFAULT_TIMEOUT_S;
     server->clients = g_hash_table_new_full(NULL, NULL, g_free, NULL);
     if (!lt_http_listen(&server->listener, &server->options, error))
         return NULL;

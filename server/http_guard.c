@@ -59,10 +59,10 @@ static bool matches_path(const char *pattern, const char *path)
     return strncmp(pattern, path, fixed) == 0 && (pattern[fixed] || !path[fixed]);
 }
 
-static bool find_route(lt_http_request *request, const lt_http_route *routes)
+static bool find_route(lt_http_request *request, const lt_http_route *routes, GString *allowed,
+                       GError **error)
 {
     const char *method = g_str_equal(request->method, "HEAD") ? "GET" : request->method;
-    g_autoptr(GString) others = g_string_new(NULL);
     for (const lt_http_route *route = routes; route->method; route++) {
         if (!matches_path(route->path, request->path))
             continue;
@@ -70,39 +70,33 @@ static bool find_route(lt_http_request *request, const lt_http_route *routes)
             request->route = route;
             return true;
         }
-        g_string_append_printf(others, others->len ? ", %s" : "%s", route->method);
+        g_string_append_printf(allowed, allowed->len ? ", %s" : "%s", route->method);
     }
-    if (others->len == 0) {
-        lt_http_reply_error(request, MHD_HTTP_NOT_FOUND, "there is no such path");
-    } else {
-        lt_http_reply_error(request, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes %s", others->str);
-        lt_http_set_header(request, "Allow", others->str);
-    }
-    return false;
+    return allowed->len ? lt_http_fail(error, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes %s", allowed->str)
+                        : lt_http_fail(error, MHD_HTTP_NOT_FOUND, "there is no such path");
 }
 
-void lt_http_reply_too_large(lt_http_request *request, const lt_http_options *options)
+bool lt_http_check_size(size_t size, const lt_http_options *options, GError **error)
 {
-    lt_http_reply_error(request, MHD_HTTP_CONTENT_TOO_LARGE,
+    return size <= options->max_body_size ||
+           lt_http_fail(error, MHD_HTTP_CONTENT_TOO_LARGE,
                         "the body is over the limit of %zu bytes; send it in parts", options->max_body_size);
 }
 
-bool lt_http_admit(lt_http_request *request, const lt_http_options *options)
+bool lt_http_admit(lt_http_request *request, const lt_http_options *options, GString *allowed, GError **error)
 {
     const char *host = lt_http_header(request, "Host"), *origin = lt_http_header(request, "Origin");
     const char *length = lt_http_header(request, "Content-Length");
     /* A browser always names the host. A load balancer's health check often does not. */
     if ((host || origin) && !is_own_host(host, options))
-        lt_http_reply_error(request, MHD_HTTP_FORBIDDEN,
+        return lt_http_fail(error, MHD_HTTP_FORBIDDEN,
                             "the server does not answer to this Host; start it with --allow-host NAME");
-    else if (origin && !is_own_origin(origin, host, options))
-        lt_http_reply_error(request, MHD_HTTP_FORBIDDEN, "a page of another Origin may not call this server");
-    else if (!find_route(request, options->routes))
+    if (origin && !is_own_origin(origin, host, options))
+        return lt_http_fail(error, MHD_HTTP_FORBIDDEN, "a page of another Origin may not call this server");
+    if (!find_route(request, options->routes, allowed, error))
         return false;
-    else if (!has_token(request, options))
-        lt_http_reply_error(request, MHD_HTTP_UNAUTHORIZED,
+    if (!has_token(request, options))
+        return lt_http_fail(error, MHD_HTTP_UNAUTHORIZED,
                             "the token is missing or wrong; send `Authorization: Bearer TOKEN`");
-    else if (length && g_ascii_strtoull(length, NULL, 10) > options->max_body_size)
-        lt_http_reply_too_large(request, options);
-    return !request->response;
+    return !length || lt_http_check_size(g_ascii_strtoull(length, NULL, 10), options, error);
 }

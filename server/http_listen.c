@@ -42,8 +42,6 @@ static char *url_of(int descriptor, const char *host)
 
 bool lt_http_listen(lt_http_listener *listener, const lt_http_options *options, GError **error)
 {
-    if (options->port < 0 || options->port > G_MAXUINT16)
-        return lt_fail(error, LT_ERROR_USAGE, "--port must be from 0 to %d", G_MAXUINT16);
     g_autofree char *port = g_strdup_printf("%d", options->port);
     g_autoptr(address_list) address = NULL;
     int status = getaddrinfo(options->host, port, &(address_list){.ai_socktype = SOCK_STREAM}, &address);

@@ -24,10 +24,8 @@ static const struct {
     {"Cache-Control", "no-store"},
 };
 
-const char *lt_http_path(const lt_http_request *request)
-{
-    return request->path;
-}
+/* Its codes are statuses. */
+#define HTTP_ERROR g_quark_from_static_string("lt-http-error")
 
 const char *lt_http_header(const lt_http_request *request, const char *name)
 {
@@ -70,30 +68,23 @@ const char *lt_http_bearer(const lt_http_request *request)
     return value + strspn(value, " ");
 }
 
-const char *lt_http_body(const lt_http_request *request, size_t *size)
+lt_json *lt_http_body_json(const lt_http_request *request, GError **error)
 {
-    *size = request->body->len;
-    return request->body->str;
-}
-
-lt_json *lt_http_body_json(lt_http_request *request)
-{
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) cause = NULL;
     g_autoptr(lt_json) json = NULL;
     /* As .NET's writers and files saved on Windows begin. */
     size_t n_skipped = g_str_has_prefix(request->body->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     const char *body = request->body->str + n_skipped;
     size_t size = request->body->len - n_skipped;
-    const char *coding = lt_http_header(request, "Content-Encoding");
     bool is_text = g_utf8_validate_len(body, size, NULL);
-    if (!is_text && coding)
-        lt_http_reply_error(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "send JSON without a Content-Encoding");
+    if (!is_text && lt_http_header(request, "Content-Encoding"))
+        lt_http_fail(error, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "send JSON without a Content-Encoding");
     else if (!is_text)
-        lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body is not UTF-8");
-    else if (!(json = lt_json_parse(body, size, &error)))
-        lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body: %s", error->message);
+        lt_fail(error, LT_ERROR_USAGE, "the body is not UTF-8");
+    else if (!(json = lt_json_parse(body, size, &cause)))
+        lt_fail(error, LT_ERROR_USAGE, "the body: %s", cause->message);
     else if (!json_object_is_type(json, json_type_object))
-        lt_http_reply_error(request, MHD_HTTP_BAD_REQUEST, "the body must be a JSON object");
+        lt_fail(error, LT_ERROR_USAGE, "the body must be a JSON object");
     else
         return g_steal_pointer(&json);
     return NULL;
@@ -113,18 +104,12 @@ lt_pause lt_http_client(lt_http_request *request)
     return (lt_pause){client_waits, request};
 }
 
-void lt_http_reply(lt_http_request *request, unsigned status, const char *type, const char *body, size_t size)
-{
-    lt_http_reply_taking(request, status, type, g_memdup2(body, size), size);
-}
-
-void lt_http_reply_taking(lt_http_request *request, unsigned status, const char *type, char *body,
-                          size_t size)
+void lt_http_reply(lt_http_request *request, unsigned status, const char *type, char *body)
 {
     g_assert(!request->response);
     request->status = status;
-    request->reply_size = size;
-    request->response = MHD_create_response_from_buffer_with_free_callback(size, body, g_free);
+    request->reply_size = strlen(body);
+    request->response = MHD_create_response_from_buffer_with_free_callback(request->reply_size, body, g_free);
     MHD_add_response_header(request->response, "Content-Type", type);
     for (size_t i = 0; i < G_N_ELEMENTS(security_headers); i++)
         MHD_add_response_header(request->response, security_headers[i].name, security_headers[i].value);
@@ -132,11 +117,8 @@ void lt_http_reply_taking(lt_http_request *request, unsigned status, const char 
         MHD_add_response_header(request->response, "WWW-Authenticate", "Bearer");
 }
 
-void lt_http_set_header(lt_http_request *request, const char *name, const char *value)
+void lt_http_add_header(lt_http_request *request, const char *name, const char *value)
 {
-    g_autofree char *former = g_strdup(MHD_get_response_header(request->response, name));
-    if (former)
-        MHD_del_response_header(request->response, name, former);
     MHD_add_response_header(request->response, name, value);
 }
 
@@ -155,53 +137,48 @@ void lt_http_add_warnings(lt_http_request *request, const GPtrArray *warnings)
 
 void lt_http_reply_json(lt_http_request *request, unsigned status, lt_json *json)
 {
-    const char *text = lt_json_text(json);
-    lt_http_reply(request, status, "application/json", text, strlen(text));
+    lt_http_reply(request, status, "application/json", g_strdup(lt_json_text(json)));
 }
 
-static void reply_error(lt_http_request *request, unsigned status, const char *message, const char *option)
-{
-    g_autoptr(lt_json) reply = json_object_new_object();
-    lt_json *error = lt_json_set_object(reply, "error");
-    lt_json_set_string(error, "message", message);
-    lt_json_set_string(error, "type",
-                       status < MHD_HTTP_INTERNAL_SERVER_ERROR ? "invalid_request_error" : "server_error");
-    lt_json_set_int(error, "status", status);
-    if (option)
-        lt_json_set_string(error, "param", option);
-    lt_http_reply_json(request, status, reply);
-}
-
-void lt_http_reply_error(lt_http_request *request, unsigned status, const char *format, ...)
+bool lt_http_fail(GError **error, unsigned status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_propagate_error(error, g_error_new_valist(HTTP_ERROR, (int)status, format, arguments));
     va_end(arguments);
-    reply_error(request, status, message, NULL);
+    return false;
 }
 
 void lt_http_reply_failure(lt_http_request *request, const GError *error)
 {
-    unsigned status = MHD_HTTP_INTERNAL_SERVER_ERROR;
+    unsigned status = error->domain == HTTP_ERROR ? error->code : MHD_HTTP_INTERNAL_SERVER_ERROR;
     if (g_error_matches(error, LT_ERROR, LT_ERROR_USAGE))
         status = MHD_HTTP_BAD_REQUEST;
     else if (g_error_matches(error, LT_ERROR, LT_ERROR_INPUT))
         status = MHD_HTTP_UNPROCESSABLE_CONTENT;
     g_autofree char *message = lt_error_request_message(error);
-    reply_error(request, status, message, lt_error_option(error));
+    g_autoptr(lt_json) reply = json_object_new_object();
+    lt_json *details = lt_json_set_object(reply, "error");
+    lt_json_set_string(details, "message", message);
+    lt_json_set_string(details, "type",
+                       status < MHD_HTTP_INTERNAL_SERVER_ERROR ? "invalid_request_error" : "server_error");
+    lt_json_set_int(details, "status", status);
+    if (lt_error_option(error))
+        lt_json_set_string(details, "param", lt_error_option(error));
+    lt_http_reply_json(request, status, reply);
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        lt_http_add_header(request, "Retry-After", status == MHD_HTTP_TOO_MANY_REQUESTS ? "1" : "5");
 }
 
-void lt_http_reply_asset(lt_http_request *request, const char *name)
+bool lt_http_dispatch(lt_http_request *request, void *data, GError **error)
 {
-    const char *text = lt_asset(name);
-    if (text)
-        lt_http_reply(request, MHD_HTTP_OK, lt_asset_type(name), text, strlen(text));
+    const lt_http_route *route = request->route;
+    const char *name = route->asset ? route->asset : strrchr(request->path, '/') + 1;
+    if (route->handle)
+        route->handle(request, data);
+    else if (lt_asset(name))
+        lt_http_reply(request, MHD_HTTP_OK, lt_asset_type(name), g_strdup(lt_asset(name)));
     else
-        lt_http_reply_error(request, MHD_HTTP_NOT_FOUND, "there is no such file");
-}
-
-void lt_http_serve_asset(lt_http_request *request, G_GNUC_UNUSED void *data)
-{
-    lt_http_reply_asset(request, strrchr(request->path, '/') + 1);
+        return lt_http_fail(error, MHD_HTTP_NOT_FOUND, "there is no such file");
+    return true;
 }

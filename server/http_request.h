@@ -3,24 +3,13 @@
 
 #include "server/http.h"
 
-#include <microhttpd.h>
-
-struct lt_http_request {
-    struct MHD_Connection *connection;
-    const char *method, *path;
-    const lt_http_route *route;
-    GString *body;
-    gint64 started_us;
-    size_t n_received, reply_size;
-    bool no_room;       /* for its body, which is being dropped */
-    bool refused_early; /* answered before its body was read */
-    unsigned status;
-    struct MHD_Response *response;
-};
-
-/* Judges a request by its headers and finds its route. One that may not pass gets its reply, and false. */
-bool lt_http_admit(lt_http_request *request, const lt_http_options *options);
-void lt_http_reply_too_large(lt_http_request *request, const lt_http_options *options);
+/* Judges a request by its headers, and finds its route. `allowed` gets the methods that its path takes
+ * instead. */
+bool lt_http_admit(lt_http_request *request, const lt_http_options *options, GString *allowed,
+                   GError **error);
+bool lt_http_check_size(size_t size, const lt_http_options *options, GError **error);
+/* Has the route's handler reply, or gives its asset. */
+bool lt_http_dispatch(lt_http_request *request, void *data, GError **error);
 
 typedef struct {
     int descriptor;

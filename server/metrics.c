@@ -1,89 +1,76 @@
 #include "server/metrics.h"
 
 #include "base/json.h"
+#include "base/numbering.h"
 
+#include <math.h>
 #include <unistd.h>
 
-enum { N_STATUSES = 600 };
-static const double BOUNDS_S[] = {0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30};
-
-typedef struct {
-    const char *route;
-    size_t by_status[N_STATUSES], within[G_N_ELEMENTS(BOUNDS_S)], count;
-    double total_s;
-} route_tally;
+enum { DECIMALS = 6 };
 
 static const struct {
-    const char *name, *label, *help;
-} counters[LT_N_COUNTERS] = {
-    [LT_COUNT_FLAGS] = {"lowtide_flags_total", "flag", "Texts with this flag."},
-    [LT_COUNT_KINDS] = {"lowtide_suicidal_kinds_total", "kind", "Texts with this kind of suicidal language."},
-    [LT_COUNT_SKIPS] = {"lowtide_skips_total", "reason", "Texts that were skipped for this reason."},
+    const char *name, *type, *help;
+} families[LT_N_METRIC_FAMILIES] = {
+    [LT_COUNT_FLAGS] = {"lowtide_flags_total", "counter", "Texts with this flag."},
+    [LT_COUNT_KINDS] = {"lowtide_suicidal_kinds_total", "counter",
+                        "Texts with this kind of suicidal language."},
+    [LT_COUNT_SKIPS] = {"lowtide_skips_total", "counter", "Texts that were skipped for this reason."},
+    [LT_COUNT_REPLIES] = {"lowtide_requests_total", "counter", "Replies, by route and status."},
+    [LT_DURATIONS] = {"lowtide_request_duration_seconds", "histogram",
+                      "From a request's headers to its reply."},
 };
 
 struct lt_metrics {
-    GMutex lock;
-    GArray *tallies;
-    GHashTable *counts[LT_N_COUNTERS]; /* a size_t for each word */
+    GRecMutex lock;
+    lt_numbering series[LT_N_METRIC_FAMILIES];
+    GArray *values[LT_N_METRIC_FAMILIES]; /* a double for each series */
 };
 
 lt_metrics *lt_metrics_new(void)
 {
     lt_metrics *metrics = g_new0(lt_metrics, 1);
-    metrics->tallies = g_array_new(FALSE, TRUE, sizeof(route_tally));
-    for (size_t i = 0; i < LT_N_COUNTERS; i++)
-        metrics->counts[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_rec_mutex_init(&metrics->lock);
+    for (size_t i = 0; i < LT_N_METRIC_FAMILIES; i++) {
+        metrics->series[i] = lt_numbering_new();
+        metrics->values[i] = g_array_new(FALSE, TRUE, sizeof(double));
+    }
     return metrics;
 }
 
 void lt_metrics_free(lt_metrics *metrics)
 {
-    g_array_unref(metrics->tallies);
-    for (size_t i = 0; i < LT_N_COUNTERS; i++)
-        g_hash_table_unref(metrics->counts[i]);
-    g_mutex_clear(&metrics->lock);
+    for (size_t i = 0; i < LT_N_METRIC_FAMILIES; i++) {
+        lt_numbering_clear(&metrics->series[i]);
+        g_array_unref(metrics->values[i]);
+    }
+    g_rec_mutex_clear(&metrics->lock);
     g_free(metrics);
 }
 
-static route_tally *tally_at(const lt_metrics *metrics, size_t index)
+void lt_metrics_add(lt_metrics *metrics, lt_metric_family family, double amount, const char *format, ...)
 {
-    return &g_array_index(metrics->tallies, route_tally, index);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *series = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&metrics->lock);
+    size_t index = lt_numbering_add(&metrics->series[family], series);
+    g_array_set_size(metrics->values[family], metrics->series[family].names->len);
+    g_array_index(metrics->values[family], double, index) += amount;
 }
 
 void lt_metrics_add_reply(lt_metrics *metrics, const char *route, unsigned status, double duration_s)
 {
-    g_assert(status < N_STATUSES);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->lock);
-    guint index = 0;
-    while (index < metrics->tallies->len && !g_str_equal(tally_at(metrics, index)->route, route))
-        index++;
-    g_array_set_size(metrics->tallies, MAX(metrics->tallies->len, index + 1));
-    route_tally *tally = tally_at(metrics, index);
-    tally->route = route;
-    tally->by_status[status]++;
-    tally->count++;
-    tally->total_s += duration_s;
-    for (size_t i = 0; i < G_N_ELEMENTS(BOUNDS_S); i++)
-        tally->within[i] += duration_s <= BOUNDS_S[i];
-}
-
-static void add_to(lt_metrics *metrics, lt_counter counter, const char *word, size_t amount)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->lock);
-    size_t *count = g_hash_table_lookup(metrics->counts[counter], word);
-    if (!count)
-        g_hash_table_insert(metrics->counts[counter], g_strdup(word), count = g_new0(size_t, 1));
-    *count += amount;
-}
-
-void lt_metrics_count(lt_metrics *metrics, lt_counter counter, const char *word)
-{
-    add_to(metrics, counter, word, 1);
-}
-
-void lt_metrics_expect(lt_metrics *metrics, lt_counter counter, const char *word)
-{
-    add_to(metrics, counter, word, 0);
+    static const char *const bounds_s[] = {"0.001", "0.0025", "0.005", "0.01", "0.025", "0.05",
+                                           "0.1",   "0.25",   "1.0",   "5.0",  "30.0",  "+Inf"};
+    /* So that nobody sees half of it. */
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&metrics->lock);
+    lt_metrics_add(metrics, LT_COUNT_REPLIES, 1, "{route=\"%s\",status=\"%u\"}", route, status);
+    for (size_t i = 0; i < G_N_ELEMENTS(bounds_s); i++)
+        lt_metrics_add(metrics, LT_DURATIONS, duration_s <= g_ascii_strtod(bounds_s[i], NULL),
+                       "_bucket{route=\"%s\",le=\"%s\"}", route, bounds_s[i]);
+    lt_metrics_add(metrics, LT_DURATIONS, duration_s, "_sum{route=\"%s\"}", route);
+    lt_metrics_add(metrics, LT_DURATIONS, 1, "_count{route=\"%s\"}", route);
 }
 
 static void describe(GString *text, const char *name, const char *type, const char *help)
@@ -91,47 +78,16 @@ static void describe(GString *text, const char *name, const char *type, const ch
     g_string_append_printf(text, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-static void write_counter(GString *text, const lt_metrics *metrics, lt_counter counter)
+static void write_family(GString *text, const lt_metrics *metrics, lt_metric_family family)
 {
-    if (g_hash_table_size(metrics->counts[counter]) > 0)
-        describe(text, counters[counter].name, "counter", counters[counter].help);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, metrics->counts[counter]);
-    for (void *word, *count; g_hash_table_iter_next(&iterator, &word, &count);)
-        g_string_append_printf(text, "%s{%s=\"%s\"} %zu\n", counters[counter].name, counters[counter].label,
-                               (const char *)word, *(const size_t *)count);
-}
-
-static void write_counts(GString *text, const lt_metrics *metrics)
-{
-    static const char name[] = "lowtide_requests_total";
-    describe(text, name, "counter", "Replies, by route and status.");
-    for (size_t i = 0; i < metrics->tallies->len; i++) {
-        const route_tally *tally = tally_at(metrics, i);
-        for (unsigned status = 0; status < N_STATUSES; status++)
-            if (tally->by_status[status] > 0)
-                g_string_append_printf(text, "%s{route=\"%s\",status=\"%u\"} %zu\n", name, tally->route,
-                                       status, tally->by_status[status]);
-    }
-}
-
-static void write_durations(GString *text, const lt_metrics *metrics)
-{
-    static const char name[] = "lowtide_request_duration_seconds";
-    describe(text, name, "histogram", "From a request's headers to its reply.");
-    for (size_t i = 0; i < metrics->tallies->len; i++) {
-        const route_tally *tally = tally_at(metrics, i);
+    const GPtrArray *series = metrics->series[family].names;
+    if (series->len > 0 || family >= LT_COUNT_REPLIES)
+        describe(text, families[family].name, families[family].type, families[family].help);
+    for (size_t i = 0; i < series->len; i++) {
         char number[LT_NUMBER_SIZE];
-        for (size_t bound = 0; bound < G_N_ELEMENTS(BOUNDS_S); bound++) {
-            lt_number_format(number, BOUNDS_S[bound], 6);
-            g_string_append_printf(text, "%s_bucket{route=\"%s\",le=\"%s\"} %zu\n", name, tally->route,
-                                   number, tally->within[bound]);
-        }
-        lt_number_format(number, tally->total_s, 6);
-        g_string_append_printf(text, "%s_bucket{route=\"%s\",le=\"+Inf\"} %zu\n", name, tally->route,
-                               tally->count);
-        g_string_append_printf(text, "%s_sum{route=\"%s\"} %s\n", name, tally->route, number);
-        g_string_append_printf(text, "%s_count{route=\"%s\"} %zu\n", name, tally->route, tally->count);
+        double value = g_array_index(metrics->values[family], double, i);
+        lt_number_format(number, value, value == floor(value) ? 0 : DECIMALS);
+        g_string_append_printf(text, "%s%s %s\n", families[family].name, (char *)series->pdata[i], number);
     }
 }
 
@@ -161,10 +117,8 @@ char *lt_metrics_text(lt_metrics *metrics, const lt_metrics_figure *figures, siz
     for (size_t i = 0; i < n_figures; i++)
         write_figure(text, &figures[i]);
     write_memory(text);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->lock);
-    for (lt_counter counter = 0; counter < LT_N_COUNTERS; counter++)
-        write_counter(text, metrics, counter);
-    write_counts(text, metrics);
-    write_durations(text, metrics);
+    g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&metrics->lock);
+    for (lt_metric_family family = 0; family < LT_N_METRIC_FAMILIES; family++)
+        write_family(text, metrics, family);
     return g_string_free(text, FALSE);
 }

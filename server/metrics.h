@@ -9,15 +9,21 @@ lt_metrics *lt_metrics_new(void);
 void lt_metrics_free(lt_metrics *metrics);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_metrics, lt_metrics_free)
 
-/* `route` is static. It must never come from a request, whose path could hold anything. */
+/* `route` must never come from a request, whose path could hold anything. */
 void lt_metrics_add_reply(lt_metrics *metrics, const char *route, unsigned status, double duration_s);
 
-/* Counters of findings. Each has a series for every word that it was given, so none may come from a request.
- */
-typedef enum { LT_COUNT_FLAGS, LT_COUNT_KINDS, LT_COUNT_SKIPS, LT_N_COUNTERS } lt_counter;
-void lt_metrics_count(lt_metrics *metrics, lt_counter counter, const char *word);
-/* Makes a series start at 0, so that a finding that never comes shows too. */
-void lt_metrics_expect(lt_metrics *metrics, lt_counter counter, const char *word);
+typedef enum {
+    LT_COUNT_FLAGS,
+    LT_COUNT_KINDS,
+    LT_COUNT_SKIPS,
+    LT_COUNT_REPLIES,
+    LT_DURATIONS,
+    LT_N_METRIC_FAMILIES
+} lt_metric_family;
+/* The format gives what follows the family's name. Each text of it is a series, so none may come from a
+ * request. */
+void lt_metrics_add(lt_metrics *metrics, lt_metric_family family, double amount, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 typedef struct {
     const char *name, *type, *help;
