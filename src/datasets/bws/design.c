@@ -44,8 +44,8 @@ static void deal_block(layout *plan, const uint32_t *items, size_t count, size_t
 /* Short blocks fill whole questions. The others may end within one, so they follow each other. */
 static void deal(layout *plan, size_t n_items, size_t n_split_sets)
 {
-    size_t n_short;
-    const uint32_t *items = lt_bws_by_length(plan->likeness, &n_short);
+    size_t n_short = plan->likeness->n_short;
+    const uint32_t *items = plan->likeness->by_length;
     plan->n_places = 0;
     for (size_t set = 0; set < n_split_sets; set++)
         deal_block(plan, items, n_short, set);
@@ -182,7 +182,7 @@ static bool fail_on_clash(const layout *plan, const lt_bws_study *study, GError 
             }
         }
     size_t line = lt_bws_item_at(study, worst)->line;
-    if (lt_bws_same_text(plan->likeness, worst, partner))
+    if (plan->likeness->profiles[worst].text == plan->likeness->profiles[partner].text)
         return lt_fail(error, LT_ERROR_INPUT,
                        "no design was found with four different texts in each question; remove the copies of "
                        "the text on line %zu",
@@ -243,10 +243,10 @@ static void warn_of_weaknesses(const layout *plan, size_t n_split_sets, const lt
     if (n_repeating > 0)
         lt_observer_warn(observer, "with so few items, %zu of the %zu questions hold a pair that meets again",
                          n_repeating, plan->n_places / LT_BWS_TUPLE);
-    if (lt_bws_n_copies(plan->likeness) > 0)
+    if (plan->likeness->n_copies > 0)
         lt_observer_warn(observer,
                          "items that repeat an earlier text, and never share a question with it: %zu",
-                         lt_bws_n_copies(plan->likeness));
+                         plan->likeness->n_copies);
 }
 
 bool lt_bws_design(lt_bws_study *study, const lt_bws_rules *rules, const lt_observer *observer,
@@ -259,12 +259,11 @@ bool lt_bws_design(lt_bws_study *study, const lt_bws_rules *rules, const lt_obse
     if (n_split_sets > 0 && n_items > LT_BWS_TUPLE && n_items < (size_t)2 * LT_BWS_TUPLE)
         return lt_fail(error, LT_ERROR_INPUT,
                        "--mixed-sets needs four short and four long items; leave it out");
-    g_autoptr(lt_bws_likeness) likeness = lt_bws_likeness_new(study, rules);
+    g_auto(lt_bws_likeness) likeness = lt_bws_likeness_of(study, rules);
     g_autofree place *places = g_new(place, n_items * n_sets);
     g_autofree uint32_t *where = g_new(uint32_t, n_items * n_sets);
-    layout plan = {.likeness = likeness,
+    layout plan = {.likeness = &likeness,
                    .n_sets = n_sets,
-                   .n_places = 0,
                    .places = places,
                    .where = where,
                    .random = lt_random_new(rules->seed, 0)};

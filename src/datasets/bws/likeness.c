@@ -4,19 +4,6 @@
 #include "text/clean.h"
 #include "text/sentences.h"
 
-typedef struct {
-    GArray *words; /* uint32_t: distinct, in rising order */
-    uint32_t text; /* the same for equal texts */
-    bool is_short;
-} profile;
-
-struct lt_bws_likeness {
-    lt_bws_rules rules;
-    size_t n_items, n_short, n_texts;
-    profile *profiles;
-    uint32_t *by_length;
-};
-
 static uint32_t number_of(lt_numbering *names, const char *text, size_t size)
 {
     g_autofree char *name = g_strndup(text, size);
@@ -46,68 +33,50 @@ static GArray *distinct_words(lt_numbering *vocabulary, const lt_clean *clean)
     return g_array_set_size(words, n_distinct);
 }
 
-lt_bws_likeness *lt_bws_likeness_new(const lt_bws_study *study, const lt_bws_rules *rules)
+lt_bws_likeness lt_bws_likeness_of(const lt_bws_study *study, const lt_bws_rules *rules)
 {
     size_t n_items = study->items->len;
     g_auto(lt_numbering) vocabulary = lt_numbering_new(), texts = lt_numbering_new();
     g_autofree float *lengths = g_new(float, n_items);
-    profile *profiles = g_new(profile, n_items);
+    lt_bws_profile *profiles = g_new(lt_bws_profile, n_items);
     for (size_t i = 0; i < n_items; i++) {
         const char *given = lt_bws_item_at(study, i)->text;
         g_autofree char *text = g_utf8_normalize(given ? given : "", -1, G_NORMALIZE_NFC);
         g_autoptr(lt_clean) clean = lt_clean_new(text, NULL, 0);
         lt_text_lower(clean->text);
         profiles[i] =
-            (profile){distinct_words(&vocabulary, clean), number_of(&texts, clean->text, clean->size)};
+            (lt_bws_profile){distinct_words(&vocabulary, clean), number_of(&texts, clean->text, clean->size)};
         lengths[i] = (float)g_utf8_strlen(text, -1);
     }
-    lt_bws_likeness *likeness = g_new(lt_bws_likeness, 1);
     size_t n_short = (n_items + LT_BWS_TUPLE - 1) / 2 / LT_BWS_TUPLE * LT_BWS_TUPLE;
-    *likeness = (lt_bws_likeness){.rules = *rules,
-                                  .n_items = n_items,
-                                  .n_short = n_short,
-                                  .n_texts = texts.names->len,
-                                  .profiles = profiles,
-                                  .by_length = lt_order(lengths, n_items)};
+    uint32_t *by_length = lt_order(lengths, n_items);
     for (size_t i = 0; i < n_short; i++)
-        profiles[likeness->by_length[i]].is_short = true;
-    return likeness;
+        profiles[by_length[i]].is_short = true;
+    return (lt_bws_likeness){.rules = rules,
+                             .profiles = profiles,
+                             .by_length = by_length,
+                             .n_items = n_items,
+                             .n_short = n_short,
+                             .n_copies = n_items - texts.names->len};
 }
 
-void lt_bws_likeness_free(lt_bws_likeness *likeness)
+void lt_bws_likeness_clear(lt_bws_likeness *likeness)
 {
     for (size_t i = 0; i < likeness->n_items; i++)
         g_array_unref(likeness->profiles[i].words);
     g_free(likeness->profiles);
     g_free(likeness->by_length);
-    g_free(likeness);
-}
-
-const uint32_t *lt_bws_by_length(const lt_bws_likeness *likeness, size_t *n_short)
-{
-    *n_short = likeness->n_short;
-    return likeness->by_length;
-}
-
-size_t lt_bws_n_copies(const lt_bws_likeness *likeness)
-{
-    return likeness->n_items - likeness->n_texts;
-}
-
-bool lt_bws_same_text(const lt_bws_likeness *likeness, uint32_t a, uint32_t b)
-{
-    return likeness->profiles[a].text == likeness->profiles[b].text;
 }
 
 size_t lt_bws_shared_limit(const lt_bws_likeness *likeness, uint32_t a, uint32_t b)
 {
     bool both_short = likeness->profiles[a].is_short && likeness->profiles[b].is_short;
-    return both_short ? likeness->rules.max_shared_short : likeness->rules.max_shared_long;
+    return both_short ? likeness->rules->max_shared_short : likeness->rules->max_shared_long;
 }
 
 bool lt_bws_too_alike(const lt_bws_likeness *likeness, uint32_t a, uint32_t b)
 {
-    if (lt_bws_same_text(likeness, a, b))
+    if (likeness->profiles[a].text == likeness->profiles[b].text)
         return true;
     const GArray *first = likeness->profiles[a].words, *second = likeness->profiles[b].words;
     size_t limit = lt_bws_shared_limit(likeness, a, b), n_shared = 0;

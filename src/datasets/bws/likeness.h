@@ -3,18 +3,24 @@
 
 #include "datasets/bws/design.h"
 
-typedef struct lt_bws_likeness lt_bws_likeness;
+typedef struct {
+    GArray *words; /* uint32_t: distinct, in rising order */
+    uint32_t text; /* the same for equal texts */
+    bool is_short;
+} lt_bws_profile;
 
-lt_bws_likeness *lt_bws_likeness_new(const lt_bws_study *study, const lt_bws_rules *rules);
-void lt_bws_likeness_free(lt_bws_likeness *likeness);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_bws_likeness, lt_bws_likeness_free)
+typedef struct {
+    const lt_bws_rules *rules;
+    lt_bws_profile *profiles;
+    uint32_t *by_length;     /* the items, shortest first */
+    size_t n_items, n_short; /* the short half is rounded to fill whole questions */
+    size_t n_copies;         /* items that repeat the text of an earlier one */
+} lt_bws_likeness;
 
-/* The items, shortest first. The first `n_short` are the short half, rounded to fill whole questions. */
-const uint32_t *lt_bws_by_length(const lt_bws_likeness *likeness, size_t *n_short);
-/* How many items repeat the text of an earlier one. */
-size_t lt_bws_n_copies(const lt_bws_likeness *likeness);
+lt_bws_likeness lt_bws_likeness_of(const lt_bws_study *study, const lt_bws_rules *rules);
+void lt_bws_likeness_clear(lt_bws_likeness *likeness);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_bws_likeness, lt_bws_likeness_clear)
 
-bool lt_bws_same_text(const lt_bws_likeness *likeness, uint32_t a, uint32_t b);
 size_t lt_bws_shared_limit(const lt_bws_likeness *likeness, uint32_t a, uint32_t b);
 /* The same text, or more shared words than the limit. */
 bool lt_bws_too_alike(const lt_bws_likeness *likeness, uint32_t a, uint32_t b);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { ID_CHUNK_BYTES = 4096 };
+enum { CHUNK_BYTES = 4096 };
 
 typedef enum {
     ITEM1,
@@ -46,8 +46,8 @@ typedef struct {
     lt_bws_study *study;
     const char *annotator;
     const lt_record *record;
-    char *keys[N_COLUMNS]; /* NULL for a column that the table lacks */
-    GStringChunk *plain_ids;
+    const char *keys[N_COLUMNS]; /* NULL for a column that the table lacks */
+    GStringChunk *strings;       /* those keys, and ids */
     lt_spellings *annotators;
     int n_fields_seen;
     size_t n_rows, n_left_out;
@@ -58,15 +58,6 @@ typedef bool (*row_reader)(table *in, GError **error);
 
 #define fail_at_row(in, error, ...) lt_fail_at(error, (in)->record->file, (in)->record->line, __VA_ARGS__)
 
-static void table_clear(table *in)
-{
-    for (size_t i = 0; i < N_COLUMNS; i++)
-        g_free(in->keys[i]);
-    g_clear_pointer(&in->plain_ids, g_string_chunk_free);
-    g_clear_pointer(&in->annotators, lt_spellings_free);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(table, table_clear)
-
 /* A later row of JSON Lines may have members that the first lacked. */
 static void find_columns(table *in)
 {
@@ -74,9 +65,10 @@ static void find_columns(table *in)
     if (n_fields <= in->n_fields_seen)
         return;
     in->n_fields_seen = n_fields;
-    for (size_t i = 0; i < N_COLUMNS; i++)
-        if (!in->keys[i])
-            in->keys[i] = g_strdup(lt_record_find_key(in->record, column_names[i]));
+    for (size_t i = 0; i < N_COLUMNS; i++) {
+        const char *key = in->keys[i] ? NULL : lt_record_find_key(in->record, column_names[i]);
+        in->keys[i] = key ? g_string_chunk_insert(in->strings, key) : in->keys[i];
+    }
 }
 
 /* Items are often words, and "null" is one. */
@@ -86,42 +78,30 @@ static const char *cell(const table *in, column which)
     return !key ? NULL : *text && !text[strspn(text, G_CSET_a_2_z)] ? text : lt_record_field(in->record, key);
 }
 
-/* A data frame writes 12 as 12.0 in a column that has blanks. The result lasts as long as the table. */
+/* A data frame writes 12 as 12.0 in a column that has blanks. The result lasts while the table is read. */
 static const char *plain_id(table *in, const char *id)
 {
     size_t length = id ? lt_id_length(id) : 0;
-    if (!id || !id[length])
-        return id;
-    if (!in->plain_ids)
-        in->plain_ids = g_string_chunk_new(ID_CHUNK_BYTES);
-    return g_string_chunk_insert_len(in->plain_ids, id, (gssize)length);
+    return id && id[length] ? g_string_chunk_insert_len(in->strings, id, (gssize)length) : id;
 }
 
-static bool read_table(table *in, const char *path, lt_read_options options, row_reader read_row,
-                       GError **error)
+static bool read_table(table *in, const char *path, lt_read_options options, bool needs_text,
+                       row_reader read_row, GError **error)
 {
     options.keep_fields = true;
-    g_autoptr(lt_reader) reader = lt_reader_open(path, &options, error);
-    if (!reader)
-        return false;
-    GError *fault = NULL;
-    for (lt_record *next; (next = lt_reader_next(reader, &fault));) {
+    options.text_optional |= !needs_text;
+    g_autoptr(GStringChunk) strings = in->strings = g_string_chunk_new(CHUNK_BYTES);
+    g_autoptr(lt_spellings) annotators = in->annotators = lt_spellings_new(lt_name_fold);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(lt_reader) reader = lt_reader_open(path, &options, &fault);
+    for (lt_record *next; !fault && (next = lt_reader_next(reader, &fault));) {
         g_autoptr(lt_record) record = next;
         in->record = record;
         in->n_rows++;
         find_columns(in);
-        if (!read_row(in, error))
-            return false;
+        read_row(in, &fault);
     }
-    if (fault)
-        g_propagate_error(error, fault);
-    return !fault && (in->n_rows > 0 || lt_fail_at(error, path, 0, "it has no rows"));
-}
-
-static lt_read_options without_text(lt_read_options options)
-{
-    options.text_optional = true;
-    return options;
+    return lt_pass_on(error, fault) && (in->n_rows > 0 || lt_fail_at(error, path, 0, "it has no rows"));
 }
 
 /* Adds the item that a row of items or of counts stands for. */
@@ -160,8 +140,8 @@ static bool read_item(table *in, GError **error)
 lt_bws_study *lt_bws_read_items(const char *path, const lt_read_options *options, GError **error)
 {
     g_autoptr(lt_bws_study) study = lt_bws_study_new();
-    g_auto(table) in = {study};
-    if (!read_table(&in, path, *options, read_item, error))
+    table in = {study};
+    if (!read_table(&in, path, *options, true, read_item, error))
         return NULL;
     if (in.n_left_out)
         lt_observer_warn(options->observer, "%s: rows without text are left out: %zu", path, in.n_left_out);
@@ -201,9 +181,8 @@ static bool read_question(table *in, GError **error)
 lt_bws_study *lt_bws_read_design(const char *path, const lt_read_options *options, GError **error)
 {
     g_autoptr(lt_bws_study) study = lt_bws_study_new();
-    g_auto(table) in = {study};
-    return read_table(&in, path, without_text(*options), read_question, error) ? g_steal_pointer(&study)
-                                                                               : NULL;
+    table in = {study};
+    return read_table(&in, path, *options, false, read_question, error) ? g_steal_pointer(&study) : NULL;
 }
 
 /* The place of the chosen item, other than `taken`; LT_BWS_TUPLE when there is none. */
@@ -306,8 +285,8 @@ static bool read_answer(table *in, GError **error)
 bool lt_bws_read_answers(lt_bws_study *study, const char *path, const char *annotator,
                          const lt_read_options *options, GError **error)
 {
-    g_auto(table) in = {.study = study, .annotator = annotator, .annotators = lt_spellings_new(lt_name_fold)};
-    if (!read_table(&in, path, without_text(*options), read_answer, error))
+    table in = {study, annotator};
+    if (!read_table(&in, path, *options, false, read_answer, error))
         return false;
     if (in.n_left_out == in.n_rows)
         return lt_fail_at(error, path, 0, "no row has a `best` and a `worst`");

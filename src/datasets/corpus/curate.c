@@ -112,7 +112,8 @@ static lt_step mask_names(curator *c, const char *text, const GArray *marks)
     lt_append_masked(g_string_truncate(c->masked, 0), text, (lt_span){0, strlen(text)},
                      (lt_mark *)marks->data, marks->len);
     if (!c->options->off[LT_STEP_DUPLICATES] &&
-        !lt_key_table_add(c->seen_masked, lt_wording_of(c->masked->str, c->masked->len, c->scratch).key))
+        !lt_key_table_add(c->seen_masked,
+                          lt_wording_of(c->masked->str, c->masked->len, false, c->scratch).key))
         return LT_STEP_DUPLICATES;
     c->counts.masked[LT_STEP_NAMES]++;
     return LT_N_STEPS;

@@ -105,7 +105,7 @@ static bool fold_ascii(const char *text, size_t size, GString *folded, lt_wordin
     return !(all_bits & NON_ASCII_BIT);
 }
 
-static lt_wording fold(const char *text, size_t size, GString *folded, bool judges_language)
+lt_wording lt_wording_of(const char *text, size_t size, bool judges_language, GString *folded)
 {
     lt_wording wording;
     if (fold_ascii(text, size, folded, &wording))
@@ -116,21 +116,10 @@ static lt_wording fold(const char *text, size_t size, GString *folded, bool judg
     return wording;
 }
 
-lt_wording lt_wording_of(const char *text, size_t size, GString *scratch)
-{
-    return fold(text, size, scratch, true);
-}
-
-uint64_t lt_wording_key(const char *text, size_t size, GString *scratch)
-{
-    return fold(text, size, scratch, false).key;
-}
-
 static shard new_shard(size_t capacity, bool with_values)
 {
     return (shard){.keys = g_new0(uint64_t, capacity),
                    .values = with_values ? g_new(uint32_t, capacity) : NULL,
-                   .count = 0,
                    .capacity = capacity};
 }
 

@@ -19,9 +19,8 @@ typedef struct {
     bool plainly_english; /* by its function words, so that no language check is needed */
 } lt_wording;
 
-lt_wording lt_wording_of(const char *text, size_t size, GString *scratch);
-/* Its key alone, which is faster. */
-uint64_t lt_wording_key(const char *text, size_t size, GString *scratch);
+/* Without `judges_language` it is faster, and nothing is plainly English. `folded` is scratch. */
+lt_wording lt_wording_of(const char *text, size_t size, bool judges_language, GString *folded);
 
 /* Past a million keys it takes at most 11 bytes a key, or 17 with values, even while it grows. */
 typedef struct lt_key_table lt_key_table;

@@ -182,9 +182,7 @@ bool lt_rounds_run(const lt_rounds *rounds, const lt_inputs *inputs, GError **er
     g_clear_pointer(&r.reader, lt_reader_free);
     g_mutex_clear(&r.turn);
     g_autoptr(GError) refusal = r.refusal, fault = r.fault;
-    if (refusal || fault)
-        g_propagate_error(error, g_error_copy(refusal ? refusal : fault));
-    return !refusal && !fault;
+    return lt_pass_on(error, refusal ? refusal : fault);
 }
 
 bool lt_rounds_replay(const lt_spool *spool, const char *task, const lt_observer *observer,

@@ -2,6 +2,7 @@
  * words with their contractions spelt out, so "I'm not", "im not" and "I am not" are the same to a rule. */
 #include "datasets/corpus/rules.h"
 
+#include "base/array.h"
 #include "base/paths.h"
 #include "datasets/corpus/rule_file.h"
 #include "io/stream.h"
@@ -140,23 +141,15 @@ static const struct {
     size_t list;
 } keys[] = {{"seeds", WORDS}, {"words", WORDS}, {"require", REQUIRE}, {"deny", DENY}};
 
-typedef struct {
-    lt_rules *rules;
-    rule *own; /* of the group in hand; NULL in the header */
-} reading;
-
 static rule *find_rule(lt_rules *rules, const char *label)
 {
     for (guint i = 0; i < rules->rules->len; i++)
         if (g_str_equal(lt_rules_label(rules, i), label))
             return &g_array_index(rules->rules, rule, i);
     rule own = {g_strdup(label), g_array_new(TRUE, FALSE, sizeof(char *))};
-    for (size_t i = 0; i < N_LISTS; i++) {
-        own.lists[i] = g_array_new(FALSE, FALSE, sizeof(phrase));
-        g_array_set_clear_func(own.lists[i], clear_phrase);
-    }
-    g_array_append_val(rules->rules, own);
-    return &g_array_index(rules->rules, rule, rules->rules->len - 1);
+    for (size_t i = 0; i < N_LISTS; i++)
+        own.lists[i] = lt_array_new(sizeof(phrase), clear_phrase);
+    return lt_array_add(rules->rules, &own);
 }
 
 static bool take_list_item(const lt_rules *rules, rule *own, const lt_rule_item *item, GError **error)
@@ -186,15 +179,14 @@ static bool take_list_item(const lt_rules *rules, rule *own, const lt_rule_item 
 
 static bool take_item(void *data, const lt_rule_item *item, GError **error)
 {
-    reading *r = data;
-    if (!item->key) {
-        r->own = g_ascii_strcasecmp(item->group, HEADER_GROUP) == 0 ? NULL : find_rule(r->rules, item->group);
-        return (*item->group && r->rules->rules->len <= MAX_LABELS) ||
+    lt_rules *rules = data;
+    rule *own = g_ascii_strcasecmp(item->group, HEADER_GROUP) == 0 ? NULL : find_rule(rules, item->group);
+    if (!item->key)
+        return (*item->group && rules->rules->len <= MAX_LABELS) ||
                lt_fail(error, LT_ERROR_INPUT, "a label needs a name, and there may be %d at most",
                        MAX_LABELS);
-    }
-    if (r->own)
-        return take_list_item(r->rules, r->own, item, error);
+    if (own)
+        return take_list_item(rules, own, item, error);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (g_str_equal(keys[i].key, item->key))
             return lt_fail(error, LT_ERROR_INPUT, "`%s` must stand under a label; [%s] is only the header",
@@ -220,8 +212,7 @@ static uint64_t bit_of(size_t index)
 static void index_openings(lt_rules *rules)
 {
     for (size_t i = 0; i < rules->rules->len; i++) {
-        const GArray *list = g_array_index(rules->rules, rule, i).lists[WORDS];
-        for (const phrase *p = (const phrase *)list->data; p < (const phrase *)list->data + list->len; p++) {
+        LT_FOR_EACH (const phrase, p, g_array_index(rules->rules, rule, i).lists[WORDS]) {
             size_t size = strlen(p->words[0]);
             if (size == 0 || (p->is_prefix[0] && size < OPENING_BYTES))
                 rules->by_any_word |= bit_of(i);
@@ -254,15 +245,14 @@ lt_rules *lt_rules_load(const char *name, GError **error)
 {
     g_autofree char *path = lt_rules_locate(name);
     g_autoptr(lt_rules) rules = g_new0(lt_rules, 1);
-    rules->rules = g_array_new(FALSE, FALSE, sizeof(rule));
+    rules->rules = lt_array_new(sizeof(rule), clear_rule);
     rules->contractions = g_hash_table_new(g_str_hash, g_str_equal);
-    g_array_set_clear_func(rules->rules, clear_rule);
     for (size_t i = 0; i < G_N_ELEMENTS(contractions); i++) {
         const char *word = contractions[i][0];
         g_hash_table_insert(rules->contractions, (char *)word, (char *)contractions[i][1]);
         rules->opens_contraction[opening_of(word, strlen(word))] = true;
     }
-    if (!lt_rule_file_read(path, take_item, &(reading){rules}, error) || !check_whole(rules, path, error))
+    if (!lt_rule_file_read(path, take_item, rules, error) || !check_whole(rules, path, error))
         return NULL;
     index_openings(rules);
     return g_steal_pointer(&rules);
@@ -341,12 +331,6 @@ static bool is_denied(const rule *own, const sentence *s)
     return false;
 }
 
-static uint64_t spell_out_part(const lt_rules *rules, const char *text, lt_span span, GString *spelt)
-{
-    g_autofree char *part = g_strndup(text + span.start, span.end - span.start);
-    return spell_out(rules, part, spelt);
-}
-
 static void judge_sentence(const lt_rules *rules, const GString *spelt, uint64_t candidates,
                            lt_rule_verdict *verdicts)
 {
@@ -371,9 +355,9 @@ void lt_rules_judge(const lt_rules *rules, const char *text, lt_rule_verdict *ve
     size_t size = strlen(text);
     g_autoptr(GString) spelt = g_string_sized_new(size + OPENING_BYTES);
     g_autoptr(GArray) spans = lt_sentences_split(text, size, 0);
-    for (size_t i = 0; i < spans->len; i++) {
-        uint64_t candidates =
-            spell_out_part(rules, text, g_array_index(spans, lt_span, i), g_string_truncate(spelt, 0));
+    LT_FOR_EACH (const lt_span, span, spans) {
+        g_autofree char *part = g_strndup(text + span->start, span->end - span->start);
+        uint64_t candidates = spell_out(rules, part, g_string_truncate(spelt, 0));
         if (candidates)
             judge_sentence(rules, spelt, candidates, verdicts);
     }

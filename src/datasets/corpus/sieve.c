@@ -168,7 +168,7 @@ static lt_packed_sentence pack_sentence(packer *p, lt_span span)
     append_text(p, without_bullet(p->clean->text, span), &sentence);
     if (!p->options->whole_texts)
         collapse_spaces(p->out, start);
-    lt_wording wording = lt_wording_of(p->out->str + start, p->out->len - start, p->scratch);
+    lt_wording wording = lt_wording_of(p->out->str + start, p->out->len - start, true, p->scratch);
     sentence.key = wording.key;
     sentence.n_words = wording.n_words;
     if (!wording.has_letters) {
@@ -187,7 +187,7 @@ static void mark_short_foreign(lt_packed_text *packed, GString *scratch)
 {
     for (size_t i = 0; i < packed->n_sentences; i++) {
         const char *text = lt_packed_texts(packed) + packed->sentences[i].start;
-        if (!lt_wording_of(text, strlen(text), scratch).plainly_english)
+        if (!lt_wording_of(text, strlen(text), true, scratch).plainly_english)
             packed->sentences[i].faults |= 1U << LT_STEP_FOREIGN;
     }
 }

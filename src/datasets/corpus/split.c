@@ -67,7 +67,7 @@ static uint64_t wording_of(const lt_corpus_row *row)
     const char *text = row->record->text;
     size_t size = strlen(text);
     g_autoptr(lt_clean) clean = lt_text_is_clean(text, size) ? NULL : lt_clean_new(text, NULL, 0);
-    return lt_wording_key(clean ? clean->text : text, clean ? clean->size : size, row->scratch);
+    return lt_wording_of(clean ? clean->text : text, clean ? clean->size : size, false, row->scratch).key;
 }
 
 static void digest_row(void *data, const lt_corpus_row *row, GString *out)
