@@ -78,7 +78,7 @@ static lt_catalog_entry *describe_checkpoint(const lt_hub_model *model, const lt
         return NULL;
     lt_catalog_entry *entry = checkpoint_entry(model->name, folder, config);
     entry->sha256 = g_steal_pointer(&sha256);
-    entry->config = g_steal_pointer(&config);
+    entry->config = model->use == LT_HUB_REFRESH ? NULL : g_steal_pointer(&config);
     return entry;
 }
 
@@ -111,21 +111,12 @@ lt_catalog_entry *lt_catalog_info(const char *name, GError **error)
     return entry;
 }
 
-static lt_catalog_entry *pull_checkpoint(const lt_hub_model *model, const lt_observer *observer,
-                                         GError **error)
-{
-    lt_catalog_entry *entry = describe_checkpoint(model, observer, error);
-    if (entry)
-        g_clear_pointer(&entry->config, json_object_put);
-    return entry;
-}
-
 lt_catalog_entry *lt_catalog_pull(const char *name, const char *revision, const lt_observer *observer,
                                   GError **error)
 {
     g_autofree char *path = lt_folder_locate(name);
     if (!is_model_folder(name, path))
-        return pull_checkpoint(&(lt_hub_model){name, revision, .use = LT_HUB_REFRESH}, observer, error);
+        return describe_checkpoint(&(lt_hub_model){name, revision, .use = LT_HUB_REFRESH}, observer, error);
     if (revision) {
         lt_fail(error, LT_ERROR_USAGE, "a revision goes with a hub name: a model folder pins its own base");
         return NULL;
@@ -134,5 +125,5 @@ lt_catalog_entry *lt_catalog_pull(const char *name, const char *revision, const 
     if (!config)
         return NULL;
     lt_hub_model base = base_of(config, LT_HUB_REFRESH);
-    return base.name ? pull_checkpoint(&base, observer, error) : folder_entry(name, path, config);
+    return base.name ? describe_checkpoint(&base, observer, error) : folder_entry(name, path, config);
 }

@@ -255,7 +255,7 @@ static bool attempt(lt_download *download, const char *url, const lt_remote_file
         unlink(path);
     if (!append_rest(download, url, path, file->size, task, error))
         return false;
-    g_autofree char *hash = lt_file_hash_like(path, file->hash, error);
+    g_autofree char *hash = lt_file_hash(path, strlen(file->hash), error);
     if (!hash || g_str_equal(hash, file->hash))
         return hash != NULL;
     unlink(path);

@@ -16,8 +16,11 @@
 #define CONFIG "lowtide.json"
 #define WEIGHTS "weights.safetensors"
 #define CHECKSUMS "further_checksums"
+#define DEPENDENCY_FOLDER "symptom-model"
+#define HOLDS_DEPENDENCY "holds_symptom_model"
 #define STAGING ".lowtide-saving"
 #define STAGED ".lowtide-saved"
+enum { CHECKSUM_DIGITS = 16 };
 
 char *lt_folder_locate(const char *name)
 {
@@ -42,8 +45,8 @@ static void remove_old_files(const char *path)
         g_autofree char *file = g_build_filename(path, name, NULL);
         unlink(file);
     }
-    g_autofree char *dependency = g_build_filename(path, LT_DEPENDENCY_FOLDER, NULL);
-    if (lt_json_get_bool(config, LT_HOLDS_DEPENDENCY, false))
+    g_autofree char *dependency = g_build_filename(path, DEPENDENCY_FOLDER, NULL);
+    if (lt_json_get_bool(config, HOLDS_DEPENDENCY, false))
         lt_file_remove_tree(dependency);
 }
 
@@ -211,6 +214,17 @@ lt_folder *lt_folder_open(const char *path, const char *kind, GError **error)
                                                                              : NULL;
 }
 
+char *lt_folder_find_dependency(const lt_folder *folder, const char *checksum)
+{
+    if (lt_json_get_bool(folder->config, HOLDS_DEPENDENCY, false))
+        return g_build_filename(folder->path, DEPENDENCY_FOLDER, NULL);
+    if (!lt_is_hex(checksum, CHECKSUM_DIGITS))
+        return NULL;
+    g_autofree char *relative = g_build_filename("models/retired", checksum, NULL),
+                    *path = lt_data_path(relative);
+    return lt_folder_exists(path) ? g_steal_pointer(&path) : NULL;
+}
+
 void lt_folder_free(lt_folder *folder)
 {
     if (!folder)
@@ -290,7 +304,7 @@ static bool copy_file(const char *from_folder, const char *to_folder, const char
 /* The model's own files, and none that the user keeps beside them. */
 static bool stage_dependency(const char *staging, const char *source, GError **error)
 {
-    g_autofree char *copy = g_build_filename(staging, LT_DEPENDENCY_FOLDER, NULL);
+    g_autofree char *copy = g_build_filename(staging, DEPENDENCY_FOLDER, NULL);
     if (mkdir(copy, 0777) != 0)
         return lt_fail_errno(error, copy);
     g_autoptr(lt_json) config = lt_folder_read_config(source, error);
@@ -349,9 +363,9 @@ static bool stage(const char *staging, lt_json *config, const contents *parts, G
 static bool check_room_for_dependency(const char *path, GError **error)
 {
     g_autoptr(lt_json) old = lt_folder_read_config(path, NULL);
-    return !lt_file_exists(path, LT_DEPENDENCY_FOLDER) || lt_json_get_bool(old, LT_HOLDS_DEPENDENCY, false) ||
+    return !lt_file_exists(path, DEPENDENCY_FOLDER) || lt_json_get_bool(old, HOLDS_DEPENDENCY, false) ||
            lt_fail(error, LT_ERROR_IO,
-                   "%s/" LT_DEPENDENCY_FOLDER
+                   "%s/" DEPENDENCY_FOLDER
                    ": the model needs this name; move it away, or name another folder",
                    path);
 }
@@ -397,7 +411,7 @@ bool lt_folder_save_dependent(const char *path, const char *kind, lt_json *confi
                               const char *symptom_model, GError **error)
 {
     if (symptom_model)
-        lt_json_set_bool(config, LT_HOLDS_DEPENDENCY, true);
+        lt_json_set_bool(config, HOLDS_DEPENDENCY, true);
     return save(path, kind, config, &(contents){.weights = weights, .dependency = symptom_model}, error);
 }
 

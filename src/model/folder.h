@@ -47,12 +47,13 @@ bool lt_folder_save_public(const char *path, const char *kind, lt_json *config, 
                            GHashTable *files, GError **error);
 
 /* Like lt_folder_save, for a model that stands on a symptom model. That model's folder, unless it is NULL, is
- * copied into this subfolder, so that the results stay the same whatever becomes of the original. The config
+ * copied into a subfolder, so that the results stay the same whatever becomes of the original. The config
  * says so. */
-#define LT_DEPENDENCY_FOLDER "symptom-model"
-#define LT_HOLDS_DEPENDENCY "holds_symptom_model"
 bool lt_folder_save_dependent(const char *path, const char *kind, lt_json *config, const lt_tensors *weights,
                               const char *symptom_model, GError **error);
+/* The path of that copy. Versions before 0.3 made none, so for their folders it is the retired default whose
+ * weights have this checksum. NULL if there is neither; `checksum` may be NULL too. */
+char *lt_folder_find_dependency(const lt_folder *folder, const char *checksum);
 
 /* Replaces the config of a folder that was just saved with it, once there is more to say, such as scores. */
 bool lt_folder_save_config(const char *path, lt_json *config, GError **error);

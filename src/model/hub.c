@@ -20,7 +20,7 @@ bool lt_hub_verify_weights(const char *folder, const char *name, const char *pin
     g_autofree char *path = g_build_filename(folder, LT_HUB_WEIGHTS, NULL);
     g_autofree char *hash = lt_snapshot_hub_hash(folder, LT_HUB_WEIGHTS);
     const char *wanted = pinned ? pinned : lt_is_hex(hash, 64) ? hash : NULL;
-    g_autofree char *found = wanted ? lt_file_sha256_cached(path, error) : NULL;
+    g_autofree char *found = wanted ? lt_file_hash_cached(path, LT_SHA256_DIGITS, error) : NULL;
     if (found && !g_str_equal(found, wanted))
         return lt_fail(
             error, LT_ERROR_MODEL,

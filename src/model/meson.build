@@ -1,7 +1,6 @@
 sources += files(
   'catalog.c',
   'checksum.c',
-  'dependency.c',
   'download.c',
   'folder.c',
   'hub.c',

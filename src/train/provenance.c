@@ -19,7 +19,7 @@ static char *hash_folder(const char *folder, GError **error)
     g_autoptr(GString) lines = g_string_new(NULL);
     for (char **path = paths; *path; path++) {
         const char *inner = *path + strlen(folder);
-        g_autofree char *hash = lt_file_sha256(*path, error);
+        g_autofree char *hash = lt_file_hash(*path, LT_SHA256_DIGITS, error);
         if (!hash)
             return NULL;
         g_string_append_printf(lines, "%s  %s\n", hash, inner + strspn(inner, "/"));
@@ -31,7 +31,9 @@ static bool add_file(GArray *files, lt_file_role role, const char *name, const c
 {
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR),
          is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    char *hash = is_folder ? hash_folder(path, error) : is_file ? lt_file_sha256(path, error) : NULL;
+    char *hash = is_folder ? hash_folder(path, error)
+                 : is_file ? lt_file_hash(path, LT_SHA256_DIGITS, error)
+                           : NULL;
     lt_used_file file = {.role = role, .name = g_utf8_make_valid(name, -1), .sha256 = hash};
     g_array_append_val(files, file);
     return hash || !(is_folder || is_file);

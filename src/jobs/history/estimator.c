@@ -5,7 +5,6 @@
 #include "jobs/history/calibration.h"
 #include "jobs/history/evidence.h"
 #include "jobs/history/unior/model.h"
-#include "model/dependency.h"
 
 enum { WRITINGS_PER_BATCH = 2048, PEOPLE_PER_BATCH = 512 };
 

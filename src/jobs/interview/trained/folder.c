@@ -1,7 +1,6 @@
 #include "jobs/interview/trained/folder.h"
 
 #include "learn/storage.h"
-#include "model/dependency.h"
 
 #include <math.h>
 #include <xxhash.h>
