@@ -2,7 +2,7 @@
 #include "api/api.h"
 
 #include "output/score_tables.h"
-#include "recipes/evaluations.h"
+#include "recipes/recipes.h"
 #include "service/json_options.h"
 #include "service/options.h"
 #include "train/kinds.h"

@@ -4,8 +4,7 @@
 #include "cli/settings.h"
 #include "output/score_pages.h"
 #include "output/validity_figures.h"
-#include "recipes/evaluations.h"
-#include "recipes/history/evaluation.h"
+#include "recipes/recipes.h"
 #include "train/kinds.h"
 #include "train/provenance.h"
 

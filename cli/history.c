@@ -30,7 +30,7 @@ static void clear_job(job *j)
     g_clear_pointer(&j->report, lt_history_report_free);
     g_clear_pointer(&j->people, lt_people_free);
     g_clear_pointer(&j->estimator, lt_history_estimator_free);
-    g_clear_pointer(&j->wave_days, lt_wave_days_free);
+    g_clear_pointer(&j->wave_days, g_hash_table_unref);
     g_string_free(j->run_lines, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)

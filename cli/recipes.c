@@ -1,15 +1,6 @@
 #include "cli/recipes.h"
 
-#include "recipes/alhanai/recipes.h"
-#include "recipes/aud/aud.h"
-#include "recipes/history/calibration.h"
-#include "recipes/history/constants.h"
-#include "recipes/symptoms/recipe.h"
-#include "recipes/text/classical.h"
-#include "recipes/text/recipe.h"
-#include "recipes/text/word_network.h"
-#include "recipes/unior/recipe.h"
-#include "recipes/unior/syntax_recipe.h"
+#include "recipes/recipes.h"
 
 // clang-format off
 #define HEADING(words) &(const lt_recipe){.summary = (words)}

@@ -78,10 +78,8 @@ static inline void absorb(node *box, lt_point low, lt_point high, lt_point centr
 
 static node emptied(node box)
 {
-    return (node){.centre = {0, 0},
-                  .low = {INFINITY, INFINITY},
+    return (node){.low = {INFINITY, INFINITY},
                   .high = {-INFINITY, -INFINITY},
-                  .near_square = 0,
                   .start = box.start,
                   .count = box.count,
                   .after = box.after};

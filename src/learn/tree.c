@@ -345,13 +345,8 @@ lt_tree lt_tree_grow(const lt_fit_job *job, const lt_bins *bins, bool extra, siz
     g_array_set_size(g.tree.nodes, 1);
 
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(branch));
-    g_array_append_vals(pending,
-                        &(branch){.node = 0,
-                                  .depth = 0,
-                                  .range = {0, samples.count},
-                                  .n_live = n_features,
-                                  .n_listed = samples.count},
-                        1);
+    branch root = {.range = {0, samples.count}, .n_live = n_features, .n_listed = samples.count};
+    g_array_append_val(pending, root);
     while (pending->len > 0) {
         branch at = g_array_index(pending, branch, pending->len - 1);
         g_array_set_size(pending, pending->len - 1);

@@ -116,23 +116,15 @@ static void plan_piece(trainer *t, plan *p, size_t end)
     for (size_t centre = first; centre < p->n_words; centre++) {
         size_t reach = 1 + lt_random_below(&t->random, options->window);
         size_t from = centre - MIN(reach, centre - first), to = MIN(centre + reach + 1, p->n_words);
+        step next = {.first = from, .end = to, .centre = centre, .document = t->document, .rate = rate};
         if (!options->skip_gram && (t->documents || to - from > 1))
-            add_step(t, p,
-                     (step){.targets = {0},
-                            .first = from,
-                            .end = to,
-                            .centre = centre,
-                            .document = t->document,
-                            .rate = rate});
-        for (size_t other = from; other < to && options->skip_gram; other++)
+            add_step(t, p, next);
+        for (size_t other = from; other < to && options->skip_gram; other++) {
+            next.first = other;
+            next.end = other + 1;
             if (other != centre)
-                add_step(t, p,
-                         (step){.targets = {0},
-                                .first = other,
-                                .end = other + 1,
-                                .centre = centre,
-                                .document = t->document,
-                                .rate = rate});
+                add_step(t, p, next);
+        }
     }
 }
 

@@ -13,6 +13,12 @@ typedef struct {
     size_t n_bar_series;
 } plot;
 
+lt_series lt_guide_line(const double ends[4], const char *name)
+{
+    return (lt_series){
+        .kind = LT_SERIES_LINE, .name = name, .count = 2, .x = ends, .y = ends + 2, .reference = true};
+}
+
 static double x_of(const lt_series *series, size_t i)
 {
     return series->x ? series->x[i] : (double)i + 1;

@@ -75,23 +75,13 @@ static void add_length_chart(lt_page *page, const lt_curation *curation, const c
         *(bar < n_bars ? &y[bar] : &n_beyond) += (double)g_array_index(curation->lengths, size_t, n_words);
         tallest = bar < n_bars ? MAX(tallest, y[bar]) : tallest;
     }
-    double heights[] = {0, tallest}, upper[] = {most + 0.5, most + 0.5}, lower[] = {least - 0.5, least - 0.5};
+    double upper[] = {most + 0.5, most + 0.5, 0, tallest}, lower[] = {least - 0.5, least - 0.5, 0, tallest};
     lt_series series[3] = {{.kind = LT_SERIES_BARS, .count = n_bars, .x = x, .y = y}};
     size_t n_series = 1;
     if (most < end)
-        series[n_series++] = (lt_series){.kind = LT_SERIES_LINE,
-                                         .name = "longest kept",
-                                         .count = 2,
-                                         .x = upper,
-                                         .y = heights,
-                                         .reference = true};
+        series[n_series++] = lt_guide_line(upper, "longest kept");
     if (least > 1 && least < end)
-        series[n_series++] = (lt_series){.kind = LT_SERIES_LINE,
-                                         .name = "shortest kept",
-                                         .count = 2,
-                                         .x = lower,
-                                         .y = heights,
-                                         .reference = true};
+        series[n_series++] = lt_guide_line(lower, "shortest kept");
     lt_page_chart(page, &(lt_chart){.title = "Lengths before the length limits",
                                     .x = {"words"},
                                     .y = {unit},

@@ -147,12 +147,11 @@ static void write_prediction(lt_page *page, const lt_interview_result *result)
         names[i] = g_array_index(families, lt_family_effect, i).family;
         effects[i] = g_array_index(families, lt_family_effect, i).effect;
     }
-    lt_page_chart(
-        page, &(lt_chart){
-                  .title = "Effect of each family of features",
-                  .series = &(lt_series){.kind = LT_SERIES_BARS, .name = NULL, .count = count, .y = effects},
-                  .n_series = 1,
-                  .categories = names});
+    lt_page_chart(page,
+                  &(lt_chart){.title = "Effect of each family of features",
+                              .series = &(lt_series){.kind = LT_SERIES_BARS, .count = count, .y = effects},
+                              .n_series = 1,
+                              .categories = names});
     write_table(page, LT_DRIVERS_TITLE, lt_interview_driver_rows(result));
 }
 

@@ -157,7 +157,6 @@ lt_journal *lt_journal_open(lt_row_file *file, const lt_journal_setup *setup, GE
                             .setup = *setup,
                             .path = path_beside(rows->path),
                             .descriptor = -1,
-                            .sound_bytes = 0,
                             .header = g_byte_array_new(),
                             .block = g_byte_array_new()};
     for (const lt_trait *trait = setup->traits; trait->difference; trait++)

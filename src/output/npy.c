@@ -22,7 +22,7 @@ static void write_header(const lt_npy *npy)
 
 lt_npy *lt_npy_open(const char *path, size_t n_columns, GError **error)
 {
-    lt_npy npy = {.draft = lt_draft_open(path, error), .n_rows = 0, .n_columns = n_columns};
+    lt_npy npy = {.draft = lt_draft_open(path, error), .n_columns = n_columns};
     if (!npy.draft)
         return NULL;
     if (ftell(lt_draft_stream(npy.draft)) < 0) {

@@ -50,6 +50,9 @@ typedef struct {
     bool alert;                /* large and red */
 } lt_series;
 
+/* A straight `reference` line. `ends` has both x, and then both y. */
+lt_series lt_guide_line(const double ends[4], const char *name);
+
 typedef struct {
     const char *title;
     double min, max; /* equal: to fit the data */

@@ -1,7 +1,5 @@
 #include "output/score_pages.h"
 
-#include "output/validity_page.h"
-
 #include <math.h>
 
 enum { MOST_BARS = 40 };
@@ -138,18 +136,6 @@ static void add_curve(lt_page *page, const lt_training_record *record)
                                     .n_series = isnan(record->validation_losses[0]) ? 1 : 2});
 }
 
-static void add_settings(lt_page *page, const GArray *settings)
-{
-    GPtrArray *rows = lt_cell_rows_new();
-    LT_FOR_EACH (const lt_used_setting, setting, settings) {
-        lt_cells *cells = lt_cell_rows_add(rows);
-        lt_cells_add_text(cells, "setting", setting->name);
-        lt_cells_add_text(cells, "value", setting->value);
-    }
-    lt_page_heading(page, "Settings");
-    add_table(page, rows);
-}
-
 static void add_count(lt_page *page, const char *name, double count)
 {
     if (!isnan(count))
@@ -175,7 +161,8 @@ lt_page *lt_training_page(const lt_training_record *record)
                        (const char *)record->warnings->pdata[i]);
     add_curve(page, record);
     add_scores(page, record->scores);
-    add_settings(page, record->settings);
+    lt_page_heading(page, "Settings");
+    lt_page_cells(page, record->settings);
     return page;
 }
 

@@ -18,15 +18,17 @@ static double count_rows(const lt_json *json, const char *set)
                               "rows", NAN);
 }
 
-static GArray *read_settings(lt_json *json)
+static GPtrArray *read_settings(lt_json *json)
 {
-    GArray *settings = lt_array_new(sizeof(lt_used_setting), NULL);
+    GPtrArray *rows = lt_cell_rows_new();
     json_object_object_foreach (json, name, value) {
-        lt_used_setting setting = {name, json_object_get_string(value)};
-        if (value)
-            g_array_append_val(settings, setting);
+        if (!value)
+            continue;
+        lt_cells *cells = lt_cell_rows_add(rows);
+        lt_cells_add_text(cells, "setting", name);
+        lt_cells_add_text(cells, "value", json_object_get_string(value));
     }
-    return settings;
+    return rows;
 }
 
 lt_training_record lt_training_record_read(lt_json *json, const lt_scores *scores)
@@ -63,7 +65,7 @@ lt_training_record lt_training_record_read(lt_json *json, const lt_scores *score
 void lt_training_record_clear(lt_training_record *record)
 {
     g_ptr_array_unref(record->warnings);
-    g_array_unref(record->settings);
+    g_ptr_array_unref(record->settings);
     g_free(record->point_epochs);
     g_free(record->losses);
     g_free(record->validation_losses);

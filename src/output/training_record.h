@@ -6,16 +6,12 @@
 #include "train/scores.h"
 
 typedef struct {
-    const char *name, *value;
-} lt_used_setting;
-
-typedef struct {
     lt_json *json;
     const char *recipe, *base; /* the latter may be NULL */
     double n_train, n_validation, n_test, best_epoch;
     const char *seed; /* as it is written */
     GPtrArray *warnings;
-    GArray *settings; /* lt_used_setting */
+    GPtrArray *settings; /* lt_cells */
     size_t n_points, n_epochs;
     double *point_epochs, *losses; /* [n_points] */
     double *validation_losses;     /* [n_epochs] */

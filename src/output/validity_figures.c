@@ -15,13 +15,6 @@ lt_figure lt_cutoff_figure(const lt_validity *validity)
     return figure;
 }
 
-/* `ends` has both x, and then both y. */
-static lt_series guide(const double ends[4], const char *name)
-{
-    return (lt_series){
-        .kind = LT_SERIES_LINE, .name = name, .count = 2, .x = ends, .y = ends + 2, .reference = true};
-}
-
 static lt_series points_of(const lt_score_pairs *pairs)
 {
     return (lt_series){
@@ -32,7 +25,8 @@ static char *draw_scatter(const lt_validity *v)
 {
     double equal[] = {0, v->most, 0, v->most}, across[] = {0, v->most, v->cutoff, v->cutoff},
            up[] = {v->cutoff, v->cutoff, 0, v->most};
-    lt_series series[] = {guide(across, NULL), guide(up, NULL), guide(equal, NULL), points_of(&v->totals)};
+    lt_series series[] = {lt_guide_line(across, NULL), lt_guide_line(up, NULL), lt_guide_line(equal, NULL),
+                          points_of(&v->totals)};
     series[2].reference = false;
     g_autofree char *x = g_strdup_printf("Reported %s total", v->title),
                     *y = g_strdup_printf("Estimated %s total", v->title);
@@ -65,7 +59,7 @@ static char *draw_bland_altman(const lt_validity *v)
     double at_bias[] = {0, v->most, bias, bias}, at_lower[] = {0, v->most, lower, lower},
            at_upper[] = {0, v->most, upper, upper};
     lt_series series[] = {
-        guide(at_bias, middle), guide(at_lower, low), guide(at_upper, high),
+        lt_guide_line(at_bias, middle), lt_guide_line(at_lower, low), lt_guide_line(at_upper, high),
         points_of(&(lt_score_pairs){.count = v->totals.count, .truth = means, .estimates = differences})};
     series[0].reference = false;
     return lt_figure_svg(&(lt_chart){
@@ -115,7 +109,7 @@ static char *draw_roc(const lt_validity *v)
     double chance[] = {0, 1, 0, 1}, false_alarms = 1 - v->agreement[LT_CUTOFF_SPECIFICITY].value,
            hits = v->agreement[LT_SENSITIVITY].value;
     lt_series series[] = {
-        guide(chance, NULL),
+        lt_guide_line(chance, NULL),
         {.kind = LT_SERIES_LINE, .count = trace_roc(v, x, y), .x = x, .y = y},
         {.kind = LT_SERIES_POINTS, .name = name, .count = 1, .x = &false_alarms, .y = &hits, .alert = true}};
     return lt_figure_svg(&(lt_chart){.title = "Receiver operating characteristic",
@@ -135,7 +129,8 @@ static char *draw_change(const lt_validity *v)
     reach += 1;
     double equal[] = {-reach, reach, -reach, reach}, across[] = {-reach, reach, 0, 0},
            up[] = {0, 0, -reach, reach};
-    lt_series series[] = {guide(across, NULL), guide(up, NULL), guide(equal, NULL), points_of(&v->changes)};
+    lt_series series[] = {lt_guide_line(across, NULL), lt_guide_line(up, NULL), lt_guide_line(equal, NULL),
+                          points_of(&v->changes)};
     series[2].reference = false;
     g_autofree char *x = g_strdup_printf("Reported change in %s total", v->title),
                     *y = g_strdup_printf("Estimated change in %s total", v->title);

@@ -1,6 +1,6 @@
-#include "output/validity_page.h"
+/* The report of `evaluate` for a questionnaire: what a paper on the estimates' validity needs. */
+#include "output/score_pages.h"
 
-#include "output/score_tables.h"
 #include "output/validity_figures.h"
 
 #include <math.h>

@@ -1,8 +1,4 @@
-#include "recipes/evaluations.h"
-
-#include "recipes/alhanai/recipes.h"
-#include "recipes/history/evaluation.h"
-#include "recipes/symptoms/evaluation.h"
+#include "recipes/recipes.h"
 
 // clang-format off
 const lt_evaluation_kind *const lt_evaluations[] = {

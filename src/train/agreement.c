@@ -1,6 +1,5 @@
 #include "train/agreement.h"
 
-#include "train/metrics.h"
 #include "train/shares.h"
 
 #include <math.h>
@@ -12,34 +11,33 @@ const char *const lt_agreement_names[LT_N_AGREEMENT_MEASURES] = {
     "upper_limit", "roc_auc",  "sensitivity", "specificity", "ppv", "npv",  "kappa",
 };
 
-struct lt_agreement {
+typedef struct {
     size_t n_rows;
     double cutoff;
     float *truth, *estimates;
     lt_scorer *of_values, *of_classes; /* the latter has them as a two-class problem */
-};
+} lt_agreement;
 
-lt_agreement *lt_agreement_new(const float *truth, const float *estimates, size_t n_rows, double cutoff)
+static lt_agreement *new_agreement(const lt_total_pair *rows, size_t n_rows, double cutoff)
 {
+    lt_agreement *self = g_new(lt_agreement, 1);
+    *self = (lt_agreement){
+        .n_rows = n_rows, .cutoff = cutoff, .truth = g_new(float, n_rows), .estimates = g_new(float, n_rows)};
     g_autofree float *classes = g_new(float, n_rows), *scores = g_new(float, 2 * n_rows);
     for (size_t i = 0; i < n_rows; i++) {
-        classes[i] = truth[i] >= cutoff ? 1 : 0;
-        scores[2 * i] = -estimates[i];
-        scores[2 * i + 1] = estimates[i];
+        self->truth[i] = rows[i].truth;
+        classes[i] = rows[i].truth >= cutoff ? 1 : 0;
+        scores[2 * i] = -rows[i].estimate;
+        scores[2 * i + 1] = self->estimates[i] = rows[i].estimate;
     }
-    lt_predictions as_values = {.n_rows = n_rows, .truth = truth, .outputs = estimates},
-                   as_classes = {.n_rows = n_rows, .n_classes = 2, .truth = classes, .outputs = scores};
-    lt_agreement *self = g_new(lt_agreement, 1);
-    *self = (lt_agreement){.n_rows = n_rows,
-                           .cutoff = cutoff,
-                           .truth = g_memdup2(truth, n_rows * sizeof(float)),
-                           .estimates = g_memdup2(estimates, n_rows * sizeof(float)),
-                           .of_values = lt_scorer_new(&as_values),
-                           .of_classes = lt_scorer_new(&as_classes)};
+    self->of_values =
+        lt_scorer_new(&(lt_predictions){.n_rows = n_rows, .truth = self->truth, .outputs = self->estimates});
+    self->of_classes = lt_scorer_new(
+        &(lt_predictions){.n_rows = n_rows, .n_classes = 2, .truth = classes, .outputs = scores});
     return self;
 }
 
-void lt_agreement_free(lt_agreement *self)
+static void free_agreement(lt_agreement *self)
 {
     lt_scorer_free(self->of_values);
     lt_scorer_free(self->of_classes);
@@ -103,7 +101,7 @@ static void measure_screening(const lt_agreement *self, const float *weights, do
               (hits + alarms) * (alarms + rejections) + (hits + misses) * (misses + rejections));
 }
 
-void lt_agreement_measure_all(const void *agreement, const float *weights, double *values)
+static void measure_all(const void *agreement, const float *weights, double *values)
 {
     const lt_agreement *self = agreement;
     double plain[LT_N_METRICS];
@@ -141,10 +139,17 @@ static void widen_shares(const lt_agreement *self, const lt_resampling *resampli
         lt_widen_share(estimates[LT_NEGATIVE_PREDICTIVE_VALUE], passed, resampling);
 }
 
-lt_estimate *lt_agreement_estimate(const lt_agreement *self, const lt_resampling *resampling)
+lt_estimate *lt_agreement_estimate(const lt_total_pair *rows, double cutoff, const lt_resampling *resampling,
+                                   lt_summary *keeper)
 {
-    lt_estimate *estimates =
-        lt_bootstrap(resampling, lt_agreement_measure_all, self, LT_N_AGREEMENT_MEASURES);
+    lt_agreement *self = new_agreement(rows, resampling->n_rows, cutoff);
+    lt_estimate *estimates = lt_bootstrap(resampling, measure_all, self, LT_N_AGREEMENT_MEASURES);
     widen_shares(self, resampling, estimates);
+    lt_summary_keep(keeper, (lt_kept_statistic){.measure = measure_all,
+                                                .data = self,
+                                                .free_data = (GDestroyNotify)free_agreement,
+                                                .n_values = LT_N_AGREEMENT_MEASURES,
+                                                .names = lt_agreement_names,
+                                                .n_names = LT_N_AGREEMENT_MEASURES});
     return estimates;
 }

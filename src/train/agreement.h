@@ -1,7 +1,8 @@
 /* How estimated totals agree with the true ones, in the measures that a validity study reports. */
 #pragma once
 
-#include "train/bootstrap.h"
+#include "train/summary.h"
+#include "train/totals.h"
 
 typedef enum {
     LT_AGREEMENT_PEARSON,
@@ -25,14 +26,7 @@ typedef enum {
 
 extern const char *const lt_agreement_names[LT_N_AGREEMENT_MEASURES];
 
-typedef struct lt_agreement lt_agreement;
-
-/* Copies the arrays. With a `cutoff` of NAN, the measures that need one are NAN. */
-lt_agreement *lt_agreement_new(const float *truth, const float *estimates, size_t n_rows, double cutoff);
-void lt_agreement_free(lt_agreement *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_agreement, lt_agreement_free)
-
-/* An lt_statistic that fills LT_N_AGREEMENT_MEASURES values. */
-void lt_agreement_measure_all(const void *agreement, const float *weights, double *values);
-/* Owned: the same with intervals. Those of shares are widened as in shares.h. */
-lt_estimate *lt_agreement_estimate(const lt_agreement *self, const lt_resampling *resampling);
+/* Owned: every measure, for as many rows as the resampling has. Intervals of shares are widened as in
+ * shares.h. With a `cutoff` of NAN, the measures that need one are NAN. `keeper` is given the statistic. */
+lt_estimate *lt_agreement_estimate(const lt_total_pair *rows, double cutoff, const lt_resampling *resampling,
+                                   lt_summary *keeper);

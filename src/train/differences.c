@@ -1,4 +1,6 @@
-#include "train/differences.h"
+/* Paired differences between models. Two summaries of one outcome are measured again, on the same resamples
+ * of the rows that both have. */
+#include "train/scores.h"
 
 #include <math.h>
 

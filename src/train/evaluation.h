@@ -50,6 +50,3 @@ typedef struct {
 bool lt_paired_rows_load(lt_paired_rows *rows, const lt_evaluation_request *request, GError **error);
 void lt_paired_rows_clear(lt_paired_rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_paired_rows, lt_paired_rows_clear)
-
-/* Any text model against a labelled table. */
-extern const lt_evaluation_kind lt_text_evaluation;

@@ -1,7 +1,5 @@
 #include "train/kinds.h"
 
-#include "train/differences.h"
-
 lt_recipe lt_evaluation_settings(const lt_evaluation_kind *kind)
 {
     return (lt_recipe){.settings = {kind->settings[0], kind->settings[1], kind->settings[2]}};

@@ -43,6 +43,9 @@ static inline lt_summary *lt_output_at(const lt_scores *scores, size_t index)
     return &g_array_index(scores->outputs, lt_summary, index);
 }
 
+/* differences.c: sets the `outcome` and `difference` of the outputs in an array of lt_scores. */
+void lt_scores_compare(const GPtrArray *all);
+
 /* Sets the `scores` of a model's config. They nest by their paths, down to an object of figures, or to
  *
  *   {"rows": N, "groups": N,

@@ -25,53 +25,13 @@ typedef struct {
     lt_pool *pool;
 } study;
 
-/* Some totals, as arrays. */
-typedef struct {
-    size_t count;
-    float *truth, *estimates;
-    size_t *people;
-} sample;
-
-static sample new_sample(const lt_total_pair *rows, size_t count)
+/* Of some of the totals. The caller frees its groups. */
+static lt_resampling resample(const study *st, const lt_total_pair *rows, size_t count)
 {
-    sample s = {.count = count,
-                .truth = g_new(float, count),
-                .estimates = g_new(float, count),
-                .people = g_new(size_t, count)};
-    for (size_t i = 0; i < count; i++) {
-        s.truth[i] = rows[i].truth;
-        s.estimates[i] = rows[i].estimate;
-        s.people[i] = rows[i].person;
-    }
-    return s;
-}
-
-static void clear_sample(sample *s)
-{
-    g_free(s->truth);
-    g_free(s->estimates);
-    g_free(s->people);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sample, clear_sample)
-
-static lt_resampling resample(const study *st, const sample *s)
-{
-    return (lt_resampling){.n_rows = s->count, .groups = s->people, .seed = st->seed, .pool = st->pool};
-}
-
-/* `owner` is a summary or a class. If it keeps rows, it keeps the statistic too. */
-static lt_estimate *measure(const study *st, const sample *s, double cutoff, lt_summary *owner)
-{
-    lt_agreement *agreement = lt_agreement_new(s->truth, s->estimates, s->count, cutoff);
-    lt_resampling resampling = resample(st, s);
-    lt_estimate *estimates = lt_agreement_estimate(agreement, &resampling);
-    lt_summary_keep(owner, (lt_kept_statistic){.measure = lt_agreement_measure_all,
-                                               .data = agreement,
-                                               .free_data = (GDestroyNotify)lt_agreement_free,
-                                               .n_values = LT_N_AGREEMENT_MEASURES,
-                                               .names = lt_agreement_names,
-                                               .n_names = LT_N_AGREEMENT_MEASURES});
-    return estimates;
+    size_t *people = g_new(size_t, count);
+    for (size_t i = 0; i < count; i++)
+        people[i] = rows[i].person;
+    return (lt_resampling){.n_rows = count, .groups = people, .seed = st->seed, .pool = st->pool};
 }
 
 static bool applies(const study *st, lt_agreement_measure m)
@@ -79,9 +39,10 @@ static bool applies(const study *st, lt_agreement_measure m)
     return m < LT_CUTOFF_AUC || !isnan(st->cutoff);
 }
 
-static void add_agreement(const study *st, const sample *all, lt_summary *summary, lt_validity *validity)
+static void add_agreement(const study *st, lt_summary *summary, lt_validity *validity)
 {
-    g_autofree lt_estimate *estimates = measure(st, all, st->cutoff, summary);
+    g_autofree lt_estimate *estimates =
+        lt_agreement_estimate(st->totals->rows, st->cutoff, &summary->resampling, summary);
     memcpy(validity->agreement, estimates, sizeof validity->agreement);
     for (lt_agreement_measure m = 0; m < LT_N_AGREEMENT_MEASURES; m++)
         if (applies(st, m) && !lt_summary_measure(summary, lt_agreement_names[m])->name)
@@ -89,16 +50,16 @@ static void add_agreement(const study *st, const sample *all, lt_summary *summar
 }
 
 /* The truth keeps its cut-off; that of the estimate moves. */
-static void add_cutoff(const study *st, const sample *all, double cutoff, lt_summary *breakdown)
+static void add_cutoff(const study *st, const lt_resampling *resampling, double cutoff, lt_summary *breakdown)
 {
+    const lt_totals *all = st->totals;
     g_autofree lt_flag *cells = g_new(lt_flag, 2 * all->count);
     for (size_t i = 0; i < all->count; i++) {
-        bool positive = all->truth[i] >= st->cutoff, chosen = all->estimates[i] >= cutoff;
+        bool positive = all->rows[i].truth >= st->cutoff, chosen = all->rows[i].estimate >= cutoff;
         cells[2 * i] = !positive ? LT_UNKNOWN : chosen ? LT_YES : LT_NO;
         cells[2 * i + 1] = positive ? LT_UNKNOWN : chosen ? LT_NO : LT_YES;
     }
-    lt_resampling resampling = resample(st, all);
-    g_autofree lt_estimate *shares = lt_estimate_shares(cells, 2, &resampling);
+    g_autofree lt_estimate *shares = lt_estimate_shares(cells, 2, resampling);
     char name[LT_NUMBER_SIZE];
     g_ascii_formatd(name, sizeof name, "%g", cutoff);
     lt_summary *entry = lt_summary_add_class(breakdown, name, all->count);
@@ -106,13 +67,13 @@ static void add_cutoff(const study *st, const sample *all, double cutoff, lt_sum
     lt_summary_add(entry, lt_agreement_names[LT_CUTOFF_SPECIFICITY], shares[1], NAN);
 }
 
-static void add_cutoffs(const study *st, const sample *all, lt_summary *summary)
+static void add_cutoffs(const study *st, lt_summary *summary)
 {
     lt_summary *breakdown = lt_summary_add_breakdown(summary, "cutoff", true);
     double step = MAX(round(st->totals->most / STEPS_IN_SCALE), 1);
     for (int i = -CUTOFF_STEPS; i <= CUTOFF_STEPS; i++)
         if (st->cutoff + i * step > 0 && st->cutoff + i * step <= st->totals->most)
-            add_cutoff(st, all, st->cutoff + i * step, breakdown);
+            add_cutoff(st, &summary->resampling, st->cutoff + i * step, breakdown);
 }
 
 static void add_subgroups(const study *st, const char *by, const lt_subgroups *subgroups, lt_summary *summary)
@@ -126,22 +87,22 @@ static void add_subgroups(const study *st, const char *by, const lt_subgroups *s
         for (size_t i = 0; i < st->totals->count; i++)
             if (subgroups->parts[i] == part)
                 rows[count++] = st->totals->rows[i];
-        g_auto(sample) some = new_sample(rows, count);
+        lt_resampling some = resample(st, rows, count);
         lt_summary *entry = lt_summary_add_class(breakdown, subgroups->names->pdata[part], count);
-        g_autofree lt_estimate *estimates = measure(st, &some, st->cutoff, entry);
+        g_autofree lt_estimate *estimates = lt_agreement_estimate(rows, st->cutoff, &some, entry);
+        g_free((size_t *)some.groups);
         for (size_t m = 0; m < G_N_ELEMENTS(shown); m++)
             if (applies(st, shown[m]))
                 lt_summary_add(entry, lt_agreement_names[shown[m]], estimates[shown[m]], NAN);
     }
 }
 
-static lt_score_pairs pairs_of(const sample *s)
+static lt_score_pairs pairs_of(const lt_total_pair *rows, size_t count)
 {
-    lt_score_pairs pairs = {
-        .count = s->count, .truth = g_new(double, s->count), .estimates = g_new(double, s->count)};
-    for (size_t i = 0; i < s->count; i++) {
-        pairs.truth[i] = s->truth[i];
-        pairs.estimates[i] = s->estimates[i];
+    lt_score_pairs pairs = {.count = count, .truth = g_new(double, count), .estimates = g_new(double, count)};
+    for (size_t i = 0; i < count; i++) {
+        pairs.truth[i] = rows[i].truth;
+        pairs.estimates[i] = rows[i].estimate;
     }
     return pairs;
 }
@@ -182,23 +143,24 @@ static GArray *find_changes(const lt_totals *totals, const lt_subgroups *waves)
 /* The constant is that nobody changes. */
 static void add_changes(const study *st, const GArray *changes, lt_scores *scores)
 {
-    g_auto(sample) steps = new_sample((const lt_total_pair *)changes->data, changes->len);
-    lt_resampling resampling = resample(st, &steps);
+    const lt_total_pair *steps = (const lt_total_pair *)changes->data;
+    lt_resampling resampling = resample(st, steps, changes->len);
     lt_summary *summary = lt_scores_add(scores, (lt_output_path){"change"}, &resampling);
+    g_free((size_t *)resampling.groups);
     lt_kept_row *row = summary->rows;
     double distance = 0, square = 0;
     LT_FOR_EACH (const lt_total_pair, change, changes) {
         *row++ = (lt_kept_row){change->key, change->truth};
-        distance += fabsf(change->truth) / (double)steps.count;
-        square += change->truth * change->truth / (double)steps.count;
+        distance += fabsf(change->truth) / (double)changes->len;
+        square += change->truth * change->truth / (double)changes->len;
     }
-    g_autofree lt_estimate *estimates = measure(st, &steps, NAN, summary);
+    g_autofree lt_estimate *estimates = lt_agreement_estimate(steps, NAN, &summary->resampling, summary);
     for (lt_agreement_measure m = 0; m <= LT_BIAS; m++)
         lt_summary_add(summary, lt_agreement_names[m], estimates[m],
                        m == LT_AGREEMENT_MAE    ? distance
                        : m == LT_AGREEMENT_RMSE ? sqrt(square)
                                                 : NAN);
-    scores->validity.changes = pairs_of(&steps);
+    scores->validity.changes = pairs_of(steps, changes->len);
 }
 
 static void add_waves(const study *st, lt_scores *scores)
@@ -232,15 +194,14 @@ bool lt_validity_add(lt_scores *scores, const lt_totals *totals, const lt_evalua
                 .pool = request->pool};
     if (st.cutoff > totals->most)
         return lt_fail(error, LT_ERROR_USAGE, "--cutoff is above the highest total of the %s", totals->title);
-    g_auto(sample) all = new_sample(totals->rows, totals->count);
     scores->validity = (lt_validity){.title = g_strdup(totals->title),
                                      .most = totals->most,
                                      .cutoff = st.cutoff,
                                      .n_unanswered = totals->n_unanswered,
-                                     .totals = pairs_of(&all)};
-    add_agreement(&st, &all, lt_output_at(scores, 0), &scores->validity);
+                                     .totals = pairs_of(totals->rows, totals->count)};
+    add_agreement(&st, lt_output_at(scores, 0), &scores->validity);
     if (!isnan(st.cutoff))
-        add_cutoffs(&st, &all, lt_output_at(scores, 0));
+        add_cutoffs(&st, lt_output_at(scores, 0));
     if (totals->rows[0].wave || !isnan(totals->rows[0].day))
         add_waves(&st, scores);
     g_auto(GStrv) columns = lt_setting_list(request->settings, "by");

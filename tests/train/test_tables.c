@@ -1,6 +1,6 @@
 /* How labelled tables are read and split, and what is refused. */
 #include "base/random.h"
-#include "recipes/text/recipe.h"
+#include "recipes/recipes.h"
 #include "tests/train/tides.h"
 #include "train/splits.h"
 

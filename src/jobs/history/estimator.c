@@ -22,6 +22,7 @@ struct lt_history_estimator {
     const lt_history_method *method;
     lt_scale *scale;
     lt_period period; /* the model's own window */
+    double spread;    /* of its interval */
     lt_predictor *own_symptom_model;
     lt_item_detector *detector;
     void *state;
@@ -47,6 +48,7 @@ static bool open_folder(lt_history_estimator *estimator, const char **symptom_mo
     if (!estimator->folder)
         return false;
     estimator->method = find_method(estimator->folder->kind);
+    estimator->spread = lt_json_get_number(estimator->folder->config, "spread", 1);
     *symptom_model =
         is_history_model ? lt_json_get_string(estimator->folder->config, "symptom_model", NULL) : name;
     return lt_period_parse(&estimator->period, NULL, NULL,
@@ -89,14 +91,9 @@ lt_history_estimator *lt_history_estimator_new(const lt_history_setup *setup, GE
     lt_scoring_options scoring = {lt_evidence_version(estimator->folder),
                                   estimator->method->needs_embeddings};
     estimator->detector = lt_item_detector_new(model, estimator->scale, scoring, setup->pool, error);
-    if (estimator->detector)
-        estimator->state = estimator->method->open(&(lt_history_parts){.folder = estimator->folder,
-                                                                       .scale = estimator->scale,
-                                                                       .symptom_model = model,
-                                                                       .precision = setup->precision,
-                                                                       .pool = setup->pool,
-                                                                       .observer = setup->observer},
-                                                   error);
+    lt_history_parts parts = {
+        .folder = estimator->folder, .scale = estimator->scale, .symptom_model = model, .pool = setup->pool};
+    estimator->state = estimator->detector ? estimator->method->open(&parts, error) : NULL;
     return estimator->state ? g_steal_pointer(&estimator) : NULL;
 }
 
@@ -150,7 +147,7 @@ static lt_questionnaire_setup set_up(const lt_history_estimator *estimator, lt_h
         .bands = lt_scale_bands(estimator->scale, options.bands, error),
         .method = estimator->method,
         .state = estimator->state,
-        .spread = lt_json_get_number(estimator->folder->config, "spread", 1),
+        .spread = estimator->spread,
         .options = options,
         .pool = estimator->setup.pool,
     };

@@ -335,8 +335,5 @@ static void answer_items(void *data, const lt_window *window, lt_answers *given)
     given->credits = g_steal_pointer(&evidence->credits);
 }
 
-const lt_history_method lt_evidence_method = {.kind = "history-evidence",
-                                              .needs_embeddings = false,
-                                              .open = open_method,
-                                              .close = g_free,
-                                              .answer_items = answer_items};
+const lt_history_method lt_evidence_method = {
+    .kind = "history-evidence", .open = open_method, .close = g_free, .answer_items = answer_items};

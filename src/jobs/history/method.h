@@ -32,9 +32,7 @@ typedef struct {
     const lt_folder *folder;
     const lt_scale *scale;
     const lt_predictor *symptom_model;
-    lt_precision precision;
     lt_pool *pool;
-    const lt_observer *observer;
 } lt_history_parts;
 
 typedef struct {

@@ -175,6 +175,11 @@ lt_scale *lt_scale_from_json(lt_json *json, GError **error)
     scale->band_sets = lt_array_new(sizeof(lt_band_set), NULL);
     scale->name = lt_json_get_string(json, "name", NULL);
     scale->title = lt_json_get_string(json, "title", scale->name);
+    scale->columns = g_ptr_array_new();
+    g_ptr_array_add(scale->columns, (char *)scale->name);
+    const lt_json *columns = json_object_object_get(json, "columns");
+    for (size_t i = 0; is_text_list(columns) && i < lt_json_length(columns); i++)
+        g_ptr_array_add(scale->columns, (char *)text_at(columns, i));
     if (lt_json_get_number(json, "format_version", 0) != FORMAT_VERSION || !is_key(scale->name)) {
         lt_fail(error, LT_ERROR_INPUT,
                 "a scale needs \"format_version\": %d and a `name` of small letters and digits",
@@ -212,6 +217,7 @@ void lt_scale_free(lt_scale *scale)
     LT_FOR_EACH (lt_band_set, set, scale->band_sets)
         g_free(set->bands);
     g_array_unref(scale->band_sets);
+    g_ptr_array_unref(scale->columns);
     json_object_put(scale->json);
     g_free(scale);
 }

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     lt_json *json; /* whole: items borrowed from other scales are written out */
     const char *name, *title;
+    GPtrArray *columns; /* what a table's columns for it may start with: its name, then any others */
     lt_item items[LT_MAX_ITEMS];
     size_t n_items;
     int most;          /* the highest total */

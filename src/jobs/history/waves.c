@@ -3,29 +3,16 @@
 #include "record/speaker.h"
 #include "record/spelling.h"
 
-struct lt_wave_days {
-    GHashTable *by_person; /* by lt_name_fold */
-};
-
 lt_wave_days *lt_wave_days_new(void)
 {
-    lt_wave_days days = {
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
-    return g_memdup2(&days, sizeof days);
-}
-
-void lt_wave_days_free(lt_wave_days *days)
-{
-    g_hash_table_unref(days->by_person);
-    g_free(days);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
 }
 
 void lt_wave_days_add(lt_wave_days *days, const char *person, double day)
 {
     GArray *own = (GArray *)lt_wave_days_of(days, person);
     if (!own)
-        g_hash_table_insert(days->by_person, lt_name_fold(person),
-                            own = g_array_new(FALSE, FALSE, sizeof(double)));
+        g_hash_table_insert(days, lt_name_fold(person), own = g_array_new(FALSE, FALSE, sizeof(double)));
     size_t place = own->len;
     while (place > 0 && g_array_index(own, double, place - 1) > day)
         place--;
@@ -38,7 +25,7 @@ lt_wave_days *lt_wave_days_load(const char *path, const lt_read_options *options
     lt_read_options table = lt_answer_table_options(options);
     table.read_dates = true;
     g_autoptr(GPtrArray) records = lt_records_load(path, &table, error);
-    g_autoptr(lt_wave_days) days = records ? lt_wave_days_new() : NULL;
+    g_autoptr(GHashTable) days = records ? lt_wave_days_new() : NULL;
     for (size_t i = 0; records && i < records->len; i++) {
         const lt_record *record = records->pdata[i];
         const char *person = lt_answer_table_person(record);
@@ -54,7 +41,7 @@ lt_wave_days *lt_wave_days_load(const char *path, const lt_read_options *options
 const GArray *lt_wave_days_of(const lt_wave_days *days, const char *person)
 {
     g_autofree char *key = days ? lt_name_fold(person) : NULL;
-    return key ? g_hash_table_lookup(days->by_person, key) : NULL;
+    return key ? g_hash_table_lookup((GHashTable *)days, key) : NULL;
 }
 
 lt_dated_wave lt_dated_wave_at(const GArray *days, size_t index)

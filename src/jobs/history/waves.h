@@ -13,11 +13,10 @@ char *lt_wave_key(const char *person, const char *wave);
 lt_read_options lt_answer_table_options(const lt_read_options *options);
 const char *lt_answer_table_person(const lt_record *record);
 
-typedef struct lt_wave_days lt_wave_days;
+/* An array of days for each person, by lt_name_fold. */
+typedef GHashTable lt_wave_days;
 
 lt_wave_days *lt_wave_days_new(void);
-void lt_wave_days_free(lt_wave_days *days);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_wave_days, lt_wave_days_free)
 
 void lt_wave_days_add(lt_wave_days *days, const char *person, double day);
 /* From a table with a person and a date on each row. */

@@ -140,8 +140,7 @@ static bool run(const lt_evaluation_request *request, lt_scores *scores, GError 
     lt_corpus_request corpus = {
         .collection = collection,
         .outcomes = outcomes,
-        .needs = trained ? trained->needs
-                         : (lt_interview_needs){.design = NULL, .sound = LT_SOUND_NONE, .needs_words = true},
+        .needs = trained ? trained->needs : (lt_interview_needs){.sound = LT_SOUND_NONE, .needs_words = true},
         .encoder = trained ? trained->encoder : NULL,
         .settings = request->settings,
         .read = request->read,

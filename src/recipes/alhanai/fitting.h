@@ -33,8 +33,11 @@ lt_response_labels lt_response_labels_of(const lt_study *study, lt_response_view
 void lt_response_labels_clear(lt_response_labels *labels);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_response_labels, lt_response_labels_clear)
 
-/* ---- selection.c ---- */
+/* questions.c: a row for each group of questions, with its weight and then its centre. `values` has the
+ * model's value for each response. */
+lt_matrix *lt_questions_fit(const lt_fitting *fitting, double least_similarity, const float *values,
+                            const lt_response_labels *labels, GError **error);
 
-/* Sets the view's columns, from all its standardised rows. */
+/* selection.c: sets the view's columns, from all its standardised rows. */
 bool lt_response_view_select(lt_response_view *view, const lt_matrix *rows, const lt_fitting *fitting,
                              GError **error);

@@ -1,6 +1,6 @@
 /* Fits the linear methods of jobs/interview/trained/linear.h. */
 #include "jobs/interview/trained/linear.h"
-#include "recipes/alhanai/questions.h"
+#include "recipes/alhanai/fitting.h"
 
 enum { INNER_FOLDS = 3 };
 

@@ -1,6 +1,7 @@
-/* The commonest wording leads a group, and draws in those that mean nearly the same. Unlike k-means, that
+/* Questions grouped by meaning, and how well the answers to each group tell the outcome.
+ * The commonest wording leads a group, and draws in those that mean nearly the same. Unlike k-means, that
  * needs no count of groups, and leaves a scripted interview's questions as they are. */
-#include "recipes/alhanai/questions.h"
+#include "recipes/alhanai/fitting.h"
 
 #include "jobs/interview/trained/linear.h"
 #include "train/metrics.h"

@@ -21,7 +21,6 @@ lt_study *lt_study_new(GPtrArray *cases, bool is_binary)
     *study = (lt_study){.cases = cases,
                         .is_binary = is_binary,
                         .targets = g_new(float, cases->len),
-                        .people = NULL,
                         .weights = g_new(float, cases->len)};
     g_autofree const char **names = g_new(const char *, cases->len);
     for (size_t i = 0; i < cases->len; i++) {

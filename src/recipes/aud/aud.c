@@ -1,10 +1,11 @@
-/* Each recipe is the general text recipe with the paper's labels and settings. The paper's everyday sentences
+/* The models of "Are You Depressed? Analyze User Utterances to Detect Depressive Emotions Using DistilBERT".
+ * Each recipe is the general text recipe with the paper's labels and settings. The paper's everyday sentences
  * have capitals and its symptom sentences have none, so every model reads lower case. */
-#include "recipes/aud/aud.h"
+#include "recipes/recipes.h"
 
 #include "jobs/utterance/symptoms.h"
-#include "recipes/text/recipe.h"
 #include "train/finetune.h"
+#include "train/splits.h"
 
 #define PAPER_SETTINGS                                                                                  \
     "base=distilbert/distilbert-base-uncased epochs=5 batch-size=8 learning-rate=5e-5 lower-case=true " \

@@ -1,4 +1,5 @@
-#include "recipes/history/calibration.h"
+/* `lowtide train history`: calibrates the default method to people with known questionnaires. */
+#include "recipes/recipes.h"
 
 #include "base/paths.h"
 #include "jobs/history/calibration.h"

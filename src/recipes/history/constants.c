@@ -1,6 +1,8 @@
-#include "recipes/history/constants.h"
+/* `lowtide train history-constants`: fits the default method's few constants to a symptom model. It writes
+ * models/history. */
+#include "recipes/recipes.h"
 
-#include "jobs/history/evidence.h"
+#include "recipes/history/cohort.h"
 
 enum { N_FOLDS = 10, N_HALVINGS = 10, MAX_SWEEPS = 200, N_ADDED_POSTS = 2000, N_DRAWS = 20 };
 
@@ -190,6 +192,5 @@ const lt_recipe lt_history_constants_recipe = {
     .arguments = "FILE|DIR...",
     .summary = "The few constants of `history`'s default method, for a new symptom model",
     .settings = {lt_cohort_settings, lt_symptom_model_settings, settings},
-    .defaults = NULL,
     .run = run,
 };

@@ -1,4 +1,6 @@
-#include "recipes/history/evaluation.h"
+/* `lowtide evaluate` for questionnaires: a history model on people's writings, or a run file, against their
+ * own answers. */
+#include "recipes/recipes.h"
 
 #include "formats/bundles.h"
 #include "jobs/history/estimator.h"
@@ -66,44 +68,34 @@ static lt_sheets *run_model(const lt_evaluation_request *request, lt_history_est
     return g_steal_pointer(&sheets);
 }
 
-/* The cut-off is where the middle band starts: 10 on the PHQ-9. */
-static bool add_validity(const lt_evaluation_request *request, const lt_scale *scale,
-                         const lt_sheet_pair *pairs, const uint64_t *keys, lt_totals totals,
-                         lt_scores *scores, GError **error)
+/* Where the middle band starts: 10 on the PHQ-9. */
+static double cutoff_of(const lt_scale *scale)
 {
-    g_autofree lt_total_pair *rows = g_new(lt_total_pair, totals.count);
-    for (size_t i = 0; i < totals.count; i++) {
-        const lt_sheet *truth = pairs[i].truth;
-        rows[i] = (lt_total_pair){.key = keys[i],
-                                  .person = truth->group,
-                                  .wave = isnan(truth->day) ? truth->wave : NULL,
-                                  .day = truth->day,
-                                  .truth = (float)truth->total,
-                                  .estimate = (float)pairs[i].run->total,
-                                  .fields = truth->fields};
-    }
     const lt_band_set *bands = lt_scale_bands(scale, NULL, NULL);
-    totals.rows = rows;
-    totals.title = scale->title;
-    totals.most = scale->most;
     const lt_band *middle = &bands->bands[bands->count / 2];
-    totals.cutoff = bands->count > 1 ? (double)middle->from : NAN;
-    return lt_validity_add(scores, &totals, request, error);
+    return bands->count > 1 ? (double)middle->from : NAN;
 }
 
 static bool score(const lt_evaluation_request *request, const lt_sheets *truth, const lt_sheets *run,
                   lt_scores *scores, GError **error)
 {
     g_autofree lt_sheet_pair *pairs = g_new(lt_sheet_pair, truth->list->len);
-    g_autofree uint64_t *keys = g_new(uint64_t, truth->list->len);
+    g_autofree lt_total_pair *rows = g_new(lt_total_pair, truth->list->len);
     size_t count = 0, n_known = 0;
     for (size_t i = 0; i < truth->list->len; i++) {
         const lt_sheet *known = truth->list->pdata[i],
                        *estimate = lt_sheets_find(run, known->person, known->wave);
-        keys[count] = n_known;
         n_known += !isnan(known->total);
-        if (!isnan(known->total) && estimate && !isnan(estimate->total))
-            pairs[count++] = (lt_sheet_pair){known, estimate};
+        if (isnan(known->total) || !estimate || isnan(estimate->total))
+            continue;
+        rows[count] = (lt_total_pair){.key = n_known - 1,
+                                      .person = known->group,
+                                      .wave = isnan(known->day) ? known->wave : NULL,
+                                      .day = known->day,
+                                      .truth = (float)known->total,
+                                      .estimate = (float)estimate->total,
+                                      .fields = known->fields};
+        pairs[count++] = (lt_sheet_pair){known, estimate};
     }
     if (count == 0)
         return lt_fail(
@@ -122,11 +114,16 @@ static bool score(const lt_evaluation_request *request, const lt_sheets *truth, 
         lt_questionnaire_summarize(scores, (lt_output_path){truth->scale->name}, truth->scale, pairs, count,
                                    request->seed, request->pool);
     for (size_t i = 0; i < count; i++)
-        summary->rows[i].key = keys[i];
+        summary->rows[i].key = rows[i].key;
     lt_summary_add_figure(lt_scores_add(scores, (lt_output_path){"scores"}, NULL), "answered",
                           (double)count / (double)n_known, 4);
-    return add_validity(request, truth->scale, pairs, keys,
-                        (lt_totals){.count = count, .n_unanswered = n_known - count}, scores, error);
+    lt_totals totals = {.title = truth->scale->title,
+                        .most = truth->scale->most,
+                        .cutoff = cutoff_of(truth->scale),
+                        .rows = rows,
+                        .count = count,
+                        .n_unanswered = n_known - count};
+    return lt_validity_add(scores, &totals, request, error);
 }
 
 static bool run(const lt_evaluation_request *request, lt_scores *scores, GError **error)

@@ -103,18 +103,13 @@ bool lt_sheet_columns_find(lt_sheet_columns *found, const lt_record *first, cons
         return lt_fail_at(error, first->file, 0, "has no column `%s`; check --total-column", total_column);
     if (item_columns || total_column)
         return true;
-    const lt_json *aliases = json_object_object_get(scale->json, "columns");
-    g_autoptr(GPtrArray) prefixes = g_ptr_array_new();
-    g_ptr_array_add(prefixes, (char *)scale->name);
-    for (size_t i = 0; i < lt_json_length(aliases); i++)
-        g_ptr_array_add(prefixes, (char *)json_object_get_string(json_object_array_get_idx(aliases, i)));
+    const GPtrArray *prefixes = scale->columns;
     for (size_t i = 0; i < prefixes->len && !found->items[0]; i++)
         find_items(&s, prefixes->pdata[i]);
     if (!found->items[0] && !find_unnamed_items(&s, first->file, error))
         return false;
-    g_ptr_array_add(prefixes, "");
-    for (size_t i = 0; i < prefixes->len && !found->total; i++)
-        find_total(&s, prefixes->pdata[i]);
+    for (size_t i = 0; i <= prefixes->len && !found->total; i++)
+        find_total(&s, i < prefixes->len ? prefixes->pdata[i] : "");
     return found->total || found->items[0] ||
            lt_fail_at(error, first->file, 0,
                       "has neither the columns %s_1 to %s_%zu nor a `total`; check --scale, or name the "

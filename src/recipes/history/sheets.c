@@ -44,7 +44,7 @@ void lt_sheets_free(lt_sheets *sheets)
     g_hash_table_unref(sheets->by_key);
     lt_numbering_clear(&sheets->people);
     g_ptr_array_unref(sheets->list);
-    g_clear_pointer(&sheets->wave_days, lt_wave_days_free);
+    g_clear_pointer(&sheets->wave_days, g_hash_table_unref);
     g_free(sheets);
 }
 
@@ -342,7 +342,7 @@ static bool load_by_date(lt_sheets **sheets, const lt_sheet_source *source, GErr
     for (size_t i = 0; i < dated->list->len; i++)
         has_dates |= !isnan(((const lt_sheet *)dated->list->pdata[i])->day);
     if (!has_dates)
-        g_clear_pointer(&dated->wave_days, lt_wave_days_free);
+        g_clear_pointer(&dated->wave_days, g_hash_table_unref);
     lt_sheets_free(*sheets);
     *sheets = g_steal_pointer(&dated);
     return true;

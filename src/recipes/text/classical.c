@@ -1,4 +1,5 @@
-#include "recipes/text/classical.h"
+/* The recipe for a bag of words under any of the classical learners. */
+#include "recipes/recipes.h"
 
 #include "base/values.h"
 #include "learn/vectorizer.h"
@@ -195,6 +196,5 @@ const lt_recipe lt_classical_recipe = {
     .arguments = "TABLE...|DIR",
     .summary = "A bag of words under an SVM, k-NN, naive Bayes, a forest or a linear model",
     .settings = {settings, lt_target_settings, lt_split_settings},
-    .defaults = NULL,
     .run = run,
 };

@@ -1,5 +1,5 @@
 /* Text models, or a run file, against a labelled table. */
-#include "train/evaluation.h"
+#include "recipes/recipes.h"
 #include "train/head_scores.h"
 #include "train/targets.h"
 
@@ -257,6 +257,5 @@ const lt_evaluation_kind lt_text_evaluation = {
     .name = "text",
     .summary = "a table of texts with classes, numbers or word tags",
     .settings = {lt_target_settings, lt_row_evaluation_settings},
-    .fits = NULL,
     .run = run,
 };

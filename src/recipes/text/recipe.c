@@ -1,6 +1,8 @@
-#include "recipes/text/recipe.h"
+/* Fine-tuning an encoder on any labelled table. */
+#include "recipes/recipes.h"
 
 #include "train/finetune.h"
+#include "train/splits.h"
 
 static bool train(const lt_train_request *request, const lt_splits *splits, lt_json *record, GError **error)
 {

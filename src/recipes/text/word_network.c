@@ -1,4 +1,5 @@
-#include "recipes/text/word_network.h"
+/* The recipes for small text networks over a table of words that is learnt from scratch. */
+#include "recipes/recipes.h"
 
 #include "predict/word_network.h"
 #include "train/sequences.h"

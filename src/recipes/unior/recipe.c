@@ -1,6 +1,7 @@
-/* `lowtide train unior-a` to `unior-d`. */
-#include "recipes/unior/recipe.h"
+/* `lowtide train unior-a` to `unior-d`: the four systems of the UniOR NLP group at eRisk 2021.
+ * jobs/history/unior runs what they fit. See docs/unior.md. */
 #include "base/values.h"
+#include "recipes/recipes.h"
 #include "recipes/unior/fit.h"
 
 enum { MAX_SIZE = 1024 };

@@ -1,5 +1,5 @@
-/* `lowtide train syntax`: a treebank in, the syntax model out. */
-#include "recipes/unior/syntax_recipe.h"
+/* `lowtide train syntax`: trains the tagger and parser of src/syntax on a treebank. */
+#include "recipes/recipes.h"
 
 #include "syntax/syntax.h"
 

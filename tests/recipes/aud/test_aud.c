@@ -1,5 +1,5 @@
 /* The AuD paper's recipes. */
-#include "recipes/aud/aud.h"
+#include "recipes/recipes.h"
 #include "tests/train/tides.h"
 #include "train/splits.h"
 
