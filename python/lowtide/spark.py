@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow
 import pyarrow.compute
 from pyspark import TaskContext
-from pyspark.sql import Column, DataFrame, functions, types
+from pyspark.sql import DataFrame, functions, types
 
 from . import _frames, _inputs, default_model
 from ._spark_types import ANALYSIS_TYPES, ESTIMATE_TYPE
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 KEY, RESULT = "_lowtide_key", "_lowtide_result"
+RESULT_FIELD = types.StructField(RESULT, types.StringType())
 
 
 def _quoted(name: str) -> str:
@@ -76,24 +77,22 @@ def _columns_to_read(frame: DataFrame, roles: Mapping[str, str]) -> list[str]:
     return [name for name, role in roles.items() if role != "other" or kinds[name] == "string"]
 
 
-def _as_key(name: str) -> Column:
+# Keys are written in SQL: each operation on a Column is a round trip to Java, which slows a small job.
+def _as_key(name: str) -> str:
     """A name without the space around it, and "" for none."""
-    text = functions.col(_quoted(name)).cast("string")
-    return functions.coalesce(functions.regexp_replace(text, r"(?U)^\s+|\s+$", ""), functions.lit(""))
+    return rf"coalesce(regexp_replace(string({_quoted(name)}), r'(?U)^\s+|\s+$', ''), '')"
 
 
-def _person_key(name: Column) -> Column:
+def _person_key(name: str) -> str:
     """The same for the spellings that the library takes for one person, such as Ana, ANA and "Ana (Guest)",
     or 7 and 7.0. It may be the same for several people, whom the library then tells apart."""
-    return functions.regexp_replace(functions.upper(name), r"([.,]0+)? ?(\(.*)?$|[\s_]", "")
+    return rf"concat('=', regexp_replace(upper({name}), r'([.,]0+)? ?(\(.*)?$|[\s_]', ''))"
 
 
-def _key_or_alone(key: Column, roles: Mapping[str, str]) -> Column:
+def _key_or_alone(has_key: str, key: str, roles: Mapping[str, str]) -> str:
     """Rows without a key are spread by their text, or they would all go to one task."""
-    text = functions.col(_quoted(_column_with("text", roles) or ""))
-    return functions.when(
-        key == "", functions.concat(functions.lit(" "), functions.hash(text).cast("string"))
-    ).otherwise(key)
+    text = _quoted(_column_with("text", roles) or "")
+    return f"if({has_key}, {key}, concat(' ', string(hash({text}))))"
 
 
 def _count_partitions(setting: str | None) -> int:
@@ -101,15 +100,12 @@ def _count_partitions(setting: str | None) -> int:
     return int(setting) if setting and setting.isdecimal() else 200
 
 
-def _grouped(frame: DataFrame, key: Column, order: Iterable[str]) -> DataFrame:
+def _grouped(frame: DataFrame, columns: Iterable[str], key: str, order: Iterable[str]) -> DataFrame:
     """Brings the rows of each key together, in order. Spark would merge partitions by their size in bytes,
     which is small beside the work, so their number is stated."""
     partitions = _count_partitions(frame.sparkSession.conf.get("spark.sql.shuffle.partitions"))
-    return (
-        frame.withColumn(KEY, key)
-        .repartition(partitions, KEY)
-        .sortWithinPartitions(KEY, *map(_quoted, order))
-    )
+    keyed = frame.selectExpr(*columns, f"{key} AS {KEY}")
+    return keyed.repartition(partitions, KEY).sortWithinPartitions(KEY, *map(_quoted, order))
 
 
 def _whole_groups(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.Table]:
@@ -130,17 +126,9 @@ def _whole_groups(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.Ta
 
 def _run(
     job: str, model: Model, table: pyarrow.Table, read: list[str], options: Mapping[str, Any]
-) -> list[str]:
+) -> pyarrow.Array:
     rows = _on_worker(model)._request(job, {**options, "rows": table.select(read).to_pylist()})
-    return [json.dumps(row) for row in rows]
-
-
-def _results_field() -> types.StructField:
-    return types.StructField(RESULT, types.StringType())
-
-
-def _parsed(row_type: str) -> Column:
-    return functions.from_json(RESULT, row_type, {"mode": "FAILFAST"})
+    return pyarrow.array(map(json.dumps, rows), pyarrow.string())
 
 
 def analyze(
@@ -166,7 +154,8 @@ def analyze(
         raise UsageError(f"`{conversation}` ties rows into conversations; give their order with `order_by`")
     own = [functions.col(_quoted(name)) for name in frame.columns]
     if conversation and order_by:
-        frame = _grouped(frame, _key_or_alone(_as_key(conversation), roles), [order_by])
+        key = _as_key(conversation)
+        frame = _grouped(frame, ["*"], _key_or_alone(f"{key} != ''", key, roles), [order_by])
     if len(_inputs.names_in(options, "text_column")) > 1:
         raise UsageError(
             "on Spark a row gets one result; analyze one `text_column` at a time, each with a `prefix`"
@@ -181,12 +170,11 @@ def analyze(
             _whole_groups(batches) if conversation else (pyarrow.Table.from_batches([b]) for b in batches)
         )
         for table in tables:
-            results = pyarrow.array(_run("analyze", model, table, read, options), pyarrow.string())
-            yield from table.append_column(RESULT, results).to_batches()
+            yield from table.append_column(RESULT, _run("analyze", model, table, read, options)).to_batches()
 
-    scored = frame.mapInArrow(add_results, types.StructType([*frame.schema, _results_field()]))
+    scored = frame.mapInArrow(add_results, types.StructType([*frame.schema, RESULT_FIELD]))
     row_type = f"struct<{', '.join(f'{_quoted(name)}: {kind}' for name, kind in added.items())}>"
-    parsed = scored.withColumn(RESULT, _parsed(row_type))
+    parsed = scored.withColumn(RESULT, functions.from_json(RESULT, row_type, {"mode": "FAILFAST"}))
     return parsed.select(*own, *(functions.col(RESULT)[name].alias(prefix + name) for name in added))
 
 
@@ -212,20 +200,19 @@ def history(
     options["conversation_column"] = "none"
     read = _columns_to_read(frame, roles)
     order = [name for name in (order_by, _column_with("id", roles), _column_with("text", roles)) if name]
-    named = frame.select(*map(_quoted, dict.fromkeys([*read, *order])))
     # Deleted accounts are nobody, whose words the library reads only for suicidal language.
-    is_somebody = ~_as_key(person).isin("", "[deleted]", "[removed]")
-    named = named.withColumn(person, functions.when(is_somebody, functions.col(_quoted(person))))
-    key = functions.when(
-        is_somebody, functions.concat(functions.lit("="), _person_key(_as_key(person)))
-    ).otherwise("")
+    is_somebody = f"{_as_key(person)} NOT IN ('', '[deleted]', '[removed]')"
+    columns = {name: _quoted(name) for name in [*read, *order]}
+    columns[person] = f"if({is_somebody}, {_quoted(person)}, NULL) AS {_quoted(person)}"
+    key = _key_or_alone(is_somebody, _person_key(_as_key(person)), roles)
 
     def estimate(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for table in _whole_groups(batches):
-            results = pyarrow.array(_run("history", model, table, read, options), pyarrow.string())
-            yield pyarrow.RecordBatch.from_arrays([results], [RESULT])
+            yield pyarrow.RecordBatch.from_arrays([_run("history", model, table, read, options)], [RESULT])
 
-    estimates = _grouped(named, _key_or_alone(key, roles), order).mapInArrow(
-        estimate, types.StructType([_results_field()])
+    estimates = _grouped(frame, columns.values(), key, order).mapInArrow(
+        estimate, types.StructType([RESULT_FIELD])
     )
-    return estimates.select(_parsed(ESTIMATE_TYPE).alias(RESULT)).select(f"{RESULT}.*")
+    return estimates.selectExpr(
+        f"inline(array(from_json({RESULT}, '{ESTIMATE_TYPE}', map('mode', 'FAILFAST'))))"
+    )

@@ -102,9 +102,9 @@ def test_spark_example_gives_the_rows_of_the_command(spark, command_rows):
 def test_spark_tells_people_apart_as_the_library_does(spark, package):
     names = ["Ana", " Ana ", "ana", "ANA (Guest)", "007", "7", "7.0", "aB3x", "Ab3X"]
     frame = spark.createDataFrame(
-        [{"who": name, "text": f"I woke {i} times."} for i, name in enumerate(names)]
+        [{"who said": name, "text": f"I woke {i} times."} for i, name in enumerate(names)]
     )
-    people = collected(package.spark.history(frame, person_column="who"))
+    people = collected(package.spark.history(frame, person_column="who said"))
     assert sorted(row["window"]["writings"] for row in people) == [1, 1, 1, 2, 4]
 
 
