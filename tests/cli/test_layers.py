@@ -12,7 +12,7 @@ BREACHES = [
     ("src/datasets/bws/new.c", '#include "datasets/../output/page.h"', "does not let datasets/ use this"),
     ("src/jobs/utterance/new.c", '#include "jobs/history/scale.h"', "does not let jobs/utterance/ use this"),
     ("src/jobs/history/new.c", '#include "train/metrics.h"', "includes nothing that fits"),
-    ("src/predict/new.c", '#include "recipes/text/recipe.h"', "includes nothing that fits"),
+    ("src/predict/new.c", '#include "recipes/recipes.h"', "includes nothing that fits"),
     ("src/output/new.c", "#include <cli/cli.h>", "does not let output/ use this"),
     ("server/new.c", '#include "cli/cli.h"', "does not let server/ use this"),
     ("api/new.c", '#include "server/http.h"', "does not let api/ use this"),
