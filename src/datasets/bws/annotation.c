@@ -31,18 +31,20 @@ static int64_t set_of(lt_sql *sql, int64_t question)
 static lt_json *commit_with_view(lt_sql *sql, int64_t person, int64_t set, lt_json *shown, GError **error)
 {
     g_autoptr(lt_json) question = shown;
-    lt_json *view = lt_sql_row(
-        sql,
-        "SELECT \"set\", name, total, judged, skipped, answers.question AS previous, first_open AS question"
-        " FROM (SELECT " PROGRESS_COLUMNS ", max(answers.id) AS last_answer,"
-        "  min(questions.id) FILTER (WHERE question ISNULL) AS first_open"
-        "  FROM" SET_ANSWERS
-        " WHERE set_id = ?2 GROUP BY set_id) LEFT JOIN answers ON answers.id = last_answer",
-        "ii", person, set);
+    lt_json *view =
+        lt_sql_row(sql,
+                   "SELECT \"set\", name, total, judged, skipped, answers.question AS previous"
+                   " FROM (SELECT " PROGRESS_COLUMNS ", max(answers.id) AS last_answer"
+                   "  FROM" SET_ANSWERS
+                   " WHERE set_id = ?2 GROUP BY set_id) LEFT JOIN answers ON answers.id = last_answer",
+                   "ii", person, set);
+    int64_t open = lt_sql_number(sql,
+                                 "SELECT questions.id FROM" OWN_ANSWERS
+                                 " WHERE set_id = ?2 AND question ISNULL ORDER BY questions.id LIMIT 1",
+                                 "ii", person, set);
     if (view)
         lt_json_set(view, "question",
-                    question ? g_steal_pointer(&question)
-                             : read_question(sql, person, lt_json_get_int(view, "question", -1)));
+                    question ? g_steal_pointer(&question) : read_question(sql, person, open));
     else
         lt_sql_refuse(sql, LT_ERROR_USAGE, "`set` must be the id of a set");
     return lt_sql_commit_with(sql, view, error);
