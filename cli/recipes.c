@@ -33,7 +33,8 @@ const lt_recipe *const cli_recipes[] = {
     &lt_interview_recipes[5],
     &lt_interview_recipes[6],
     &lt_interview_recipes[7],
-    HEADING("After training a new default model"),
+    HEADING("After training a symptom model"),
+    &lt_student_recipe,
     &lt_history_constants_recipe,
     NULL,
 };

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "nn/exits.h"
+#include "nn/student.h"
 
 static const double FRESH_DEVIATION = 0.02;
 
@@ -195,6 +196,25 @@ bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_
     lt_json_set(config, "heads", lt_heads_to_json(&network->heads));
     g_autoptr(lt_tensors) weights = lt_tensors_new();
     lt_parameters_store(network->parameters, dtype, weights);
+    return lt_folder_save_public(path, LT_ENCODER_KIND, config, weights, files, error);
+}
+
+bool lt_model_save_student(const lt_model *model, const char *path, lt_json *record, GError **error)
+{
+    bool whole = !lt_json_get_bool(model->folder->config, "needs_base", true);
+    g_autoptr(GHashTable) files = whole ? base_files(model, model->base_config, error) : NULL;
+    if (whole && !files)
+        return false;
+    g_autoptr(lt_json) config = NULL;
+    json_object_deep_copy(model->folder->config, &config, NULL);
+    lt_json_set(lt_student_write(model->network->student, config), "record", json_object_get(record));
+    g_autoptr(lt_tensors) weights = lt_tensors_new();
+    for (size_t i = 0; i < lt_tensors_count(model->folder->weights); i++) {
+        const lt_tensor *own = lt_tensors_at(model->folder->weights, i);
+        if (!g_str_has_prefix(own->name, LT_STUDENT_PREFIX))
+            lt_tensors_add(weights, own->name, own->dtype, 0, own->count, own->data);
+    }
+    lt_parameters_store(model->network->parameters, LT_F16, weights);
     return lt_folder_save_public(path, LT_ENCODER_KIND, config, weights, files, error);
 }
 

@@ -23,20 +23,26 @@ struct lt_encoder_tape {
     layer_tape layers[]; /* inference uses the first for all */
 };
 
-static void init_layer(lt_layer *layer, lt_parameters *parameters, const lt_encoder_shape *shape,
-                       size_t index)
+/* That of all heads together. Only a pruned encoder's is below `hidden`. */
+static size_t attention_width(const lt_encoder_shape *shape)
 {
-    size_t hidden = shape->hidden;
-    lt_linear_init(&layer->qkv, parameters, hidden, 3 * hidden, "layer.%zu.qkv", index);
-    lt_linear_init(&layer->out, parameters, hidden, hidden, "layer.%zu.out", index);
-    lt_linear_init(&layer->up, parameters, hidden, shape->inner, "layer.%zu.up", index);
-    lt_linear_init(&layer->down, parameters, shape->inner, hidden, "layer.%zu.down", index);
+    return shape->n_heads * shape->head_size;
+}
+
+static void init_layer(lt_layer *layer, lt_parameters *parameters, const lt_encoder_shape *shape,
+                       const char *name)
+{
+    size_t hidden = shape->hidden, width = attention_width(shape);
+    lt_linear_init(&layer->qkv, parameters, hidden, 3 * width, "%s.qkv", name);
+    lt_linear_init(&layer->out, parameters, width, hidden, "%s.out", name);
+    lt_linear_init(&layer->up, parameters, hidden, shape->inner, "%s.up", name);
+    lt_linear_init(&layer->down, parameters, shape->inner, hidden, "%s.down", name);
     if (shape->max_distance) {
-        lt_linear_init(&layer->distance_key, parameters, hidden, hidden, "layer.%zu.distance_key", index);
-        lt_linear_init(&layer->distance_query, parameters, hidden, hidden, "layer.%zu.distance_query", index);
+        lt_linear_init(&layer->distance_key, parameters, hidden, hidden, "%s.distance_key", name);
+        lt_linear_init(&layer->distance_query, parameters, hidden, hidden, "%s.distance_query", name);
     }
-    g_autofree char *first = g_strdup_printf("layer.%zu.attention_norm", index);
-    g_autofree char *second = g_strdup_printf("layer.%zu.output_norm", index);
+    g_autofree char *first = g_strconcat(name, ".attention_norm", NULL);
+    g_autofree char *second = g_strconcat(name, ".output_norm", NULL);
     lt_norm_init(&layer->attention_norm, parameters, hidden, shape->epsilon, first);
     lt_norm_init(&layer->output_norm, parameters, hidden, shape->epsilon, second);
 }
@@ -46,9 +52,10 @@ static lt_parameter *add_table(lt_parameters *parameters, size_t rows, size_t co
     return rows ? lt_parameters_add(parameters, rows, columns, "%s.weight", name) : NULL;
 }
 
-void lt_encoder_init(lt_encoder *encoder, lt_parameters *parameters, const lt_encoder_shape *shape)
+static void init_embeddings(lt_encoder *encoder, lt_parameters *parameters)
 {
-    *encoder = (lt_encoder){.shape = *shape, .layers = g_new0(lt_layer, shape->n_layers)};
+    const lt_encoder_shape *shape = &encoder->shape;
+    encoder->embedder = encoder;
     encoder->words = add_table(parameters, shape->n_words, shape->embedding_size, "words");
     encoder->positions = add_table(parameters, shape->n_positions, shape->embedding_size, "positions");
     encoder->types = add_table(parameters, shape->n_types, shape->embedding_size, "types");
@@ -57,8 +64,19 @@ void lt_encoder_init(lt_encoder *encoder, lt_parameters *parameters, const lt_en
                  "embedding_norm");
     if (shape->embedding_size != shape->hidden)
         lt_linear_init(&encoder->projection, parameters, shape->embedding_size, shape->hidden, "projection");
-    for (size_t i = 0; i < shape->n_layers; i++)
-        init_layer(&encoder->layers[i], parameters, shape, i);
+}
+
+void lt_encoder_init(lt_encoder *encoder, lt_parameters *parameters, const lt_encoder_shape *shape,
+                     const lt_encoder *embedder, const char *prefix)
+{
+    *encoder =
+        (lt_encoder){.shape = *shape, .embedder = embedder, .layers = g_new0(lt_layer, shape->n_layers)};
+    if (!embedder)
+        init_embeddings(encoder, parameters);
+    for (size_t i = 0; i < shape->n_layers; i++) {
+        g_autofree char *name = g_strdup_printf("%slayer.%zu", prefix, i);
+        init_layer(&encoder->layers[i], parameters, shape, name);
+    }
 }
 
 void lt_encoder_clear(lt_encoder *encoder)
@@ -132,6 +150,7 @@ static void look_up(const lt_encoder *encoder, float *restrict out, size_t word,
 float *lt_encoder_embed(const lt_encoder *encoder, lt_compute *compute, const lt_batch *batch,
                         lt_encoder_tape *tape)
 {
+    encoder = encoder->embedder;
     tape->batch = batch;
     size_t n_tokens = batch->ids->len, size = encoder->shape.embedding_size;
     float *sums = lt_buffer_floats(&tape->embedding_norm.input, n_tokens * size);
@@ -219,8 +238,8 @@ static void attend(const lt_encoder *encoder, const lt_layer *layer, lt_compute 
 {
     const lt_batch *batch = t->attention.batch;
     size_t hidden = encoder->shape.hidden, size = t->n_rows * hidden;
-    float *qkv = lt_buffer_floats(&t->qkv, batch->ids->len * 3 * hidden),
-          *mixed = lt_buffer_floats(&t->mixed, size);
+    float *qkv = lt_buffer_floats(&t->qkv, batch->ids->len * layer->qkv.n_out),
+          *mixed = lt_buffer_floats(&t->mixed, t->n_rows * layer->out.n_in);
     lt_linear_forward(&layer->qkv, compute, qkv, t->input, batch->ids->len, &t->narrow_qkv);
     t->attention.qkv = qkv;
     if (encoder->distances)
@@ -317,7 +336,7 @@ float *lt_encoder_forward(const lt_encoder *encoder, lt_compute *compute, const 
         bool first_only = extent == LT_FIRST_STATES && i + 1 == shape->n_layers;
         t->input = states;
         t->n_rows = first_only ? batch->sequences->len : batch->ids->len;
-        t->attention = (lt_attention){batch,      shape->n_heads,           shape->hidden / shape->n_heads,
+        t->attention = (lt_attention){batch,      shape->n_heads,           shape->head_size,
                                       first_only, shape->attention_dropout, sites + SITE_ATTENTION};
         t->attention_tape.keep = extent == LT_STATES_AND_ATTENTION;
         attend(encoder, &encoder->layers[i], compute, sites, t);
@@ -338,7 +357,7 @@ void lt_encoder_backward(const lt_encoder *encoder, lt_compute *compute, float *
         attend_backward(encoder, &encoder->layers[i], compute, LAYER_SITES * (i + 1), gradient, tape,
                         &tape->layers[i]);
     }
-    if (layers.start == 0 && encoder->words->gradient)
+    if (layers.start == 0 && encoder->words && encoder->words->gradient)
         embed_backward(encoder, compute, gradient, tape);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     size_t first_position;                /* RoBERTa starts at 2 */
     size_t max_distance;                  /* of DeBERTa's relative positions; else 0 */
     size_t max_length;
-    size_t embedding_size, hidden, inner, n_heads, n_layers;
+    size_t embedding_size, hidden, inner, n_heads, head_size, n_layers;
     float epsilon, dropout, attention_dropout;
 } lt_encoder_shape;
 
@@ -20,17 +20,21 @@ typedef struct {
     lt_norm attention_norm, output_norm;
 } lt_layer;
 
-typedef struct {
+typedef struct lt_encoder lt_encoder;
+struct lt_encoder {
     lt_encoder_shape shape;
+    const lt_encoder *embedder;                          /* whose embeddings it reads: its own or another's */
     lt_parameter *words, *positions, *types, *distances; /* NULL where the shape has none */
     const uint16_t *words_bf16;                          /* in place of `words` in int8; borrowed */
     lt_norm embedding_norm;
     lt_linear projection; /* where embeddings are narrower than the layers */
     lt_layer *layers;
-} lt_encoder;
+};
 
-/* Adds the encoder's parameters, without values. */
-void lt_encoder_init(lt_encoder *encoder, lt_parameters *parameters, const lt_encoder_shape *shape);
+/* Adds the encoder's parameters, without values. With an `embedder` it has only layers, and their names start
+ * with `prefix`. */
+void lt_encoder_init(lt_encoder *encoder, lt_parameters *parameters, const lt_encoder_shape *shape,
+                     const lt_encoder *embedder, const char *prefix);
 void lt_encoder_clear(lt_encoder *encoder);
 
 typedef struct lt_encoder_tape lt_encoder_tape;

@@ -131,6 +131,8 @@ static bool read_shape(const lt_family *family, const lt_json *config, lt_encode
         .dropout = (float)lt_json_get_number(config, renamed(family, ":dropout"), 0.1),
         .attention_dropout = (float)lt_json_get_number(config, renamed(family, ":attention_dropout"), 0.1),
     };
+    shape->head_size =
+        shape->n_heads && shape->hidden % shape->n_heads == 0 ? shape->hidden / shape->n_heads : 0;
     shape->embedding_size = lt_json_get_int(config, "embedding_size", (int64_t)shape->hidden);
     shape->max_length = shape->n_positions - MIN(shape->first_position, shape->n_positions);
     if (family->interleaved_heads && !read_distances(config, shape, error))
@@ -148,9 +150,7 @@ static bool read_shape(const lt_family *family, const lt_json *config, lt_encode
         {"hidden size", shape->hidden, 1, 1 << 13},
         {"feed-forward size", shape->inner, 1, LT_MAX_I8_INPUTS},
         {"number of layers", shape->n_layers, 1, 256},
-        {"head size",
-         shape->n_heads && shape->hidden % shape->n_heads == 0 ? shape->hidden / shape->n_heads : 0, 1,
-         LT_MAX_HEAD_SIZE},
+        {"head size", shape->head_size, 1, LT_MAX_HEAD_SIZE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
         if (limits[i].value < limits[i].least || limits[i].value > limits[i].most)

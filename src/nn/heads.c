@@ -131,11 +131,25 @@ void lt_head_predict(const lt_head *head, float *out, const float *outputs)
         out[i] = (float)predict_one(head, outputs[head->offset + i], log_total);
 }
 
+float lt_head_certainty(const lt_head *head, const float *outputs)
+{
+    return (float)predict_one(head, outputs[head->offset + lt_head_best(head, outputs)],
+                              log_sum_exp(head, outputs));
+}
+
 float lt_head_doubt(const lt_head *head, const float *outputs)
 {
     if (picks_one(head))
         return (float)(1 - predict_one(head, outputs[head->offset], log_sum_exp(head, outputs)));
     return (float)predict_one(head, outputs[head->offset + lt_head_best(head, outputs)], 0);
+}
+
+bool lt_heads_find_anything(const lt_heads *heads, const float *outputs)
+{
+    for (const lt_head *head = heads->items; head < heads->items + heads->count; head++)
+        if (head->kind == LT_ONE_LABEL && lt_head_doubt(head, outputs) > LT_SLIGHT_DOUBT)
+            return true;
+    return false;
 }
 
 bool lt_heads_within(const lt_heads *heads, const float *outputs, const float *limits)

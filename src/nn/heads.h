@@ -41,9 +41,14 @@ void lt_head_predict(const lt_head *head, float *out, const float *outputs);
 /* The index of its largest output. */
 size_t lt_head_best(const lt_head *head, const float *outputs);
 
+/* The probability of the likeliest label, of a head that picks one. */
+float lt_head_certainty(const lt_head *head, const float *outputs);
 /* How far a head is from finding nothing: the probability of any label but the first, or the largest value.
  */
 float lt_head_doubt(const lt_head *head, const float *outputs);
+/* Whether a head that picks one label has a doubt above LT_SLIGHT_DOUBT. */
+#define LT_SLIGHT_DOUBT 0.1F
+bool lt_heads_find_anything(const lt_heads *heads, const float *outputs);
 /* Whether each head's doubt is at most its limit; NAN sets none. */
 bool lt_heads_within(const lt_heads *heads, const float *outputs, const float *limits);
 

@@ -118,9 +118,8 @@ void lt_linear_forward(const lt_linear *layer, lt_compute *compute, float *out, 
                            &compute->packing, compute->pool);
         return;
     }
-    for (size_t row = 0; layer->input_peaks && row < n_rows; row++)
-        for (size_t in = 0; in < layer->n_in; in++)
-            layer->input_peaks[in] = MAX(layer->input_peaks[in], fabsf(x[row * layer->n_in + in]));
+    if (layer->watch)
+        layer->watch(layer, x, n_rows);
     multiply(compute, out, false, x, n_rows, layer->weight, layer->bias->values);
     if (layer->down) {
         float *inner = lt_buffer_floats(narrow, n_rows * layer->down->rows);

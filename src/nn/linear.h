@@ -5,14 +5,17 @@
 #include "nn/compute.h"
 #include "nn/parameters.h"
 
-typedef struct {
+typedef struct lt_linear lt_linear;
+struct lt_linear {
     char name[32];
     size_t n_in, n_out;
     lt_parameter *weight, *bias; /* [n_out, n_in] and [n_out] */
     lt_parameter *down, *up;     /* the adapter adds up[n_out, rank] down[rank, n_in] to the weight */
     const void *packed;          /* the int8 form, borrowed */
-    float *input_peaks; /* while set, each pass raises these to the sizes of the inputs that it sees */
-} lt_linear;
+    /* While set, each pass in floats shows it the inputs [n_rows, n_in]. */
+    void (*watch)(const lt_linear *layer, const float *x, size_t n_rows);
+    void *watched; /* for `watch` to gather into */
+};
 
 /* Adds the parameters NAME.weight and NAME.bias, without values. */
 void lt_linear_init(lt_linear *layer, lt_parameters *parameters, size_t n_in, size_t n_out,

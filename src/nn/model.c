@@ -3,6 +3,7 @@
 
 #include "nn/exits.h"
 #include "nn/packing.h"
+#include "nn/student.h"
 #include "text/clean.h"
 
 bool lt_precision_parse(const char *name, lt_precision *precision, GError **error)
@@ -155,6 +156,10 @@ lt_model *lt_model_open(const char *name, lt_precision precision, const lt_obser
             ? !lt_model_read_folder(model, observer, error)
             : !lt_model_read_base(model, &(lt_hub_model){model->name}, NULL, observer, error))
         return NULL;
+    if (model->folder && !lt_student_read(model->network, model->folder->config, error)) {
+        g_prefix_error(error, "%s/lowtide.json: ", model->name);
+        return NULL;
+    }
     if (precision == LT_INT8 && lt_packing_map(model))
         return g_steal_pointer(&model);
     if (!read_weights(model, precision, error))

@@ -63,6 +63,10 @@ lt_model *lt_model_start(const char *base, const lt_heads *heads, lt_adaptation 
  * with every weight trained needs its base no more. */
 bool lt_model_save(const lt_model *model, const char *path, lt_json *config, lt_dtype dtype, GError **error);
 
+/* Writes a folder's model as it was, with the student that it has been given. `record` tells of its training.
+ */
+bool lt_model_save_student(const lt_model *model, const char *path, lt_json *record, GError **error);
+
 /* Writes an fp32 model with one head as a checkpoint that `transformers` loads. The folder must be new or
  * empty. */
 bool lt_model_export(const lt_model *model, const char *path, GError **error);

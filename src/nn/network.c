@@ -9,18 +9,30 @@ static void list_linear(lt_network *network, lt_linear *layer)
         g_ptr_array_add(network->linears, layer);
 }
 
-lt_network *lt_network_new(const lt_encoder_shape *shape, const lt_heads *heads, const lt_readout *readout)
+/* Of the names of its parameters. */
+static const char *prefix_of(const lt_network *network)
+{
+    return network->encoder.embedder == &network->encoder ? "" : LT_STUDENT_PREFIX;
+}
+
+static lt_network *make_network(const lt_encoder_shape *shape, const lt_heads *heads,
+                                const lt_readout *readout, const lt_network *teacher)
 {
     lt_network *network = g_new(lt_network, 1);
-    *network = (lt_network){lt_parameters_new(), .readout = *readout, .linears = g_ptr_array_new()};
+    *network =
+        (lt_network){.parameters = teacher ? g_ptr_array_ref(teacher->parameters) : lt_parameters_new(),
+                     .readout = *readout,
+                     .linears = teacher ? g_ptr_array_ref(teacher->linears) : g_ptr_array_new()};
     lt_heads_copy(&network->heads, heads);
-    lt_encoder_init(&network->encoder, network->parameters, shape);
+    const char *prefix = teacher ? LT_STUDENT_PREFIX : "";
+    lt_encoder_init(&network->encoder, network->parameters, shape, teacher ? &teacher->encoder : NULL,
+                    prefix);
     network->classifier.depth = shape->n_layers;
     if (heads->n_outputs) {
         lt_linear_init(&network->classifier.pooler, network->parameters, shape->hidden, shape->hidden,
-                       "pooler");
+                       "%spooler", prefix);
         lt_linear_init(&network->classifier.output, network->parameters, shape->hidden, heads->n_outputs,
-                       "classifier");
+                       "%sclassifier", prefix);
     }
     if (heads->n_token_outputs)
         lt_linear_init(&network->tagger, network->parameters, shape->hidden, heads->n_token_outputs,
@@ -36,15 +48,27 @@ lt_network *lt_network_new(const lt_encoder_shape *shape, const lt_heads *heads,
     return network;
 }
 
+lt_network *lt_network_new(const lt_encoder_shape *shape, const lt_heads *heads, const lt_readout *readout)
+{
+    return make_network(shape, heads, readout, NULL);
+}
+
+lt_network *lt_network_add_student(lt_network *network, const lt_encoder_shape *shape)
+{
+    g_assert(!network->student);
+    return network->student = make_network(shape, &network->heads, &network->readout, network);
+}
+
 lt_classifier *lt_network_add_exit(lt_network *network, size_t depth)
 {
     g_assert(network->n_exits < G_N_ELEMENTS(network->exits) && depth < network->classifier.depth);
     lt_classifier *exit = &network->exits[network->n_exits++];
     size_t hidden = network->encoder.shape.hidden;
     exit->depth = depth;
-    lt_linear_init(&exit->pooler, network->parameters, hidden, hidden, "exit.%zu.pooler", depth);
+    lt_linear_init(&exit->pooler, network->parameters, hidden, hidden, "%sexit.%zu.pooler",
+                   prefix_of(network), depth);
     lt_linear_init(&exit->output, network->parameters, hidden, network->heads.n_outputs,
-                   "exit.%zu.classifier", depth);
+                   "%sexit.%zu.classifier", prefix_of(network), depth);
     list_linear(network, &exit->pooler);
     return exit;
 }
@@ -53,6 +77,9 @@ void lt_network_free(lt_network *network)
 {
     for (size_t i = 0; i < network->n_exits; i++)
         g_free(network->exits[i].limits);
+    g_free(network->classifier.limits);
+    g_free(network->classifier.certainties);
+    g_clear_pointer(&network->student, lt_network_free);
     lt_encoder_clear(&network->encoder);
     lt_heads_clear(&network->heads);
     g_ptr_array_unref(network->parameters);
@@ -132,6 +159,7 @@ static const float *classify(const lt_network *network, size_t index, lt_pass *p
 {
     const lt_classifier *classifier = lt_network_classifier(network, index);
     lt_classifier_tape *tape = &pass->classifiers[index];
+    tape->states = pass->states;
     size_t n = pass->remaining.sequences->len, hidden = network->encoder.shape.hidden;
     float *dense = lt_buffer_floats(&tape->dense, n * hidden),
           *activated = lt_buffer_floats(&tape->activated, n * hidden);
@@ -293,6 +321,8 @@ void lt_network_backward(const lt_network *network, lt_pass *pass, const lt_netw
         pool_backward(pass, network->readout.embedding_pooling, hidden, of_states, gradients->embeddings);
     size_t n_outputs = pass->batch.sequences->len * network->heads.n_outputs;
     for (size_t i = network->n_exits + 1; i-- > 0;) {
+        if (gradients->states)
+            lt_kernels_get()->add_scaled(of_states, gradients->states + i * size, 1, size);
         if (gradients->outputs)
             classify_backward(network, i, pass, of_states, gradients->outputs + i * n_outputs);
         lt_encoder_backward(&network->encoder, &pass->compute, of_states, layers_before(network, i),

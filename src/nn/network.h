@@ -20,11 +20,14 @@ typedef struct {
     /* A text without a context leaves by an early exit if its outputs are within these limits: see
      * lt_heads_within. NULL: none leaves. */
     float *limits;
+    float *certainties; /* of a student's last classifier: see lt_student_is_sure */
 } lt_classifier;
 
 enum { LT_MAX_CLASSIFIERS = 8 };
+#define LT_STUDENT_PREFIX "student."
 
-typedef struct {
+typedef struct lt_network lt_network;
+struct lt_network {
     lt_parameters *parameters;
     lt_encoder encoder;
     lt_heads heads;
@@ -33,12 +36,18 @@ typedef struct {
     size_t n_exits;
     lt_linear tagger;   /* zeroed where no head needs it */
     GPtrArray *linears; /* the lt_linear that can be packed into int8 */
-} lt_network;
+    /* A smaller network that reads a text first: see nn/student.h. Its weights come last in the lists above.
+     */
+    lt_network *student;
+};
 
 /* The parameters have no values yet. The heads are copied. */
 lt_network *lt_network_new(const lt_encoder_shape *shape, const lt_heads *heads, const lt_readout *readout);
 void lt_network_free(lt_network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lt_network, lt_network_free)
+
+/* Adds a student with other layers, which shares the embeddings. Add the network's own exits first. */
+lt_network *lt_network_add_student(lt_network *network, const lt_encoder_shape *shape);
 
 /* Adds an early exit, which lies deeper than the others and before the last layer. */
 lt_classifier *lt_network_add_exit(lt_network *network, size_t depth);
@@ -54,11 +63,17 @@ typedef enum {
     LT_WANT_EMBEDDING = 1 << 0,
     LT_WANT_STATES = 1 << 1,
     LT_WANT_ATTENTION = 1 << 2,
-    /* Beside LT_WANT_EMBEDDING alone: a sequence may still leave early, and its embedding is then all 0. */
+    /* Beside LT_WANT_EMBEDDING alone: a sequence in which nothing is found (see lt_heads_find_anything) may
+     * still leave early, and its embedding is then all 0. */
     LT_ALLOW_EXITS = 1 << 3,
+    /* For a runner: the whole network gives the outputs. Where none are needed, this spares the student's
+       work. */
+    LT_WITHOUT_STUDENT = 1 << 4,
+    LT_WANT_ONLY_EMBEDDING = LT_WANT_EMBEDDING | LT_WITHOUT_STUDENT,
 } lt_wants;
 
 typedef struct {
+    const float *states; /* that it read; they last in training, and with LT_WANT_ATTENTION */
     lt_buffer pooled, dense, activated, outputs;
 } lt_classifier_tape;
 
@@ -91,6 +106,7 @@ void lt_network_forward(const lt_network *network, lt_pass *pass, lt_wants wants
 typedef struct {
     const float *outputs; /* [n_exits + 1, n_sequences, n_outputs] */
     const float *token_outputs, *embeddings;
+    const float *states; /* [n_exits + 1, n_tokens, hidden]: of the states that each classifier reads */
 } lt_network_gradients;
 
 void lt_network_backward(const lt_network *network, lt_pass *pass, const lt_network_gradients *gradients);

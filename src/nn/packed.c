@@ -180,20 +180,31 @@ static bool fill_cache(const lt_packed *form, GError **error)
     return true;
 }
 
+static void raise_peaks(const lt_linear *layer, const float *x, size_t n_rows)
+{
+    float *peaks = layer->watched;
+    for (size_t row = 0; row < n_rows; row++)
+        for (size_t in = 0; in < layer->n_in; in++)
+            peaks[in] = MAX(peaks[in], fabsf(x[row * layer->n_in + in]));
+}
+
 void lt_packed_pack(const lt_packed *form, void (*calibrate)(void *model), void *model,
                     const lt_observer *observer)
 {
     lt_linear **first = (lt_linear **)form->linears->pdata, **end = first + form->linears->len;
-    for (lt_linear **layer = first; layer < end; layer++)
-        (*layer)->input_peaks = g_new0(float, (*layer)->n_in);
+    for (lt_linear **layer = first; layer < end; layer++) {
+        (*layer)->watch = raise_peaks;
+        (*layer)->watched = g_new0(float, (*layer)->n_in);
+    }
     calibrate(model);
     for (lt_linear **next = first; next < end; next++) {
         lt_linear *layer = *next;
         void *packed = add_buffer(form, lt_linear_i8_size(layer->n_in, layer->n_out));
-        lt_linear_i8_pack(packed, layer->weight->values, layer->bias->values, layer->input_peaks, layer->n_in,
+        lt_linear_i8_pack(packed, layer->weight->values, layer->bias->values, layer->watched, layer->n_in,
                           layer->n_out);
         layer->packed = packed;
-        g_clear_pointer(&layer->input_peaks, g_free);
+        layer->watch = NULL;
+        g_clear_pointer(&layer->watched, g_free);
         lt_parameter_drop_values(layer->weight);
         lt_parameter_drop_values(layer->bias);
     }

@@ -48,18 +48,24 @@ bool lt_packing_read_words(lt_model *model, const lt_tensors *tensors, const cha
     return lt_packed_read_words(&form, tensors, name, error);
 }
 
-static void calibrate(void *data)
+static void calibrate_network(const lt_model *model, const lt_network *network)
 {
-    const lt_model *model = data;
-    g_autoptr(lt_pass) pass = lt_pass_new(model->network);
-    size_t max_length = model->network->encoder.shape.max_length;
+    g_autoptr(lt_pass) pass = lt_pass_new(network);
+    size_t max_length = network->encoder.shape.max_length;
     for (size_t i = 0; i < G_N_ELEMENTS(calibration); i++) {
         g_autoptr(GArray) tokens = lt_model_tokenize(model, calibration[i], strlen(calibration[i]));
         lt_batch_reset(&pass->batch);
         lt_batch_add(&pass->batch, model->tokenizer, (lt_token *)tokens->data,
                      MIN(tokens->len, max_length - 2), NULL, max_length);
-        lt_network_forward(model->network, pass, LT_WANT_STATES);
+        lt_network_forward(network, pass, LT_WANT_STATES);
     }
+}
+
+static void calibrate(void *data)
+{
+    const lt_model *model = data;
+    for (const lt_network *network = model->network; network; network = network->student)
+        calibrate_network(model, network);
 }
 
 void lt_packing_pack(lt_model *model, const lt_observer *observer)

@@ -1,13 +1,22 @@
 /* Texts are tokenised, then grouped into packs whose activations stay in a core's cache. With enough packs
- * each thread takes its own; with few, the threads share each layer's columns. */
+ * each thread takes its own; with few, the threads share each layer's columns. Where the network has a
+ * student, that reads all texts first, and those that are left are packed anew. */
 #include "nn/runner.h"
+
+#include "nn/student.h"
 
 enum { PACK_ACTIVATIONS = 160 << 10, TEXTS_PER_TASK = 16, PACKS_PER_PAUSE = 16 };
 enum { PACK_GROWTH_FOR_EXITS = 3 }; /* so that enough tokens remain for the upper layers */
 
+typedef struct {
+    size_t text;
+    bool has_outputs; /* from the student, so that it waits only for what else is wanted */
+} waiting_text;
+
 /* Tokens [start, end) of a text. */
 typedef struct {
-    size_t text, start, end;
+    waiting_text of;
+    size_t start, end;
 } window;
 
 struct lt_runner {
@@ -16,11 +25,13 @@ struct lt_runner {
     GPtrArray *passes; /* one for each worker */
     GArray *results;
     GPtrArray *contexts; /* the tokens of each text's context */
-    GArray *packs;       /* lt_span of texts */
     const lt_text *texts;
-    lt_wants wants;
-    size_t first_pack; /* of the loop that is running */
-    bool on_caller;    /* that loop runs on the caller's thread alone */
+    GArray *waiting;           /* of waiting_text */
+    GArray *packs;             /* lt_span of `waiting` */
+    const lt_network *network; /* that is reading them */
+    lt_wants wants;            /* of it */
+    size_t first_pack;         /* of the loop that is running */
+    bool on_caller;            /* that loop runs on the caller's thread alone */
 };
 
 static void clear_result(void *data)
@@ -43,12 +54,13 @@ static void free_context(void *tokens)
 lt_runner *lt_runner_new(const lt_model *model, lt_pool *pool)
 {
     lt_runner *runner = g_new(lt_runner, 1);
-    *runner = (lt_runner){model,
-                          pool,
-                          g_ptr_array_new_with_free_func((GDestroyNotify)lt_pass_free),
-                          g_array_new(FALSE, TRUE, sizeof(lt_result)),
-                          g_ptr_array_new_with_free_func(free_context),
-                          g_array_new(FALSE, FALSE, sizeof(lt_span))};
+    *runner = (lt_runner){.model = model,
+                          .pool = pool,
+                          .passes = g_ptr_array_new_with_free_func((GDestroyNotify)lt_pass_free),
+                          .results = g_array_new(FALSE, TRUE, sizeof(lt_result)),
+                          .contexts = g_ptr_array_new_with_free_func(free_context),
+                          .waiting = g_array_new(FALSE, FALSE, sizeof(waiting_text)),
+                          .packs = g_array_new(FALSE, FALSE, sizeof(lt_span))};
     g_array_set_clear_func(runner->results, clear_result);
     for (size_t i = 0; i < lt_pool_size(pool); i++)
         g_ptr_array_add(runner->passes, lt_pass_new(model->network));
@@ -60,6 +72,7 @@ void lt_runner_free(lt_runner *runner)
     g_ptr_array_unref(runner->passes);
     g_array_unref(runner->results);
     g_ptr_array_unref(runner->contexts);
+    g_array_unref(runner->waiting);
     g_array_unref(runner->packs);
     g_free(runner);
 }
@@ -74,6 +87,11 @@ void lt_normalize(float *vector, size_t size)
 static lt_result *result_at(const lt_runner *runner, size_t index)
 {
     return &g_array_index(runner->results, lt_result, index);
+}
+
+static waiting_text waiting_at(const lt_runner *runner, size_t place)
+{
+    return g_array_index(runner->waiting, waiting_text, place);
 }
 
 static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
@@ -98,25 +116,25 @@ static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 
 static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t index, const window *w)
 {
-    const lt_network *network = runner->model->network;
+    const lt_network *network = runner->network;
     const lt_encoder_shape *shape = &network->encoder.shape;
     const lt_sequence *sequence = lt_batch_at(&pass->batch, index);
-    lt_result *result = result_at(runner, w->text);
+    lt_result *result = result_at(runner, w->of.text);
     size_t count = w->end - w->start, n_outputs = network->heads.n_outputs,
            per_token = network->heads.n_token_outputs;
     float share = count ? (float)count / (float)result->tokens->len : 1;
-    if (result->outputs)
+    if (result->outputs && !w->of.has_outputs)
         lt_kernels_get()->add_scaled(result->outputs, pass->outputs + index * n_outputs, share, n_outputs);
     if (result->token_outputs)
         memcpy(result->token_outputs + w->start * per_token,
                pass->token_outputs + (sequence->start + 1) * per_token, count * per_token * sizeof(float));
-    if (result->states)
+    if (result->states && runner->wants & LT_WANT_STATES)
         memcpy(result->states + w->start * shape->hidden,
                pass->states + (sequence->start + 1) * shape->hidden, count * shape->hidden * sizeof(float));
-    if (result->embedding)
+    if (runner->wants & LT_WANT_EMBEDDING)
         lt_kernels_get()->add_scaled(result->embedding, pass->embeddings + index * shape->hidden, share,
                                      shape->hidden);
-    if (result->embedding && w->end == result->tokens->len)
+    if (runner->wants & LT_WANT_EMBEDDING && w->end == result->tokens->len)
         lt_normalize(result->embedding, shape->hidden);
     if (runner->wants & LT_WANT_ATTENTION && w->start == 0) {
         result->attention_length = sequence->length;
@@ -128,7 +146,7 @@ static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t 
 
 static void run_windows(const lt_runner *runner, lt_pass *pass, GArray *windows)
 {
-    lt_network_forward(runner->model->network, pass, runner->wants);
+    lt_network_forward(runner->network, pass, runner->wants);
     for (size_t i = 0; i < windows->len; i++)
         collect_window(runner, pass, i, &g_array_index(windows, window, i));
     lt_batch_reset(&pass->batch);
@@ -145,10 +163,11 @@ static void run_pack(void *data, size_t pack, size_t worker)
 {
     const lt_runner *runner = data;
     lt_pass *pass = runner->passes->pdata[worker];
-    lt_span texts = g_array_index(runner->packs, lt_span, runner->first_pack + pack);
+    lt_span places = g_array_index(runner->packs, lt_span, runner->first_pack + pack);
     size_t max_length = runner->model->network->encoder.shape.max_length;
     g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(window));
-    for (size_t text = texts.start; text < texts.end; text++) {
+    for (size_t place = places.start; place < places.end; place++) {
+        size_t text = waiting_at(runner, place).text;
         const GArray *tokens = result_at(runner, text)->tokens;
         size_t n_windows = lt_model_count_windows(runner->model, tokens->len);
         for (size_t i = 0; i < n_windows; i++) {
@@ -156,7 +175,9 @@ static void run_pack(void *data, size_t pack, size_t worker)
                 run_windows(runner, pass, windows);
             if (i % PACKS_PER_PAUSE == 1 && runner->on_caller && is_abandoned(runner))
                 return;
-            window w = {text, i * tokens->len / n_windows, (i + 1) * tokens->len / n_windows};
+            window w = {.of = waiting_at(runner, place),
+                        .start = i * tokens->len / n_windows,
+                        .end = (i + 1) * tokens->len / n_windows};
             g_array_append_val(windows, w);
             lt_batch_add(&pass->batch, runner->model->tokenizer, &g_array_index(tokens, lt_token, w.start),
                          w.end - w.start, runner->contexts->pdata[text], max_length);
@@ -165,8 +186,9 @@ static void run_pack(void *data, size_t pack, size_t worker)
     run_windows(runner, pass, windows);
 }
 
-static size_t length_of(const lt_runner *runner, size_t text)
+static size_t length_of(const lt_runner *runner, size_t place)
 {
+    size_t text = waiting_at(runner, place).text;
     const GArray *context = runner->contexts->pdata[text];
     return result_at(runner, text)->tokens->len + 2 + (context ? context->len : 0);
 }
@@ -174,13 +196,13 @@ static size_t length_of(const lt_runner *runner, size_t text)
 /* Packs are alike in size, and as many for each thread, so that none waits at the end of a short run. */
 static void group_into_packs(lt_runner *runner)
 {
-    const lt_network *network = runner->model->network;
+    const lt_network *network = runner->network;
     size_t enough = MAX(96, PACK_ACTIVATIONS / network->encoder.shape.inner);
     if (network->n_exits)
         enough *= PACK_GROWTH_FOR_EXITS;
-    size_t n_texts = runner->results->len, n_threads = lt_pool_size(runner->pool), total = 0;
-    for (size_t text = 0; text < n_texts; text++)
-        total += length_of(runner, text);
+    size_t n_texts = runner->waiting->len, n_threads = lt_pool_size(runner->pool), total = 0;
+    for (size_t place = 0; place < n_texts; place++)
+        total += length_of(runner, place);
     size_t n_packs = lt_divide_up(total, enough);
     n_packs -= n_packs > n_threads ? n_packs % n_threads : 0;
     g_array_set_size(runner->packs, 0);
@@ -192,8 +214,11 @@ static void group_into_packs(lt_runner *runner)
     }
 }
 
-static void run_packs(lt_runner *runner)
+static void read_waiting(lt_runner *runner, const lt_network *network, lt_wants wants)
 {
+    runner->network = network;
+    runner->wants = wants;
+    group_into_packs(runner);
     size_t n_packs = runner->packs->len, n_threads = lt_pool_size(runner->pool);
     size_t step = lt_pool_pauses(runner->pool) ? n_threads * PACKS_PER_PAUSE : n_packs;
     bool shared = n_packs < n_threads;
@@ -202,6 +227,26 @@ static void run_packs(lt_runner *runner)
     for (size_t first = 0; first < n_packs && !is_abandoned(runner); first += step) {
         runner->first_pack = first;
         lt_pool_for(shared ? NULL : runner->pool, MIN(step, n_packs - first), run_pack, runner);
+    }
+}
+
+/* Only the whole network gives embeddings, states and attention. */
+static bool wants_more_than_outputs(const lt_network *student, const float *outputs, lt_wants wants)
+{
+    return wants & LT_ALLOW_EXITS ? lt_heads_find_anything(&student->heads, outputs) : wants != 0;
+}
+
+static void ask_student(lt_runner *runner, const lt_network *student, lt_wants wants)
+{
+    read_waiting(runner, student, 0);
+    g_array_set_size(runner->waiting, 0);
+    for (size_t text = 0; text < runner->results->len; text++) {
+        float *outputs = result_at(runner, text)->outputs;
+        bool is_sure = lt_student_is_sure(student, outputs);
+        if (!is_sure || wants_more_than_outputs(student, outputs, wants))
+            g_array_append_vals(runner->waiting, &(waiting_text){text, is_sure}, 1);
+        if (!is_sure)
+            memset(outputs, 0, student->heads.n_outputs * sizeof *outputs);
     }
 }
 
@@ -214,7 +259,12 @@ const lt_result *lt_runner_run(lt_runner *runner, const lt_text *texts, size_t c
     g_ptr_array_set_size(runner->contexts, 0);
     g_ptr_array_set_size(runner->contexts, (int)count);
     lt_pool_for(runner->pool, lt_divide_up(count, TEXTS_PER_TASK), prepare_texts, runner);
-    group_into_packs(runner);
-    run_packs(runner);
+    g_array_set_size(runner->waiting, 0);
+    for (size_t text = 0; text < count; text++)
+        g_array_append_vals(runner->waiting, &(waiting_text){text}, 1);
+    const lt_network *network = runner->model->network;
+    if (network->student && !(wants & LT_WITHOUT_STUDENT))
+        ask_student(runner, network->student, wants);
+    read_waiting(runner, network, wants & ~LT_WITHOUT_STUDENT);
     return (const lt_result *)runner->results->data;
 }

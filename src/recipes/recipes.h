@@ -5,6 +5,8 @@
 #include "recipes/symptoms/evaluation.h"
 #include "recipes/symptoms/recipe.h"
 
+extern const lt_recipe lt_student_recipe; /* in symptoms/ */
+
 extern const lt_recipe lt_aud_bws_recipe, lt_aud_binary_recipe, lt_aud_dsm5_recipe;
 
 extern const lt_recipe lt_history_recipe, lt_history_constants_recipe;

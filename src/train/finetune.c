@@ -119,8 +119,6 @@ lt_model *lt_finetune(const lt_train_request *request, const lt_finetune_job *jo
     lt_json_set(data, "train", lt_dataset_describe(job->train));
     if (job->validation)
         lt_json_set(data, "validation", lt_dataset_describe(job->validation));
-    if (job->embedding_weight > 0 && !add_base_embeddings(request, job->train, error))
-        return NULL;
     lt_adaptation adaptation = {
         .rank = (int)lt_setting_count(settings, "lora"),
         .frozen_layers = lt_setting_count(settings, "freeze"),
@@ -140,6 +138,8 @@ lt_model *lt_finetune(const lt_train_request *request, const lt_finetune_job *jo
         lt_fail(error, LT_ERROR_USAGE, "--base-share needs a --base that Lowtide has trained");
         return NULL;
     }
+    if (job->embedding_weight > 0 && !add_base_embeddings(request, job->train, error))
+        return NULL;
     g_autofree lt_standard *standards = standards_of(job->train);
     const lt_network *network = model->network;
     for (size_t i = 0; model->folder && i <= network->n_exits; i++)

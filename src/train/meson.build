@@ -6,6 +6,7 @@ sources += files(
   'classes.c',
   'dataset.c',
   'differences.c',
+  'distillation.c',
   'evaluation.c',
   'finetune.c',
   'groups.c',

@@ -1,3 +1,4 @@
+#include "nn/student.h"
 #include "tests/nn/families.h"
 #include "train/loop.h"
 #include "train/objective.h"
@@ -78,6 +79,22 @@ static void check_parameter(lt_objective *objective, lt_parameter *p, const floa
         g_error("%s: slope %g, gradient %g", p->name, (losses[1] - losses[0]) / (2 * distance), length);
 }
 
+static void check_model(const lt_model *model, const lt_dataset *dataset, double embedding_weight)
+{
+    lt_parameters *parameters = model->network->parameters;
+    g_autoptr(lt_objective) objective =
+        lt_objective_new(model, dataset, &(lt_objective_options){.embedding_weight = embedding_weight}, NULL);
+    lt_objective_step(objective, all_items, 3, 7);
+    g_autoptr(GPtrArray) gradients = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < parameters->len; i++) {
+        const lt_parameter *p = parameters->pdata[i];
+        g_ptr_array_add(gradients, g_memdup2(p->gradient, lt_parameter_size(p) * sizeof(float)));
+    }
+    for (size_t i = 0; i < parameters->len; i++)
+        if (gradients->pdata[i])
+            check_parameter(objective, parameters->pdata[i], gradients->pdata[i]);
+}
+
 static void check_gradients(const char *family, const lt_adaptation *adaptation, bool every_head)
 {
     const char *const labels[] = {"a", "b", "c", NULL};
@@ -99,17 +116,7 @@ static void check_gradients(const char *family, const lt_adaptation *adaptation,
             g_str_has_prefix(p->name, "pooler"))
             lt_parameter_draw(p, &random, 0.2);
     }
-    g_autoptr(lt_objective) objective =
-        lt_objective_new(model, dataset, &(lt_objective_options){.embedding_weight = every_head}, NULL);
-    lt_objective_step(objective, all_items, 3, 7);
-    g_autoptr(GPtrArray) gradients = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < parameters->len; i++) {
-        const lt_parameter *p = parameters->pdata[i];
-        g_ptr_array_add(gradients, g_memdup2(p->gradient, lt_parameter_size(p) * sizeof(float)));
-    }
-    for (size_t i = 0; i < parameters->len; i++)
-        if (gradients->pdata[i])
-            check_parameter(objective, parameters->pdata[i], gradients->pdata[i]);
+    check_model(model, dataset, every_head);
 }
 
 TEST(training, gradients_match_finite_differences_in_each_family)
@@ -122,4 +129,22 @@ TEST(training, gradients_match_finite_differences_in_each_family)
         check_gradients(test_families[f], &(lt_adaptation){.dropout = 0.1, .rank = 3, .frozen_layers = f % 2},
                         true);
     }
+}
+
+TEST(training, gradients_match_finite_differences_in_a_student_with_fewer_heads)
+{
+    g_autoptr(lt_model) model = lt_model_open(test_family_path("bert", NULL), LT_FP32, NULL, NULL);
+    g_autoptr(lt_json) expected = lt_json_load(test_family_path("bert", "expected.json"), NULL);
+    g_autoptr(lt_dataset) dataset = fixture_texts(&model->network->heads, expected);
+    lt_parameters *parameters = model->network->parameters;
+    size_t first = parameters->len;
+    model->network->readout.pooling = LT_POOL_MEAN;
+    g_assert_true(
+        lt_student_add(model->network, (lt_student_size){.n_layers = 2, .n_heads = 1, .inner = 7}, NULL));
+    lt_random random = lt_random_new(1, 0);
+    for (size_t i = first; i < parameters->len; i++) {
+        lt_parameter_draw(parameters->pdata[i], &random, 0.4);
+        lt_parameter_unfreeze(parameters->pdata[i]);
+    }
+    check_model(&(lt_model){.tokenizer = model->tokenizer, .network = model->network->student}, dataset, 0);
 }

@@ -11,7 +11,7 @@
 
 enum { WRITINGS_PER_THREAD = 256, BYTES_PER_THREAD = 32 << 10, N_STRONGEST = 3 };
 
-static const float LEAST_SCORE = 0.01F, LEAST_DEEP_SCORE = 0.1F, LEAST_MENTION_SCORE = 0.2F;
+static const float LEAST_SCORE = 0.01F, LEAST_DEEP_SCORE = LT_SLIGHT_DOUBT, LEAST_MENTION_SCORE = 0.2F;
 /* Of nearness. An item shares a symptom fully within the first margin of the nearest item, and not past the
  * second. */
 static const float FULL_MARGIN = 0.04F, NO_MARGIN = 0.12F;

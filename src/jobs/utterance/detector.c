@@ -119,10 +119,11 @@ static lt_text text_of(const reading *one)
                                                            .context = one->context});
 }
 
-static char *key_of(const reading *one)
+static char *key_of(const reading *one, lt_wants wants)
 {
     lt_text text = text_of(one);
-    GString *key = g_string_append_c(g_string_new_len(text.context, (gssize)text.context_size), '\x1E');
+    GString *key = g_string_new_len(text.context, (gssize)text.context_size);
+    g_string_append_c(key, wants & LT_WITHOUT_STUDENT ? '\x1F' : '\x1E');
     return g_string_free(g_string_append_len(key, text.text, (gssize)text.size), FALSE);
 }
 
@@ -133,9 +134,10 @@ static GPtrArray *find_new(const lt_detector *detector, GArray *readings, lt_wan
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < readings->len; i++) {
         reading *one = &g_array_index(readings, reading, i);
-        g_autofree char *key = key_of(one);
-        const lt_findings *known =
-            detector->known && !wants ? g_hash_table_lookup(detector->known, key) : NULL;
+        g_autofree char *key = key_of(one, wants);
+        const lt_findings *known = detector->known && !(wants & LT_WANT_EMBEDDING)
+                                       ? g_hash_table_lookup(detector->known, key)
+                                       : NULL;
         const reading *first = g_hash_table_lookup(seen, key);
         one->first_alike = first ? first->first_alike : i;
         if (known) {
@@ -159,7 +161,7 @@ static void run_model(lt_detector *detector, reading **readings, size_t count, l
         lt_findings_read(&one->findings, detector->model->heads, results[i].outputs);
         one->embedding = copy_embedding(detector, results[i].embedding);
         if (detector->known)
-            g_hash_table_insert(detector->known, key_of(one),
+            g_hash_table_insert(detector->known, key_of(one, wants),
                                 g_memdup2(&one->findings, sizeof one->findings));
     }
 }
@@ -263,12 +265,13 @@ static bool is_sure_disclosure(const lt_detector *detector, const reading *one)
 typedef struct {
     void (*plan)(const lt_detector *detector, lt_utterance *utterance, GArray *readings);
     bool (*counts)(const lt_detector *detector, const reading *one);
+    lt_wants wants; /* what is read again lies near a hint of suicide, and so is no task for a student */
 } reading_round;
 
 static const reading_round rounds[] = {
-    {plan_first_readings, NULL},
-    {plan_second_readings, keeps_urgency},
-    {plan_bare_readings, is_sure_disclosure},
+    {plan_first_readings, NULL, 0},
+    {plan_second_readings, keeps_urgency, LT_WITHOUT_STUDENT},
+    {plan_bare_readings, is_sure_disclosure, LT_WITHOUT_STUDENT},
 };
 
 static void run_round(lt_detector *detector, const reading_round *round, lt_utterance *utterances,
@@ -280,7 +283,7 @@ static void run_round(lt_detector *detector, const reading_round *round, lt_utte
         if (utterance->quoted)
             round->plan(detector, utterance->quoted, readings);
     }
-    read_all(detector, readings, wants);
+    read_all(detector, readings, wants | round->wants);
     LT_FOR_EACH (reading, one, readings)
         if (!round->counts || round->counts(detector, one))
             accept_reading(one);

@@ -9,7 +9,7 @@ struct lt_explanation {
     const lt_utterance *utterance;
     const lt_sentence *sentence;
     GArray *words;        /* lt_span within the sentence */
-    lt_findings *without; /* by word */
+    lt_findings *without; /* each word in turn, and then none */
 };
 
 lt_explanation *lt_explanation_new(lt_detector *detector, const lt_utterance *utterance,
@@ -18,7 +18,8 @@ lt_explanation *lt_explanation_new(lt_detector *detector, const lt_utterance *ut
     lt_text whole = lt_sentence_text(utterance, sentence);
     GArray *words = lt_words_split(whole.text, whole.size);
     g_autoptr(GPtrArray) shortened = g_ptr_array_new_with_free_func(g_free);
-    g_autofree lt_text *texts = g_new(lt_text, words->len);
+    g_autofree lt_text *texts = g_new(lt_text, words->len + 1);
+    texts[words->len] = whole;
     for (size_t i = 0; i < words->len; i++) {
         lt_span word = g_array_index(words, lt_span, i);
         char *text = g_strdup_printf("%.*s %.*s", (int)word.start, whole.text, (int)(whole.size - word.end),
@@ -26,10 +27,15 @@ lt_explanation *lt_explanation_new(lt_detector *detector, const lt_utterance *ut
         g_ptr_array_add(shortened, text);
         texts[i] = (lt_text){text, strlen(text), whole.context, whole.context_size};
     }
-    const lt_result *results = lt_inference_run(detector->inference, texts, words->len, 0);
-    lt_findings *without = g_new(lt_findings, words->len);
-    for (size_t i = 0; i < words->len; i++)
+    /* One network reads them all, or the gap between it and its student would pass for a word's effect. */
+    const lt_result *results =
+        lt_inference_run(detector->inference, texts, words->len + 1, LT_WITHOUT_STUDENT);
+    lt_findings *without = g_new(lt_findings, words->len + 1);
+    for (size_t i = 0; i <= words->len; i++) {
         lt_findings_read(&without[i], detector->model->heads, results[i].outputs);
+        if (sentence->in_long_quotation)
+            lt_findings_disown(&without[i]);
+    }
     return g_memdup2(&(lt_explanation){utterance, sentence, words, without}, sizeof(lt_explanation));
 }
 
@@ -64,7 +70,7 @@ GArray *lt_explanation_words(const lt_explanation *explanation, size_t symptom, 
     size_t count = explanation->words->len;
     g_autofree double *effects = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        effects[i] = log_odds(&explanation->sentence->findings, symptom, stance) -
+        effects[i] = log_odds(&explanation->without[count], symptom, stance) -
                      log_odds(&explanation->without[i], symptom, stance);
     GArray *list = lt_word_list_new();
     for (double least = 0; count > 0 && list->len < MAX_WORDS;) {

@@ -125,7 +125,8 @@ static void calibrate_exits(const lt_symptom_adaptation *self, lt_model *model,
         for (size_t i = 0; i < parts[part]->examples->len; i++)
             lt_dataset_add_copy(both, lt_dataset_at(parts[part], i));
     g_autofree lt_findings *findings = lt_symptom_model_findings(model, both, pool);
-    lt_symptom_exits_calibrate(model, both, findings, thresholds, pool);
+    lt_symptom_exits_calibrate(
+        model, &(lt_validation_rows){.dataset = both, .findings = findings, .thresholds = thresholds}, pool);
 }
 
 bool lt_symptom_adaptation_finish(const lt_symptom_adaptation *self, const lt_train_request *request,

@@ -63,7 +63,9 @@ void lt_symptom_model_calibrate(lt_model *model, const lt_dataset *validation, f
     float present = best_threshold(validation, findings);
     for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
         thresholds.present[symptom] = present;
-    lt_symptom_exits_calibrate(model, validation, findings, &thresholds, pool);
+    lt_symptom_exits_calibrate(
+        model, &(lt_validation_rows){.dataset = validation, .findings = findings, .thresholds = &thresholds},
+        pool);
     lt_json_set_number(record, "temperature", temperature, 2);
     lt_thresholds_write(&thresholds, record);
     lt_symptom_scores scores = lt_symptom_scores_measure(validation, findings, &thresholds);

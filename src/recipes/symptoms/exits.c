@@ -1,7 +1,9 @@
 #include "recipes/symptoms/exits.h"
 
 #include "base/quantile.h"
+#include "nn/student.h"
 #include "recipes/symptoms/labels.h"
+#include "recipes/symptoms/scores.h"
 #include "train/outputs.h"
 
 /* Each exit may lose this share of the rows with a rightly found symptom, and no row that is rightly flagged.
@@ -9,9 +11,10 @@
 static const double LOST_SYMPTOMS = 0.002;
 /* The suicidal limit is this share of the least doubt about such a row, since other rows will come lower. */
 static const float SUICIDAL_MARGIN = 0.7F;
-static const float MAX_DOUBT = 0.1F, MAX_INTENSITY = 4.5F;
+static const float MAX_INTENSITY = 4.5F;
 /* With fewer rows of either sort, nothing is known of the rare low doubts, and the exits stay shut. */
-enum { FEWEST_ROWS = 200 };
+enum { FEWEST_ROWS = 200, TRUST_STEPS = 20 };
+static const double MOST_F1_LOST = 0.005; /* by trusting a student */
 
 static float *no_limits(const lt_heads *heads)
 {
@@ -44,28 +47,38 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* The rows that an exit could lose: those without a context, in which the whole network is right to find
- * something. */
+/* The rows that a classifier could lose: those in which the whole network is right to find something. */
 typedef struct {
     lt_dataset *with_symptom, *flagged;
 } found_rows;
 
-static found_rows find_rows(const lt_dataset *validation, const lt_findings *findings,
-                            const lt_thresholds *thresholds)
+static void found_rows_clear(found_rows *found)
 {
-    const lt_heads *heads = &validation->heads;
+    lt_dataset_free(found->with_symptom);
+    lt_dataset_free(found->flagged);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(found_rows, found_rows_clear)
+
+static found_rows find_rows(const lt_validation_rows *rows, bool with_contexts)
+{
+    const lt_heads *heads = &rows->dataset->heads;
     found_rows found = {lt_dataset_new(heads), lt_dataset_new(heads)};
-    for (size_t row = 0; row < validation->examples->len; row++) {
-        const lt_example *example = lt_dataset_at(validation, row);
-        if (example->context && !example->context_optional)
+    for (size_t row = 0; row < rows->dataset->examples->len; row++) {
+        const lt_example *example = lt_dataset_at(rows->dataset, row);
+        if (example->context && !example->context_optional && !with_contexts)
             continue;
-        if (finds_symptom(heads, example->targets, &findings[row], thresholds))
-            lt_dataset_add(found.with_symptom, example->text);
+        if (finds_symptom(heads, example->targets, &rows->findings[row], rows->thresholds))
+            lt_dataset_add_copy(found.with_symptom, example);
         if (lt_symptom_labels_disclose(heads, example->targets) &&
-            lt_findings_suicidal_language(&findings[row], thresholds))
-            lt_dataset_add(found.flagged, example->text);
+            lt_findings_suicidal_language(&rows->findings[row], rows->thresholds))
+            lt_dataset_add_copy(found.flagged, example);
     }
     return found;
+}
+
+static bool has_enough(const found_rows *found)
+{
+    return MIN(found->with_symptom->examples->len, found->flagged->examples->len) >= FEWEST_ROWS;
 }
 
 static float symptom_limit(const lt_model *model, const lt_dataset *rows, lt_pool *pool)
@@ -76,13 +89,13 @@ static float symptom_limit(const lt_model *model, const lt_dataset *rows, lt_poo
     for (size_t row = 0; row < count; row++)
         doubts[row] = greatest_doubt(&rows->heads, outputs + row * rows->heads.n_outputs);
     qsort(doubts, count, sizeof *doubts, compare_doubles);
-    return fminf(MAX_DOUBT, (float)lt_quantile_of_sorted(doubts, count, LOST_SYMPTOMS));
+    return fminf(LT_SLIGHT_DOUBT, (float)lt_quantile_of_sorted(doubts, count, LOST_SYMPTOMS));
 }
 
 static float suicidal_limit(const lt_model *model, const lt_dataset *rows, lt_pool *pool)
 {
     g_autofree float *outputs = lt_dataset_run(rows, model, pool, NULL);
-    float least = MAX_DOUBT;
+    float least = LT_SLIGHT_DOUBT;
     for (size_t row = 0; row < rows->examples->len; row++)
         least = fminf(least,
                       lt_head_doubt(&rows->heads.items[LT_SUICIDAL], outputs + row * rows->heads.n_outputs));
@@ -90,19 +103,77 @@ static float suicidal_limit(const lt_model *model, const lt_dataset *rows, lt_po
 }
 
 /* Without limits every sentence leaves, so going from the last exit to the first gives each one's outputs. */
-void lt_symptom_exits_calibrate(lt_model *model, const lt_dataset *validation, const lt_findings *findings,
-                                const lt_thresholds *thresholds, lt_pool *pool)
+static void calibrate_exits(const lt_model *model, lt_network *network, const found_rows *found,
+                            lt_pool *pool)
 {
-    found_rows found = find_rows(validation, findings, thresholds);
-    bool has_enough = MIN(found.with_symptom->examples->len, found.flagged->examples->len) >= FEWEST_ROWS;
-    for (size_t i = model->network->n_exits; has_enough && i-- > 0;) {
-        float *limits = model->network->exits[i].limits = no_limits(&validation->heads);
-        float of_symptoms = symptom_limit(model, found.with_symptom, pool),
-              of_suicide = suicidal_limit(model, found.flagged, pool);
+    for (size_t i = network->n_exits; i-- > 0;) {
+        float *limits = network->exits[i].limits = no_limits(&network->heads);
+        float of_symptoms = symptom_limit(model, found->with_symptom, pool),
+              of_suicide = suicidal_limit(model, found->flagged, pool);
         for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
             limits[symptom] = symptom == LT_SUICIDAL ? fminf(of_symptoms, of_suicide) : of_symptoms;
         limits[LT_INTENSITY_HEAD] = MAX_INTENSITY;
     }
-    lt_dataset_free(found.with_symptom);
-    lt_dataset_free(found.flagged);
+}
+
+void lt_symptom_exits_calibrate(lt_model *model, const lt_validation_rows *rows, lt_pool *pool)
+{
+    g_auto(found_rows) found = find_rows(rows, false);
+    if (has_enough(&found))
+        calibrate_exits(model, model->network, &found, pool);
+}
+
+bool lt_symptom_rows_suffice(const lt_validation_rows *rows, GError **error)
+{
+    g_auto(found_rows) found = find_rows(rows, false);
+    return has_enough(&found) ||
+           lt_fail(error, LT_ERROR_INPUT,
+                   "--validation decides when a student is trusted, so it needs %d rows without a context in "
+                   "which "
+                   "the teacher rightly finds a symptom, and %d that it rightly flags; it has %u and %u",
+                   FEWEST_ROWS, FEWEST_ROWS, found.with_symptom->examples->len, found.flagged->examples->len);
+}
+
+/* With the student's `outputs` where it is sure, and the whole network's findings elsewhere. */
+static double macro_f1_with(const lt_network *student, const float *outputs, const lt_validation_rows *rows)
+{
+    size_t count = rows->dataset->examples->len;
+    g_autofree lt_findings *findings = g_memdup2(rows->findings, count * sizeof *findings);
+    for (size_t row = 0; row < count; row++, outputs += student->heads.n_outputs)
+        if (lt_student_is_sure(student, outputs))
+            lt_findings_read(&findings[row], &student->heads, outputs);
+    return lt_symptom_macro_f1(rows->dataset, findings, rows->thresholds->present[0]);
+}
+
+/* The student is not trusted within a band around the threshold, which widens until F1 is kept. Suicidal
+ * language has no certainty, so it always goes to the whole network. */
+static void choose_trust(lt_network *student, const float *outputs, const lt_validation_rows *rows)
+{
+    float present = rows->thresholds->present[0];
+    double least_f1 = lt_symptom_macro_f1(rows->dataset, rows->findings, present) - MOST_F1_LOST;
+    float *limits = student->classifier.limits,
+          *certainties = student->classifier.certainties = no_limits(&student->heads);
+    for (int step = 0; step <= TRUST_STEPS; step++) {
+        float trust = 1 - (float)step / TRUST_STEPS;
+        for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
+            if (symptom != LT_SUICIDAL) {
+                limits[symptom] = trust * present;
+                certainties[symptom] = 1 - trust * (1 - present);
+            }
+        if (macro_f1_with(student, outputs, rows) >= least_f1)
+            return;
+    }
+}
+
+void lt_symptom_student_calibrate(lt_model *model, const lt_validation_rows *rows, lt_pool *pool)
+{
+    lt_network *student = model->network->student;
+    g_auto(found_rows) found = find_rows(rows, true), bare = find_rows(rows, false);
+    lt_student_distrust(student);
+    student->classifier.limits = no_limits(&student->heads);
+    float of_suicide = suicidal_limit(model, found.flagged, pool);
+    calibrate_exits(model, student, &bare, pool);
+    g_autofree float *outputs = lt_dataset_run(rows->dataset, model, pool, NULL);
+    student->classifier.limits[LT_SUICIDAL] = of_suicide;
+    choose_trust(student, outputs, rows);
 }

@@ -1,4 +1,5 @@
-/* Sets the limits of a symptom model's early exits, so that only sentences that plainly hold nothing leave.
+/* Sets the limits of a symptom model's early exits, so that only sentences that plainly hold nothing leave,
+ * and those of its student.
  */
 #pragma once
 
@@ -6,6 +7,15 @@
 #include "nn/model.h"
 #include "train/dataset.h"
 
-/* `findings` are the last classifier's, for each validation row. */
-void lt_symptom_exits_calibrate(lt_model *model, const lt_dataset *validation, const lt_findings *findings,
-                                const lt_thresholds *thresholds, lt_pool *pool);
+typedef struct {
+    const lt_dataset *dataset;
+    const lt_findings *findings; /* the whole network's, for each row */
+    const lt_thresholds *thresholds;
+} lt_validation_rows;
+
+void lt_symptom_exits_calibrate(lt_model *model, const lt_validation_rows *rows, lt_pool *pool);
+
+/* Whether there are enough rows to set a student's limits. */
+bool lt_symptom_rows_suffice(const lt_validation_rows *rows, GError **error);
+/* Sets the limits of the student's exits, and when its last classifier is sure. */
+void lt_symptom_student_calibrate(lt_model *model, const lt_validation_rows *rows, lt_pool *pool);

@@ -11,8 +11,10 @@ sources += files(
   'labels.c',
   'public.c',
   'recipe.c',
+  'rows.c',
   'sampling.c',
   'scores.c',
+  'student.c',
   'teaching.c',
   'variation.c',
 )

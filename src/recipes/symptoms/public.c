@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 #include "io/stream.h"
+#include "jobs/utterance/context.h"
+#include "text/clean.h"
 #include "text/sentences.h"
 
 enum { KEY_LENGTH = 12, LEAST_UNLABELLED_BYTES = 8, MOST_UNLABELLED_WORDS = 48 };
@@ -50,22 +52,54 @@ const char *lt_public_text_find(GHashTable *public_texts, const lt_record *recor
     return entry->text;
 }
 
-void lt_public_texts_add_unlabelled(GHashTable *public_texts, lt_dataset *dataset, size_t count,
-                                    uint64_t seed)
+typedef struct {
+    const char *text;
+    lt_span span;
+    lt_span before; /* the sentence before it; empty for a text's first */
+} public_sentence;
+
+static GArray *unlabelled_sentences(GHashTable *public_texts, GHashTable *among)
 {
-    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(public_texts), (GCompareFunc)g_strcmp0);
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(among), (GCompareFunc)g_strcmp0);
+    GArray *sentences = g_array_new(FALSE, FALSE, sizeof(public_sentence));
     for (GList *key = keys; key; key = key->next) {
-        const public_text *entry = g_hash_table_lookup(public_texts, key->data);
+        const public_text *known = g_hash_table_lookup(public_texts, key->data),
+                          *entry = g_hash_table_lookup(among, key->data);
+        if (known && known->labelled)
+            continue;
         g_autoptr(GArray) spans = lt_sentences_split(entry->text, strlen(entry->text), MOST_UNLABELLED_WORDS);
-        for (size_t i = 0; !entry->labelled && i < spans->len; i++) {
-            lt_span span = g_array_index(spans, lt_span, i);
-            if (span.end - span.start >= LEAST_UNLABELLED_BYTES)
-                g_ptr_array_add(sentences, g_strndup(entry->text + span.start, span.end - span.start));
+        public_sentence sentence = {entry->text};
+        for (size_t i = 0; i < spans->len; i++, sentence.before = sentence.span) {
+            sentence.span = g_array_index(spans, lt_span, i);
+            if (sentence.span.end - sentence.span.start >= LEAST_UNLABELLED_BYTES)
+                g_array_append_val(sentences, sentence);
         }
     }
+    return sentences;
+}
+
+static char *copy_span(const char *text, lt_span span)
+{
+    return g_strndup(text + span.start, span.end - span.start);
+}
+
+void lt_public_texts_add_unlabelled(GHashTable *public_texts, GHashTable *among, lt_dataset *dataset,
+                                    size_t count, uint64_t seed)
+{
+    g_autoptr(GArray) sentences = unlabelled_sentences(public_texts, among);
     lt_random random = lt_random_new(seed, 0);
     g_autofree size_t *order = lt_random_permutation(&random, sentences->len);
-    for (size_t i = 0; i < MIN(count, sentences->len); i++)
-        lt_dataset_add(dataset, sentences->pdata[order[i]]);
+    for (size_t i = 0; i < MIN(count, sentences->len); i++) {
+        const public_sentence *sentence = &g_array_index(sentences, public_sentence, order[i]);
+        g_autofree char *text = copy_span(sentence->text, sentence->span),
+                        *before = copy_span(sentence->text, sentence->before);
+        lt_example *example = lt_dataset_add(dataset, text);
+        if (i % 2 && *before) {
+            g_autoptr(lt_clean) clean = lt_clean_new(before, NULL, 0);
+            GString *context = g_string_new(NULL);
+            lt_context_add_own(context, clean->text, clean->size);
+            example->context = g_string_free(context, FALSE);
+            example->context_optional = true;
+        }
+    }
 }

@@ -12,7 +12,8 @@ GHashTable *lt_public_texts_load(char *const *paths, const lt_observer *observer
 const char *lt_public_text_find(GHashTable *public_texts, const lt_record *record, lt_span *sentence,
                                 GError **error);
 
-/* Adds up to `count` sentences of the public texts, without labels. Texts that a labelled set points into
- * are passed over, so no validation sentence is among them. */
-void lt_public_texts_add_unlabelled(GHashTable *public_texts, lt_dataset *dataset, size_t count,
-                                    uint64_t seed);
+/* Adds up to `count` sentences of the texts in `among`, without labels; half may be read after the sentence
+ * before them. Public texts that a labelled set points into are passed over, so no validation sentence is
+ * added. */
+void lt_public_texts_add_unlabelled(GHashTable *public_texts, GHashTable *among, lt_dataset *dataset,
+                                    size_t count, uint64_t seed);

@@ -3,10 +3,8 @@
 #include "jobs/utterance/symptoms.h"
 #include "recipes/symptoms/adaptation.h"
 #include "recipes/symptoms/calibration.h"
-#include "recipes/symptoms/composition.h"
-#include "recipes/symptoms/corpus.h"
-#include "recipes/symptoms/everyday.h"
 #include "recipes/symptoms/public.h"
+#include "recipes/symptoms/rows.h"
 #include "recipes/symptoms/sampling.h"
 #include "recipes/symptoms/teaching.h"
 #include "recipes/symptoms/variation.h"
@@ -19,20 +17,9 @@ static const float SUICIDAL_WEIGHT = 2, KINDS_WEIGHT = 6, URGENCY_WEIGHT = 1;
 static const double ADAPTATION_RATE_SHARE = 0.25;
 
 static const lt_setting settings[] = {
-    {"validation", LT_SETTING_SOURCES, NULL, "Labelled tables for the best epoch and the thresholds",
-     .placeholder = "FILE,..."},
-    {"public", LT_SETTING_SOURCES, NULL, "Tables of the texts that `sha256` columns point into",
-     .placeholder = "FILE,..."},
     {"teacher", LT_SETTING_TEXT, NULL, "A symptom model to distil", .placeholder = "MODEL"},
     {"teacher-share", LT_SETTING_NUMBER, "0.4", "The teacher's share in a labelled row's targets", 0, 1},
     {"unlabelled", LT_SETTING_COUNT, "0", "Further --public sentences for the teacher to label", 0, 1e8},
-    {"frames", LT_SETTING_SOURCE, NULL, "A table of ways to quote a sentence, and whose it then is",
-     .placeholder = "FILE"},
-    {"framed", LT_SETTING_COUNT, "3000", "Rows to add by putting others into --frames", 0, 1e8},
-    {"joined", LT_SETTING_COUNT, "0", "Rows to add by joining two of different stances", 0, 1e8},
-    {"everyday", LT_SETTING_SOURCES, NULL, "Tables of talk that is taken to hold nothing",
-     .placeholder = "FILE,..."},
-    {"everyday-rows", LT_SETTING_COUNT, "10000", "Rows to add from --everyday", 0, 1e8},
     {"suicidal-threshold", LT_SETTING_NUMBER, "0.25", "The suicidal score from which a sentence is flagged",
      0.001, 1},
     {"rehearsal", LT_SETTING_COUNT, "2500",
@@ -60,39 +47,20 @@ static void weigh_heads(lt_dataset *dataset)
     dataset->heads.items[LT_INTENSITY_HEAD].weight = INTENSITY_WEIGHT;
 }
 
-static lt_model *open_symptom_model(const lt_train_request *request, const char *setting, GError **error)
-{
-    const char *name = lt_setting_text(request->settings, setting);
-    g_autoptr(lt_model) model = lt_model_open(name, LT_INT8, request->observer, error);
-    if (model && !lt_symptom_heads_match(&model->network->heads)) {
-        lt_fail(error, LT_ERROR_MODEL, "%s: the %s is not a symptom model", name, setting);
-        return NULL;
-    }
-    return g_steal_pointer(&model);
-}
-
-static bool distil(const lt_train_request *request, lt_dataset *train, GHashTable *public_texts,
-                   GError **error)
+static bool distil(const lt_train_request *request, const lt_symptom_rows *rows, GError **error)
 {
     const char *name = lt_setting_text(request->settings, "teacher");
     size_t n_unlabelled = lt_setting_count(request->settings, "unlabelled");
     if (!name)
         return n_unlabelled == 0 || lt_fail(error, LT_ERROR_USAGE, "--unlabelled needs --teacher");
-    g_autoptr(lt_model) teacher = open_symptom_model(request, "teacher", error);
+    g_autoptr(lt_model) teacher = lt_symptom_model_open(request, "teacher", LT_INT8, error);
     if (!teacher)
         return false;
-    lt_public_texts_add_unlabelled(public_texts, train, n_unlabelled, request->seed);
-    lt_symptom_corpus_teach(train, teacher, lt_setting_number(request->settings, "teacher-share"),
+    lt_public_texts_add_unlabelled(rows->public_texts, rows->public_texts, rows->train, n_unlabelled,
+                                   request->seed);
+    lt_symptom_corpus_teach(rows->train, teacher, lt_setting_number(request->settings, "teacher-share"),
                             request->pool, request->observer);
     return true;
-}
-
-/* After the teacher, who may be no better at telling whose words a quotation holds. */
-static bool frame(const lt_train_request *request, lt_dataset *train, GError **error)
-{
-    const char *path = lt_setting_text(request->settings, "frames");
-    return !path || lt_symptom_corpus_add_framed(train, path, lt_setting_count(request->settings, "framed"),
-                                                 request->seed, request->observer, error);
 }
 
 static bool check_variety(const lt_dataset *train, const char *path, GError **error)
@@ -140,24 +108,12 @@ static lt_model *adapt(const lt_train_request *request, const lt_dataset *own, l
                : NULL;
 }
 
-static bool add_rows(const lt_train_request *request, lt_dataset *train, GHashTable *public_texts,
-                     GError **error)
-{
-    if (!distil(request, train, public_texts, error) || !frame(request, train, error))
-        return false;
-    lt_symptom_corpus_add_joined(train, lt_setting_count(request->settings, "joined"), request->seed);
-    g_auto(GStrv) everyday = lt_setting_list(request->settings, "everyday");
-    return lt_symptom_corpus_add_everyday(train, everyday,
-                                          lt_setting_count(request->settings, "everyday-rows"), request->seed,
-                                          request->observer, error);
-}
-
 static bool keep_hard_rows(const lt_train_request *request, lt_dataset *train, GError **error)
 {
     double share = lt_setting_number(request->settings, "hard-share");
     if (share >= 1)
         return true;
-    g_autoptr(lt_model) base = open_symptom_model(request, "base", error);
+    g_autoptr(lt_model) base = lt_symptom_model_open(request, "base", LT_INT8, error);
     if (!base)
         return false;
     if (!lt_symptom_heads_have_kinds(&base->network->heads))
@@ -167,15 +123,15 @@ static bool keep_hard_rows(const lt_train_request *request, lt_dataset *train, G
     return true;
 }
 
-static lt_model *train_anew(const lt_train_request *request, lt_dataset *train, GHashTable *public_texts,
-                            lt_json *record, GError **error)
+static lt_model *train_anew(const lt_train_request *request, const lt_symptom_rows *rows, lt_json *record,
+                            GError **error)
 {
-    g_auto(GStrv) validation_paths = lt_setting_list(request->settings, "validation"),
-                  languages = lt_setting_list(request->settings, "languages");
-    g_autoptr(lt_dataset) validation =
-        lt_symptom_corpus_load(validation_paths, public_texts, &request->read, error);
-    if (!validation || !check_variety(train, request->data[0], error) ||
-        !add_rows(request, train, public_texts, error) || !keep_hard_rows(request, train, error))
+    g_auto(GStrv) languages = lt_setting_list(request->settings, "languages");
+    lt_dataset *train = rows->train, *validation = rows->validation;
+    /* The teacher comes before the frames, since it may be no better at telling whose words a quotation
+     * holds. */
+    if (!check_variety(train, request->data[0], error) || !distil(request, rows, error) ||
+        !lt_symptom_rows_add_derived(rows, request, error) || !keep_hard_rows(request, train, error))
         return NULL;
     lt_model *model = fit(request, train, validation->examples->len ? validation : NULL, record, error);
     if (model && validation->examples->len)
@@ -196,21 +152,14 @@ static bool is_adaptation(const lt_train_request *request)
 
 static bool run(const lt_train_request *request, lt_json *record, GError **error)
 {
-    g_auto(GStrv) public_paths = lt_setting_list(request->settings, "public");
-    g_autoptr(GHashTable) public_texts = lt_public_texts_load(public_paths, request->observer, error);
-    g_autoptr(lt_dataset) rows =
-        public_texts ? lt_symptom_corpus_load(request->data, public_texts, &request->read, error) : NULL;
-    if (!rows)
+    g_auto(lt_symptom_rows) rows = {0};
+    if (!lt_symptom_rows_load(&rows, request, error))
         return false;
-    g_autoptr(lt_model) model = is_adaptation(request)
-                                    ? adapt(request, rows, record, error)
-                                    : train_anew(request, rows, public_texts, record, error);
+    g_autoptr(lt_model) model = is_adaptation(request) ? adapt(request, rows.train, record, error)
+                                                       : train_anew(request, &rows, record, error);
     if (!model)
         return false;
-    /* A model that is passed on should not tell of its maker's folders. */
-    const char *paths[] = {"validation", "public", "teacher", "frames", "everyday"};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        lt_json_set_bool(request->settings, paths[i], lt_setting_text(request->settings, paths[i]) != NULL);
+    lt_symptom_settings_hide_paths(request);
     return lt_model_save(model, request->output, record, LT_F16, error);
 }
 
@@ -218,7 +167,7 @@ const lt_recipe lt_symptoms_recipe = {
     "symptoms",
     "TABLE...",
     "Adapt the default model to your own rows (--base default), or train one like it",
-    {settings, lt_finetune_settings, lt_schedule_settings},
+    {lt_symptom_rows_settings, settings, lt_finetune_settings, lt_schedule_settings},
     "base=sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 lora=48 mean-pooling=true dropout=0.05 "
     "learning-rate=5e-4 "
     "head-rate=3 batch-size=24",

@@ -16,6 +16,13 @@ static void scale_to_one(float *stances)
         stances[i] /= total;
 }
 
+void lt_symptom_forget_severities(const lt_heads *heads, float *targets)
+{
+    for (size_t i = 0; i <= LT_OVERALL; i++)
+        if (targets[heads->items[i].offset + LT_PRESENT] < LEAST_PRESENCE_FOR_SEVERITY)
+            targets[heads->items[LT_SEVERITY_HEAD].offset + i] = NAN;
+}
+
 void lt_symptom_corpus_teach(lt_dataset *dataset, const lt_model *teacher, double share, lt_pool *pool,
                              const lt_observer *observer)
 {
@@ -24,9 +31,7 @@ void lt_symptom_corpus_teach(lt_dataset *dataset, const lt_model *teacher, doubl
     for (size_t row = 0; row < dataset->examples->len; row++) {
         float *targets = lt_dataset_at(dataset, row)->targets;
         scale_to_one(targets + heads[LT_SUICIDAL].offset);
-        for (size_t i = 0; i <= LT_OVERALL; i++)
-            if (targets[heads[i].offset + LT_PRESENT] < LEAST_PRESENCE_FOR_SEVERITY)
-                targets[heads[LT_SEVERITY_HEAD].offset + i] = NAN;
+        lt_symptom_forget_severities(&dataset->heads, targets);
         if (!lt_symptom_labels_disclose(&dataset->heads, targets))
             lt_symptom_labels_forget_kinds(&dataset->heads, targets);
     }

@@ -1,3 +1,4 @@
 test_sources += files(
   'test_recipe.c',
+  'test_student.c',
 )

@@ -13,7 +13,7 @@ static void write_rows(void)
         "1\tsleep:other\tthe tide is high\n0\t\tboats sail at dusk\n0\t\tboats wait\n");
 }
 
-TEST(symptoms_recipe, learns_its_corpus_and_teaches_a_student)
+TEST(symptoms_recipe, learns_its_corpus_and_teaches_another_model)
 {
     write_rows();
     g_autoptr(lt_json) rows =
