@@ -150,6 +150,7 @@ def model_without_exits(path: Path, _: int) -> None:
     shutil.copytree(ROOT / "models/default", path)
     config = json.loads((path / "lowtide.json").read_text())
     assert "layers" not in config, "the peer runs all of the base's layers"
+    config.pop("student", None)
     for early_exit in config.get("exits", []):
         early_exit.pop("limits", None)
     (path / "lowtide.json").write_text(json.dumps(config))

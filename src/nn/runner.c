@@ -8,16 +8,18 @@
 enum { PACK_ACTIVATIONS = 160 << 10, TEXTS_PER_TASK = 16, PACKS_PER_PAUSE = 16 };
 enum { PACK_GROWTH_FOR_EXITS = 3 }; /* so that enough tokens remain for the upper layers */
 
-typedef struct {
-    size_t text;
-    bool has_outputs; /* from the student, so that it waits only for what else is wanted */
-} waiting_text;
-
 /* Tokens [start, end) of a text. */
 typedef struct {
-    waiting_text of;
-    size_t start, end;
+    size_t text, start, end;
 } window;
+
+/* Some of the texts, and the network that reads them. */
+typedef struct {
+    const lt_network *network;
+    const GArray *texts; /* their indices */
+    lt_wants wants;
+    bool keeps_outputs; /* they have the student's, and are read for what else is wanted */
+} stage;
 
 struct lt_runner {
     const lt_model *model;
@@ -26,12 +28,11 @@ struct lt_runner {
     GArray *results;
     GPtrArray *contexts; /* the tokens of each text's context */
     const lt_text *texts;
-    GArray *waiting;           /* of waiting_text */
-    GArray *packs;             /* lt_span of `waiting` */
-    const lt_network *network; /* that is reading them */
-    lt_wants wants;            /* of it */
-    size_t first_pack;         /* of the loop that is running */
-    bool on_caller;            /* that loop runs on the caller's thread alone */
+    lt_wants wants;
+    stage stage;       /* that is running */
+    GArray *packs;     /* lt_span of its texts */
+    size_t first_pack; /* of the loop that is running */
+    bool on_caller;    /* that loop runs on the caller's thread alone */
 };
 
 static void clear_result(void *data)
@@ -59,7 +60,6 @@ lt_runner *lt_runner_new(const lt_model *model, lt_pool *pool)
                           .passes = g_ptr_array_new_with_free_func((GDestroyNotify)lt_pass_free),
                           .results = g_array_new(FALSE, TRUE, sizeof(lt_result)),
                           .contexts = g_ptr_array_new_with_free_func(free_context),
-                          .waiting = g_array_new(FALSE, FALSE, sizeof(waiting_text)),
                           .packs = g_array_new(FALSE, FALSE, sizeof(lt_span))};
     g_array_set_clear_func(runner->results, clear_result);
     for (size_t i = 0; i < lt_pool_size(pool); i++)
@@ -72,7 +72,6 @@ void lt_runner_free(lt_runner *runner)
     g_ptr_array_unref(runner->passes);
     g_array_unref(runner->results);
     g_ptr_array_unref(runner->contexts);
-    g_array_unref(runner->waiting);
     g_array_unref(runner->packs);
     g_free(runner);
 }
@@ -89,9 +88,9 @@ static lt_result *result_at(const lt_runner *runner, size_t index)
     return &g_array_index(runner->results, lt_result, index);
 }
 
-static waiting_text waiting_at(const lt_runner *runner, size_t place)
+static size_t text_at(const lt_runner *runner, size_t place)
 {
-    return g_array_index(runner->waiting, waiting_text, place);
+    return g_array_index(runner->stage.texts, size_t, place);
 }
 
 static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
@@ -116,27 +115,27 @@ static void prepare_texts(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 
 static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t index, const window *w)
 {
-    const lt_network *network = runner->network;
+    const lt_network *network = runner->stage.network;
     const lt_encoder_shape *shape = &network->encoder.shape;
     const lt_sequence *sequence = lt_batch_at(&pass->batch, index);
-    lt_result *result = result_at(runner, w->of.text);
+    lt_result *result = result_at(runner, w->text);
     size_t count = w->end - w->start, n_outputs = network->heads.n_outputs,
            per_token = network->heads.n_token_outputs;
     float share = count ? (float)count / (float)result->tokens->len : 1;
-    if (result->outputs && !w->of.has_outputs)
+    if (result->outputs && !runner->stage.keeps_outputs)
         lt_kernels_get()->add_scaled(result->outputs, pass->outputs + index * n_outputs, share, n_outputs);
     if (result->token_outputs)
         memcpy(result->token_outputs + w->start * per_token,
                pass->token_outputs + (sequence->start + 1) * per_token, count * per_token * sizeof(float));
-    if (result->states && runner->wants & LT_WANT_STATES)
+    if (result->states && runner->stage.wants & LT_WANT_STATES)
         memcpy(result->states + w->start * shape->hidden,
                pass->states + (sequence->start + 1) * shape->hidden, count * shape->hidden * sizeof(float));
-    if (runner->wants & LT_WANT_EMBEDDING)
+    if (runner->stage.wants & LT_WANT_EMBEDDING)
         lt_kernels_get()->add_scaled(result->embedding, pass->embeddings + index * shape->hidden, share,
                                      shape->hidden);
-    if (runner->wants & LT_WANT_EMBEDDING && w->end == result->tokens->len)
+    if (runner->stage.wants & LT_WANT_EMBEDDING && w->end == result->tokens->len)
         lt_normalize(result->embedding, shape->hidden);
-    if (runner->wants & LT_WANT_ATTENTION && w->start == 0) {
+    if (runner->stage.wants & LT_WANT_ATTENTION && w->start == 0) {
         result->attention_length = sequence->length;
         result->attention =
             g_new(float, shape->n_layers * shape->n_heads * sequence->length * sequence->length);
@@ -146,7 +145,7 @@ static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t 
 
 static void run_windows(const lt_runner *runner, lt_pass *pass, GArray *windows)
 {
-    lt_network_forward(runner->network, pass, runner->wants);
+    lt_network_forward(runner->stage.network, pass, runner->stage.wants);
     for (size_t i = 0; i < windows->len; i++)
         collect_window(runner, pass, i, &g_array_index(windows, window, i));
     lt_batch_reset(&pass->batch);
@@ -156,7 +155,7 @@ static void run_windows(const lt_runner *runner, lt_pass *pass, GArray *windows)
 /* Abandoned work leaves outputs of 0. States and attention would be missing, so those are always finished. */
 static bool is_abandoned(const lt_runner *runner)
 {
-    return !lt_pool_go_on(runner->pool) && !(runner->wants & (LT_WANT_STATES | LT_WANT_ATTENTION));
+    return !lt_pool_go_on(runner->pool) && !(runner->stage.wants & (LT_WANT_STATES | LT_WANT_ATTENTION));
 }
 
 static void run_pack(void *data, size_t pack, size_t worker)
@@ -167,7 +166,7 @@ static void run_pack(void *data, size_t pack, size_t worker)
     size_t max_length = runner->model->network->encoder.shape.max_length;
     g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(window));
     for (size_t place = places.start; place < places.end; place++) {
-        size_t text = waiting_at(runner, place).text;
+        size_t text = text_at(runner, place);
         const GArray *tokens = result_at(runner, text)->tokens;
         size_t n_windows = lt_model_count_windows(runner->model, tokens->len);
         for (size_t i = 0; i < n_windows; i++) {
@@ -175,9 +174,8 @@ static void run_pack(void *data, size_t pack, size_t worker)
                 run_windows(runner, pass, windows);
             if (i % PACKS_PER_PAUSE == 1 && runner->on_caller && is_abandoned(runner))
                 return;
-            window w = {.of = waiting_at(runner, place),
-                        .start = i * tokens->len / n_windows,
-                        .end = (i + 1) * tokens->len / n_windows};
+            window w = {
+                .text = text, .start = i * tokens->len / n_windows, .end = (i + 1) * tokens->len / n_windows};
             g_array_append_val(windows, w);
             lt_batch_add(&pass->batch, runner->model->tokenizer, &g_array_index(tokens, lt_token, w.start),
                          w.end - w.start, runner->contexts->pdata[text], max_length);
@@ -188,7 +186,7 @@ static void run_pack(void *data, size_t pack, size_t worker)
 
 static size_t length_of(const lt_runner *runner, size_t place)
 {
-    size_t text = waiting_at(runner, place).text;
+    size_t text = text_at(runner, place);
     const GArray *context = runner->contexts->pdata[text];
     return result_at(runner, text)->tokens->len + 2 + (context ? context->len : 0);
 }
@@ -196,11 +194,11 @@ static size_t length_of(const lt_runner *runner, size_t place)
 /* Packs are alike in size, and as many for each thread, so that none waits at the end of a short run. */
 static void group_into_packs(lt_runner *runner)
 {
-    const lt_network *network = runner->network;
+    const lt_network *network = runner->stage.network;
     size_t enough = MAX(96, PACK_ACTIVATIONS / network->encoder.shape.inner);
     if (network->n_exits)
         enough *= PACK_GROWTH_FOR_EXITS;
-    size_t n_texts = runner->waiting->len, n_threads = lt_pool_size(runner->pool), total = 0;
+    size_t n_texts = runner->stage.texts->len, n_threads = lt_pool_size(runner->pool), total = 0;
     for (size_t place = 0; place < n_texts; place++)
         total += length_of(runner, place);
     size_t n_packs = lt_divide_up(total, enough);
@@ -214,10 +212,9 @@ static void group_into_packs(lt_runner *runner)
     }
 }
 
-static void read_waiting(lt_runner *runner, const lt_network *network, lt_wants wants)
+static void run_stage(lt_runner *runner, stage next)
 {
-    runner->network = network;
-    runner->wants = wants;
+    runner->stage = next;
     group_into_packs(runner);
     size_t n_packs = runner->packs->len, n_threads = lt_pool_size(runner->pool);
     size_t step = lt_pool_pauses(runner->pool) ? n_threads * PACKS_PER_PAUSE : n_packs;
@@ -236,35 +233,45 @@ static bool wants_more_than_outputs(const lt_network *student, const float *outp
     return wants & LT_ALLOW_EXITS ? lt_heads_find_anything(&student->heads, outputs) : wants != 0;
 }
 
-static void ask_student(lt_runner *runner, const lt_network *student, lt_wants wants)
+static void run_with_student(lt_runner *runner, const GArray *all)
 {
-    read_waiting(runner, student, 0);
-    g_array_set_size(runner->waiting, 0);
-    for (size_t text = 0; text < runner->results->len; text++) {
-        float *outputs = result_at(runner, text)->outputs;
-        bool is_sure = lt_student_is_sure(student, outputs);
-        if (!is_sure || wants_more_than_outputs(student, outputs, wants))
-            g_array_append_vals(runner->waiting, &(waiting_text){text, is_sure}, 1);
-        if (!is_sure)
-            memset(outputs, 0, student->heads.n_outputs * sizeof *outputs);
+    const lt_network *whole = runner->model->network, *student = whole->student;
+    run_stage(runner, (stage){student, all});
+    g_autoptr(GArray) unsure = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                      unfinished = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t text = 0; text < all->len; text++) {
+        lt_result *result = result_at(runner, text);
+        result->by_student = lt_student_is_sure(student, result->outputs);
+        if (!result->by_student) {
+            memset(result->outputs, 0, student->heads.n_outputs * sizeof(float));
+            g_array_append_val(unsure, text);
+        } else if (wants_more_than_outputs(student, result->outputs, runner->wants)) {
+            g_array_append_val(unfinished, text);
+        }
     }
+    run_stage(runner, (stage){.network = whole, .texts = unsure, .wants = runner->wants});
+    run_stage(runner, (stage){.network = whole,
+                              .texts = unfinished,
+                              .wants = runner->wants & ~LT_ALLOW_EXITS,
+                              .keeps_outputs = true});
 }
 
 const lt_result *lt_runner_run(lt_runner *runner, const lt_text *texts, size_t count, lt_wants wants)
 {
     runner->texts = texts;
-    runner->wants = wants;
+    runner->wants = wants & ~LT_WITHOUT_STUDENT;
     g_array_set_size(runner->results, 0);
     g_array_set_size(runner->results, count);
     g_ptr_array_set_size(runner->contexts, 0);
     g_ptr_array_set_size(runner->contexts, (int)count);
     lt_pool_for(runner->pool, lt_divide_up(count, TEXTS_PER_TASK), prepare_texts, runner);
-    g_array_set_size(runner->waiting, 0);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t text = 0; text < count; text++)
-        g_array_append_vals(runner->waiting, &(waiting_text){text}, 1);
+        g_array_append_val(all, text);
     const lt_network *network = runner->model->network;
-    if (network->student && !(wants & LT_WITHOUT_STUDENT))
-        ask_student(runner, network->student, wants);
-    read_waiting(runner, network, wants & ~LT_WITHOUT_STUDENT);
+    if (network->student && network->student->classifier.limits && !(wants & LT_WITHOUT_STUDENT))
+        run_with_student(runner, all);
+    else
+        run_stage(runner, (stage){.network = network, .texts = all, .wants = runner->wants});
     return (const lt_result *)runner->results->data;
 }

@@ -21,6 +21,7 @@ typedef struct {
     /* If wanted: [layer][head][query][key] of the first window, with its opening and closing tokens. */
     float *attention;
     size_t attention_length;
+    bool by_student; /* the outputs are the student's */
 } lt_result;
 
 /* Scratch for one caller at a time. The model and the pool are borrowed. */

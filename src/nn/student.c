@@ -66,14 +66,11 @@ lt_json *lt_student_write(const lt_network *student, lt_json *config)
 
 bool lt_student_is_sure(const lt_network *student, const float *outputs)
 {
-    const float *limits = student->classifier.limits, *certainties = student->classifier.certainties;
-    for (size_t i = 0; limits && i < student->heads.count; i++) {
-        const lt_head *head = &student->heads.items[i];
-        bool is_in_doubt = lt_head_doubt(head, outputs) > limits[i];
-        if (is_in_doubt && !(certainties && lt_head_certainty(head, outputs) >= certainties[i]))
+    const float *certainties = student->classifier.certainties;
+    for (size_t i = 0; certainties && i < student->heads.count; i++)
+        if (!isnan(certainties[i]) && lt_head_certainty(&student->heads.items[i], outputs) < certainties[i])
             return false;
-    }
-    return limits != NULL;
+    return lt_heads_within(&student->heads, outputs, student->classifier.limits);
 }
 
 void lt_student_distrust(lt_network *student)

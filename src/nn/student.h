@@ -1,6 +1,6 @@
 /* A network's student: its lowest layers, with fewer heads and feed-forward columns, trained to answer as it
  * does. The student reads a text first, and the whole network reads only what it is unsure of. In a model
- * folder's config it is `student`, with its shape, `exits` and `limits`. */
+ * folder's config it is `student`, with its shape, `exits`, `limits` and `certainties`. */
 #pragma once
 
 #include "nn/network.h"
@@ -17,8 +17,8 @@ bool lt_student_read(lt_network *network, const lt_json *config, GError **error)
 /* Gives the new member of `config`. */
 lt_json *lt_student_write(const lt_network *student, lt_json *config);
 
-/* Whether its outputs for a text count. Each head that has a limit must either be within it, or give a label
- * at least the probability of its certainty, if it has one. A student without limits is never sure. */
+/* Whether its outputs for a text count: they are within its limits, and each head that has a certainty gives
+ * some label at least that probability. A student without limits is never asked. */
 bool lt_student_is_sure(const lt_network *student, const float *outputs);
 /* Takes away its limits, and those of its exits. */
 void lt_student_distrust(lt_network *student);

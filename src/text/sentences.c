@@ -353,3 +353,8 @@ GArray *lt_sentences_split(const char *text, size_t size, size_t max_words)
     end_sentence(&self, self.n_words);
     return self.sentences;
 }
+
+bool lt_has_question_mark(const char *text)
+{
+    return strchr(text, '?') || strstr(text, "？") || strstr(text, "؟");
+}

@@ -113,11 +113,6 @@ lt_how_often lt_how_often_read(const lt_item *item, const char *sentence, size_t
     return s.found;
 }
 
-bool lt_has_question_mark(const char *text)
-{
-    return strchr(text, '?') || strstr(text, "？") || strstr(text, "؟");
-}
-
 const lt_item *lt_scale_item_read_out(const lt_scale *scale, const char *turn)
 {
     g_autofree char *spelt = spell_out(turn, strlen(turn), SIZE_MAX);

@@ -17,8 +17,5 @@ typedef struct {
 /* Of a clean sentence. The item's options count only in a reply, as do vague words such as "sometimes". */
 lt_how_often lt_how_often_read(const lt_item *item, const char *sentence, size_t size, bool is_reply);
 
-/* In any script. */
-bool lt_has_question_mark(const char *text);
-
 /* The last item that a turn reads out in the scale's own words; NULL if none. */
 const lt_item *lt_scale_item_read_out(const lt_scale *scale, const char *turn);

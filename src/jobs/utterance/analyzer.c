@@ -40,10 +40,10 @@ lt_analyzer *lt_analyzer_new(const lt_predictor *const *models, size_t n_models,
     for (size_t i = 0; i < n_models; i++) {
         if (!claim_names(taken, models[i], error))
             return NULL;
-        if (lt_symptom_heads_match(models[i]->heads))
-            analyzer->detector = lt_detector_new(models[i], pool, NULL);
-        else
+        if (!lt_symptom_heads_match(models[i]->heads))
             g_ptr_array_add(analyzer->others, lt_inference_new(models[i], pool));
+        else if (!(analyzer->detector = lt_detector_new(models[i], pool, error)))
+            return NULL;
         analyzer->english_only |= g_str_equal(lt_json_get_string(models[i]->config, "language", ""), "en");
     }
     return g_steal_pointer(&analyzer);

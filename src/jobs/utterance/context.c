@@ -1,6 +1,7 @@
 #include "jobs/utterance/context.h"
 
 #include "text/clean.h"
+#include "text/sentences.h"
 
 enum {
     MAX_MESSAGES = 10,
@@ -86,6 +87,16 @@ char *lt_context_of_disclosure(const char *context, const char *sentence, size_t
 bool lt_context_opens_with_other(const char *context)
 {
     return g_str_has_prefix(context, OTHER_MARK);
+}
+
+bool lt_context_holds_question(const char *context)
+{
+    const char *turn = context ? g_strrstr(context, OTHER_MARK) : NULL;
+    if (!turn)
+        return false;
+    const char *own = strstr(turn, OWN_MARK);
+    g_autofree char *words = own ? g_strndup(turn, own - turn) : g_strdup(turn);
+    return lt_has_question_mark(words);
 }
 
 static void clear_message(void *data)

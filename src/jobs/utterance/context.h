@@ -30,6 +30,8 @@ char *lt_context_of_disclosure(const char *context, const char *sentence, size_t
 
 /* Whether it opens with the other party's words. */
 bool lt_context_opens_with_other(const char *context);
+/* Whether the other party's last turn in it has a question mark. It may be NULL. */
+bool lt_context_holds_question(const char *context);
 
 /* The last few messages of a conversation. */
 typedef struct lt_dialogue lt_dialogue;

@@ -4,11 +4,11 @@
 #include "base/values.h"
 
 enum { SENTENCES_PER_RUN = 2048 };
+enum { N_FIRST_ROUNDS = 2 }; /* in which each sentence is read once */
 /* For how many of the writer's sentences a disclosure stays in their context. */
 enum { REACH_IN_TEXT = 6, REACH_IN_CONVERSATION = 60 };
-/* A suicidal score from which a sentence, and the one after it, are read again. */
-static const float HINT_OF_SUICIDE = 0.03F;
-/* One from which it is remembered as a disclosure. A false one would colour all that follows. */
+/* A suicidal score from which a sentence is remembered as a disclosure. A false one would colour all that
+ * follows. */
 static const float SURE_DISCLOSURE = 0.7F;
 
 /* A sentence for the model to read. */
@@ -33,12 +33,28 @@ static char **languages_of(const lt_predictor *model)
     return g_strv_builder_end(codes);
 }
 
+static bool student_defers_on_suicide(const lt_predictor *model)
+{
+    const lt_network *student = model->encoder ? model->encoder->network->student : NULL;
+    for (size_t i = 0; student && i <= student->n_exits; i++) {
+        const float *limits = lt_network_classifier(student, i)->limits;
+        if (limits && (isnan(limits[LT_SUICIDAL]) || limits[LT_SUICIDAL] >= LT_HINT_OF_SUICIDE))
+            return false;
+    }
+    return true;
+}
+
 lt_detector *lt_detector_new(const lt_predictor *model, lt_pool *pool, GError **error)
 {
     if (!lt_symptom_heads_match(model->heads)) {
         lt_fail(error, LT_ERROR_MODEL,
                 "%s: not a symptom model, such as the default or what `lowtide train symptoms` writes",
                 model->name);
+        return NULL;
+    }
+    if (!student_defers_on_suicide(model)) {
+        lt_fail(error, LT_ERROR_MODEL, "%s/lowtide.json: the student's `suicidal` needs a limit below %g",
+                model->name, LT_HINT_OF_SUICIDE);
         return NULL;
     }
     lt_detector detector = {
@@ -159,6 +175,7 @@ static void run_model(lt_detector *detector, reading **readings, size_t count, l
     for (size_t i = 0; i < count; i++) {
         reading *one = readings[i];
         lt_findings_read(&one->findings, detector->model->heads, results[i].outputs);
+        one->findings.by_student = results[i].by_student;
         one->embedding = copy_embedding(detector, results[i].embedding);
         if (detector->known)
             g_hash_table_insert(detector->known, key_of(one, wants),
@@ -181,16 +198,28 @@ static void read_all(lt_detector *detector, GArray *readings, lt_wants wants)
     }
 }
 
-static void plan_first_readings(G_GNUC_UNUSED const lt_detector *detector, lt_utterance *utterance,
-                                GArray *readings)
+static void plan_first_readings(lt_utterance *utterance, bool of_answers, GArray *readings)
 {
-    for (size_t i = 0; i < utterance->n_sentences; i++)
-        add_reading(readings, utterance, &utterance->sentences[i], g_strdup(utterance->sentences[i].context));
+    for (lt_sentence *sentence = utterance->sentences;
+         sentence < utterance->sentences + utterance->n_sentences; sentence++)
+        if (lt_context_holds_question(sentence->context) == of_answers)
+            add_reading(readings, utterance, sentence, g_strdup(sentence->context));
+}
+
+static void plan_statements(G_GNUC_UNUSED const lt_detector *detector, lt_utterance *utterance,
+                            GArray *readings)
+{
+    plan_first_readings(utterance, false, readings);
+}
+
+static void plan_answers(G_GNUC_UNUSED const lt_detector *detector, lt_utterance *utterance, GArray *readings)
+{
+    plan_first_readings(utterance, true, readings);
 }
 
 static bool hints_at_suicide(const lt_detector *detector, const lt_sentence *sentence)
 {
-    return lt_findings_suicidal_score(&sentence->findings, &detector->thresholds) >= HINT_OF_SUICIDE;
+    return lt_findings_suicidal_score(&sentence->findings, &detector->thresholds) >= LT_HINT_OF_SUICIDE;
 }
 
 static bool discloses(const lt_detector *detector, const lt_sentence *sentence)
@@ -212,7 +241,8 @@ static char *wider_context(const lt_detector *detector, const lt_utterance *utte
         lt_context_add_own(context, utterance->clean->text + before->span.start, before->size_read);
     if (disclosure)
         lt_context_add_disclosure(context, disclosure);
-    return g_string_free(context, g_strcmp0(context->str, sentence->context) == 0);
+    bool is_new = sentence->findings.by_student || g_strcmp0(context->str, sentence->context) != 0;
+    return g_string_free(context, !is_new);
 }
 
 static void plan_second_readings(const lt_detector *detector, lt_utterance *utterance, GArray *readings)
@@ -265,11 +295,14 @@ static bool is_sure_disclosure(const lt_detector *detector, const reading *one)
 typedef struct {
     void (*plan)(const lt_detector *detector, lt_utterance *utterance, GArray *readings);
     bool (*counts)(const lt_detector *detector, const reading *one);
-    lt_wants wants; /* what is read again lies near a hint of suicide, and so is no task for a student */
+    lt_wants wants;
 } reading_round;
 
+/* A student reads neither an answer, since a bare "yes" can be a disclosure, nor anything near a hint of
+ * suicide. */
 static const reading_round rounds[] = {
-    {plan_first_readings, NULL, 0},
+    {plan_statements, NULL, 0},
+    {plan_answers, NULL, LT_WITHOUT_STUDENT},
     {plan_second_readings, keeps_urgency, LT_WITHOUT_STUDENT},
     {plan_bare_readings, is_sure_disclosure, LT_WITHOUT_STUDENT},
 };
@@ -301,7 +334,7 @@ void lt_detector_run(lt_detector *detector, lt_utterance *utterances, size_t cou
     /* What is read again, and so every score, must not depend on a user's threshold. */
     lt_detector as_trained = *detector;
     as_trained.thresholds.chosen = 0;
-    size_t n_rounds = detector->abilities.reads_conversations ? G_N_ELEMENTS(rounds) : 1;
+    size_t n_rounds = detector->abilities.reads_conversations ? G_N_ELEMENTS(rounds) : N_FIRST_ROUNDS;
     for (size_t i = 0; i < n_rounds; i++)
         run_round(&as_trained, &rounds[i], utterances, count, wants);
     for (size_t i = 0; i < count; i++) {

@@ -50,6 +50,7 @@ void lt_findings_read(lt_findings *findings, const lt_heads *heads, const float 
         findings->severities[i] = CLAMP(findings->severities[i], 1, 3);
     }
     findings->intensity = CLAMP(outputs[heads->items[LT_INTENSITY_HEAD].offset], 0, LT_MAX_INTENSITY);
+    findings->by_student = false;
     findings->urgency = NAN;
     for (size_t i = 0; i < LT_N_KINDS; i++)
         findings->kinds[i] = NAN;

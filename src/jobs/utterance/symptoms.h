@@ -40,7 +40,11 @@ typedef struct {
     float intensity;
     /* Probabilities, supposing that there is suicidal language; NAN from a model without these heads. */
     float kinds[LT_N_KINDS], urgency;
+    bool by_student;
 } lt_findings;
+
+/* A suicidal score from which a sentence, and the one after it, are read again. */
+#define LT_HINT_OF_SUICIDE 0.03F
 
 /* The heads of a symptom model, in order: a stance for each symptom and the whole, severity, intensity,
  * and the kinds and urgency, which models of version 0.2 and before lack. */

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "recipes/symptoms/corpus.h"
 #include "recipes/symptoms/exits.h"
+#include "recipes/symptoms/rows.h"
 #include "recipes/symptoms/scores.h"
 #include "recipes/symptoms/teaching.h"
 #include "train/groups.h"
@@ -85,7 +86,7 @@ bool lt_symptom_adaptation_start(lt_symptom_adaptation *self, const lt_train_req
                                  const lt_dataset *own, GError **error)
 {
     const char *name = lt_setting_text(request->settings, "base");
-    *self = (lt_symptom_adaptation){.base = lt_model_open(name, LT_INT8, request->observer, error),
+    *self = (lt_symptom_adaptation){.base = lt_symptom_model_open(request, "base", LT_INT8, error),
                                     .train = lt_dataset_new(&own->heads),
                                     .held_out = lt_dataset_new(&own->heads)};
     if (!self->base)

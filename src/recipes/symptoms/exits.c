@@ -13,7 +13,9 @@ static const double LOST_SYMPTOMS = 0.002;
 static const float SUICIDAL_MARGIN = 0.7F;
 static const float MAX_INTENSITY = 4.5F;
 /* With fewer rows of either sort, nothing is known of the rare low doubts, and the exits stay shut. */
-enum { FEWEST_ROWS = 200, TRUST_STEPS = 20 };
+enum { FEWEST_ROWS = 200, LEAST_CERTAINTY_PERCENT = 60 };
+/* A mere hint of suicide has a sentence read again, so a student must pass those on too. */
+static const float MAX_STUDENT_SUICIDAL_DOUBT = LT_HINT_OF_SUICIDE / 2;
 static const double MOST_F1_LOST = 0.005; /* by trusting a student */
 
 static float *no_limits(const lt_heads *heads)
@@ -128,9 +130,9 @@ bool lt_symptom_rows_suffice(const lt_validation_rows *rows, GError **error)
     g_auto(found_rows) found = find_rows(rows, false);
     return has_enough(&found) ||
            lt_fail(error, LT_ERROR_INPUT,
-                   "--validation decides when a student is trusted, so it needs %d rows without a context in "
-                   "which "
-                   "the teacher rightly finds a symptom, and %d that it rightly flags; it has %u and %u",
+                   "--validation decides when a student is trusted, so it needs %d rows without a context "
+                   "in which the teacher rightly finds a symptom, and %d that it rightly flags; "
+                   "it has %u and %u",
                    FEWEST_ROWS, FEWEST_ROWS, found.with_symptom->examples->len, found.flagged->examples->len);
 }
 
@@ -145,21 +147,15 @@ static double macro_f1_with(const lt_network *student, const float *outputs, con
     return lt_symptom_macro_f1(rows->dataset, findings, rows->thresholds->present[0]);
 }
 
-/* The student is not trusted within a band around the threshold, which widens until F1 is kept. Suicidal
- * language has no certainty, so it always goes to the whole network. */
-static void choose_trust(lt_network *student, const float *outputs, const lt_validation_rows *rows)
+/* The lowest that keeps F1. */
+static void choose_certainty(lt_network *student, const float *outputs, const lt_validation_rows *rows)
 {
-    float present = rows->thresholds->present[0];
-    double least_f1 = lt_symptom_macro_f1(rows->dataset, rows->findings, present) - MOST_F1_LOST;
-    float *limits = student->classifier.limits,
-          *certainties = student->classifier.certainties = no_limits(&student->heads);
-    for (int step = 0; step <= TRUST_STEPS; step++) {
-        float trust = 1 - (float)step / TRUST_STEPS;
+    double least_f1 =
+        lt_symptom_macro_f1(rows->dataset, rows->findings, rows->thresholds->present[0]) - MOST_F1_LOST;
+    float *certainties = student->classifier.certainties = no_limits(&student->heads);
+    for (int percent = LEAST_CERTAINTY_PERCENT; percent <= 100; percent++) {
         for (size_t symptom = 0; symptom < LT_N_SYMPTOMS; symptom++)
-            if (symptom != LT_SUICIDAL) {
-                limits[symptom] = trust * present;
-                certainties[symptom] = 1 - trust * (1 - present);
-            }
+            certainties[symptom] = (float)percent / 100;
         if (macro_f1_with(student, outputs, rows) >= least_f1)
             return;
     }
@@ -169,11 +165,12 @@ void lt_symptom_student_calibrate(lt_model *model, const lt_validation_rows *row
 {
     lt_network *student = model->network->student;
     g_auto(found_rows) found = find_rows(rows, true), bare = find_rows(rows, false);
-    lt_student_distrust(student);
     student->classifier.limits = no_limits(&student->heads);
-    float of_suicide = suicidal_limit(model, found.flagged, pool);
+    float of_suicide = fminf(MAX_STUDENT_SUICIDAL_DOUBT, suicidal_limit(model, found.flagged, pool));
     calibrate_exits(model, student, &bare, pool);
+    for (size_t i = 0; i < student->n_exits; i++)
+        student->exits[i].limits[LT_SUICIDAL] = fminf(student->exits[i].limits[LT_SUICIDAL], of_suicide);
     g_autofree float *outputs = lt_dataset_run(rows->dataset, model, pool, NULL);
     student->classifier.limits[LT_SUICIDAL] = of_suicide;
-    choose_trust(student, outputs, rows);
+    choose_certainty(student, outputs, rows);
 }

@@ -17,5 +17,5 @@ void lt_symptom_exits_calibrate(lt_model *model, const lt_validation_rows *rows,
 
 /* Whether there are enough rows to set a student's limits. */
 bool lt_symptom_rows_suffice(const lt_validation_rows *rows, GError **error);
-/* Sets the limits of the student's exits, and when its last classifier is sure. */
+/* For a student without limits: sets those of its exits, and when its last classifier is sure. */
 void lt_symptom_student_calibrate(lt_model *model, const lt_validation_rows *rows, lt_pool *pool);

@@ -1,6 +1,7 @@
 #include "recipes/symptoms/rows.h"
 
 #include "jobs/utterance/symptoms.h"
+#include "nn/student.h"
 #include "recipes/symptoms/composition.h"
 #include "recipes/symptoms/corpus.h"
 #include "recipes/symptoms/everyday.h"
@@ -63,6 +64,8 @@ lt_model *lt_symptom_model_open(const lt_train_request *request, const char *set
         lt_fail(error, LT_ERROR_MODEL, "%s: the %s is not a symptom model", name, setting);
         return NULL;
     }
+    if (model && model->network->student)
+        lt_student_distrust(model->network->student);
     return g_steal_pointer(&model);
 }
 

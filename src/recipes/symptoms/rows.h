@@ -21,7 +21,7 @@ bool lt_symptom_rows_add_derived(const lt_symptom_rows *rows, const lt_train_req
 void lt_symptom_rows_clear(lt_symptom_rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_symptom_rows, lt_symptom_rows_clear)
 
-/* The model that a setting names. */
+/* The model that a setting names. Its whole network gives every answer. */
 lt_model *lt_symptom_model_open(const lt_train_request *request, const char *setting, lt_precision precision,
                                 GError **error);
 

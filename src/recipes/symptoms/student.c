@@ -80,8 +80,6 @@ static bool train(const lt_train_request *request, lt_model *model, const lt_sym
     g_autoptr(lt_model) teacher = lt_symptom_model_open(request, "teacher", LT_INT8, error);
     if (!teacher)
         return false;
-    if (teacher->network->student)
-        lt_student_distrust(teacher->network->student);
     lt_thresholds thresholds = lt_thresholds_read(model->folder->config);
     g_autofree lt_findings *alone = lt_symptom_model_findings(teacher, rows->validation, request->pool);
     lt_validation_rows validation = {
