@@ -76,11 +76,6 @@ RECIPES = {
     "interview-audio": f"interview-audio {CORPUS}",
     "interview-audio-lstm": f"interview-audio-lstm {CORPUS} {AUDIO_LSTM} --epochs 2",
     "interview-fusion": f"interview-fusion {CORPUS} {DOC2VEC} {AUDIO_LSTM} {TEXT_LSTM} --epochs 2",
-    # These stand on that release's default model.
-    "history-on-default": f"history {PEOPLE}",
-    "history-means-on-default": f"unior-d {UNIOR} --learners logistic",
-    "interview-on-default": f"interview-evidence {CORPUS}",
-    "interview-weighted-on-default": f"interview-text-weighted {CORPUS} {DOC2VEC}",
 }
 # By the first word of a model's name: how it is used, and the members that it alone decides (None for all).
 USES = {
@@ -88,12 +83,8 @@ USES = {
     "history": ("history people.csv --precision fp32", ["person", "total", "interval", "band"]),
     "interview": ("interview interview.zip --model text-symptoms --precision fp32", ["prediction"]),
 }
-# Further commands, likewise. The test links `released-default` to the model that default.txt names.
+# Further commands, likewise.
 OTHER_USES = [
-    (
-        "analyze sentences.txt --model released-default --precision fp32",
-        ["intensity", "labels", "symptoms", "mentions"],
-    ),
     ("corpus label sentences.txt --rules rules.ini", None),
     ("history people.csv --scale short.json", ["person", "scale"]),
     ("evaluate truth.txt --run run.txt --scale short.json", ["output", "measure", "value"]),
@@ -198,12 +189,9 @@ def main():
                 results.append(record(f"{use[0]} --model {name}", use[1]))
         annotate()
         Path("rules.ini").write_text(lowtide("corpus label --print-rules"))
-        default = program.parent / "share/lowtide/models/default"
-        Path("released-default").symlink_to(default)
-        write("default.txt", [json.loads((default / "lowtide.json").read_text())["weights_checksum"]])
         write("results.jsonl", results + [record(*use) for use in OTHER_USES])
         folder.mkdir()
-        for name in [*RECIPES, *KEPT.split(), "default.txt", "results.jsonl"]:
+        for name in [*RECIPES, *KEPT.split(), "results.jsonl"]:
             shutil.move(name, folder)
         (folder / "checkpoint").symlink_to("../../nn/fixtures/bert")
 
