@@ -1,5 +1,5 @@
 project('lowtide', 'c', 'cpp',
-  version: '0.3.0',
+  version: '0.4.0',
   license: 'Apache-2.0',
   meson_version: '>=0.61',
   default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=false'])
