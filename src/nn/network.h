@@ -66,10 +66,7 @@ typedef enum {
     /* Beside LT_WANT_EMBEDDING alone: a sequence in which nothing is found (see lt_heads_find_anything) may
      * still leave early, and its embedding is then all 0. */
     LT_ALLOW_EXITS = 1 << 3,
-    /* For a runner: the whole network gives the outputs. Where none are needed, this spares the student's
-       work. */
-    LT_WITHOUT_STUDENT = 1 << 4,
-    LT_WANT_ONLY_EMBEDDING = LT_WANT_EMBEDDING | LT_WITHOUT_STUDENT,
+    LT_WITHOUT_STUDENT = 1 << 4, /* for a runner: the whole network gives the outputs */
 } lt_wants;
 
 typedef struct {

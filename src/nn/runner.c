@@ -18,7 +18,6 @@ typedef struct {
     const lt_network *network;
     const GArray *texts; /* their indices */
     lt_wants wants;
-    bool keeps_outputs; /* they have the student's, and are read for what else is wanted */
 } stage;
 
 struct lt_runner {
@@ -122,7 +121,7 @@ static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t 
     size_t count = w->end - w->start, n_outputs = network->heads.n_outputs,
            per_token = network->heads.n_token_outputs;
     float share = count ? (float)count / (float)result->tokens->len : 1;
-    if (result->outputs && !runner->stage.keeps_outputs)
+    if (result->outputs)
         lt_kernels_get()->add_scaled(result->outputs, pass->outputs + index * n_outputs, share, n_outputs);
     if (result->token_outputs)
         memcpy(result->token_outputs + w->start * per_token,
@@ -228,32 +227,26 @@ static void run_stage(lt_runner *runner, stage next)
 }
 
 /* Only the whole network gives embeddings, states and attention. */
-static bool wants_more_than_outputs(const lt_network *student, const float *outputs, lt_wants wants)
+static bool may_ask_student(const lt_network *student, lt_wants wants)
 {
-    return wants & LT_ALLOW_EXITS ? lt_heads_find_anything(&student->heads, outputs) : wants != 0;
+    bool needs_whole = wants & LT_WITHOUT_STUDENT || (wants && !(wants & LT_ALLOW_EXITS));
+    return student && student->classifier.limits && !needs_whole;
 }
 
-static void run_with_student(lt_runner *runner, const GArray *all)
+/* Leaves in `texts` those that still need the whole network. */
+static void ask_student(lt_runner *runner, const lt_network *student, GArray *texts)
 {
-    const lt_network *whole = runner->model->network, *student = whole->student;
-    run_stage(runner, (stage){student, all});
-    g_autoptr(GArray) unsure = g_array_new(FALSE, FALSE, sizeof(size_t)),
-                      unfinished = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t text = 0; text < all->len; text++) {
+    run_stage(runner, (stage){student, texts});
+    g_array_set_size(texts, 0);
+    for (size_t text = 0; text < runner->results->len; text++) {
         lt_result *result = result_at(runner, text);
-        result->by_student = lt_student_is_sure(student, result->outputs);
+        bool needs_embedding = runner->wants && lt_heads_find_anything(&student->heads, result->outputs);
+        result->by_student = !needs_embedding && lt_student_is_sure(student, result->outputs);
         if (!result->by_student) {
             memset(result->outputs, 0, student->heads.n_outputs * sizeof(float));
-            g_array_append_val(unsure, text);
-        } else if (wants_more_than_outputs(student, result->outputs, runner->wants)) {
-            g_array_append_val(unfinished, text);
+            g_array_append_val(texts, text);
         }
     }
-    run_stage(runner, (stage){.network = whole, .texts = unsure, .wants = runner->wants});
-    run_stage(runner, (stage){.network = whole,
-                              .texts = unfinished,
-                              .wants = runner->wants & ~LT_ALLOW_EXITS,
-                              .keeps_outputs = true});
 }
 
 const lt_result *lt_runner_run(lt_runner *runner, const lt_text *texts, size_t count, lt_wants wants)
@@ -265,13 +258,12 @@ const lt_result *lt_runner_run(lt_runner *runner, const lt_text *texts, size_t c
     g_ptr_array_set_size(runner->contexts, 0);
     g_ptr_array_set_size(runner->contexts, (int)count);
     lt_pool_for(runner->pool, lt_divide_up(count, TEXTS_PER_TASK), prepare_texts, runner);
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(size_t));
+    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t text = 0; text < count; text++)
-        g_array_append_val(all, text);
+        g_array_append_val(waiting, text);
     const lt_network *network = runner->model->network;
-    if (network->student && network->student->classifier.limits && !(wants & LT_WITHOUT_STUDENT))
-        run_with_student(runner, all);
-    else
-        run_stage(runner, (stage){.network = network, .texts = all, .wants = runner->wants});
+    if (may_ask_student(network->student, wants))
+        ask_student(runner, network->student, waiting);
+    run_stage(runner, (stage){.network = network, .texts = waiting, .wants = runner->wants});
     return (const lt_result *)runner->results->data;
 }

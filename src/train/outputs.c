@@ -36,7 +36,7 @@ float *lt_dataset_run(const lt_dataset *dataset, const lt_model *model, lt_pool 
 
 void lt_dataset_embed(lt_dataset *dataset, const lt_model *model, lt_pool *pool, const lt_observer *observer)
 {
-    g_autofree float *embeddings = run(dataset, model, LT_WANT_ONLY_EMBEDDING, pool, observer);
+    g_autofree float *embeddings = run(dataset, model, LT_WANT_EMBEDDING, pool, observer);
     for (size_t i = 0, size = model->network->encoder.shape.hidden; i < dataset->examples->len; i++)
         lt_dataset_at(dataset, i)->embedding = g_memdup2(embeddings + i * size, size * sizeof(float));
 }

@@ -84,8 +84,7 @@ lt_probes *lt_probes_new(const lt_scale *scale, lt_detector *detector)
     g_autofree lt_text *texts = g_new(lt_text, cleans->len);
     for (size_t i = 0; i < cleans->len; i++)
         texts[i] = (lt_text){((lt_clean *)cleans->pdata[i])->text, ((lt_clean *)cleans->pdata[i])->size};
-    const lt_result *results =
-        lt_inference_run(detector->inference, texts, cleans->len, LT_WANT_ONLY_EMBEDDING);
+    const lt_result *results = lt_inference_run(detector->inference, texts, cleans->len, LT_WANT_EMBEDDING);
     probes->embeddings = g_new0(double, count * probes->width);
     for (size_t i = 0; i < count; i++) {
         double *embedding = probes->embeddings + i * probes->width;

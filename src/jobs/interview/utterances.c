@@ -114,8 +114,7 @@ const float **lt_interview_encoder_embed_questions(lt_interview_encoder *encoder
         }
     }
     const lt_result *results =
-        n_fresh ? lt_inference_run(encoder->detector->inference, fresh, n_fresh, LT_WANT_ONLY_EMBEDDING)
-                : NULL;
+        n_fresh ? lt_inference_run(encoder->detector->inference, fresh, n_fresh, LT_WANT_EMBEDDING) : NULL;
     for (size_t i = 0; i < n_fresh; i++)
         memcpy(g_hash_table_lookup(encoder->meanings, fresh[i].text), results[i].embedding, size);
     return meanings;

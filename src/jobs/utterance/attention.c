@@ -39,8 +39,8 @@ static pass read_part(lt_inference *inference, const lt_utterance *utterance, si
     if (count_parts(inference, utterance) == 1)
         r.span.end = utterance->sentences[utterance->n_sentences - 1].span.end;
     r.text = utterance->clean->text + r.span.start;
-    r.result = lt_inference_run(inference, &(lt_text){r.text, r.span.end - r.span.start}, 1,
-                                LT_WANT_ATTENTION | LT_WITHOUT_STUDENT);
+    r.result =
+        lt_inference_run(inference, &(lt_text){r.text, r.span.end - r.span.start}, 1, LT_WANT_ATTENTION);
     r.tokens = (const lt_token *)r.result->tokens->data;
     r.n_tokens = r.result->attention_length - 2;
     return r;

@@ -15,7 +15,7 @@ void lt_embed_records(lt_runner *runner, size_t hidden, lt_record *const *record
         texts[cleaned->len] = (lt_text){clean->text, clean->size};
         g_ptr_array_add(cleaned, clean);
     }
-    const lt_result *next = lt_runner_run(runner, texts, cleaned->len, LT_WANT_ONLY_EMBEDDING);
+    const lt_result *next = lt_runner_run(runner, texts, cleaned->len, LT_WANT_EMBEDDING);
     for (size_t i = 0; i < count; i++, out += hidden) {
         const lt_result *result = skipped[i] ? NULL : next++;
         if (result && result->tokens->len == 0)

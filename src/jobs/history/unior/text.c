@@ -60,7 +60,7 @@ static lt_matrix *encode(const lt_self_reader *reader, char *const *clauses, siz
         size_t n_texts = MIN(count - first, CLAUSES_PER_BATCH);
         for (size_t i = 0; i < n_texts; i++)
             texts[i] = (lt_text){clauses[first + i], strlen(clauses[first + i])};
-        const lt_result *results = lt_inference_run(reader->encoder, texts, n_texts, LT_WANT_ONLY_EMBEDDING);
+        const lt_result *results = lt_inference_run(reader->encoder, texts, n_texts, LT_WANT_EMBEDDING);
         for (size_t i = 0; i < n_texts; i++)
             memcpy(embeddings->values + (first + i) * width, results[i].embedding, width * sizeof(float));
     }
