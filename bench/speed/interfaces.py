@@ -177,7 +177,7 @@ ROWS = [
         "spark-analyze",
         "",
         in_spark("analyze", COMMENTS),
-        peer=spark_peer(COMMENTS, scored),
+        peer=spark_peer(COMMENTS, scored, "; bare scores, with no typed findings or evidence"),
         usual=1000,
     ),
     Row(

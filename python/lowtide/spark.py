@@ -152,7 +152,7 @@ def analyze(
         raise UsageError(f"the DataFrame has {', '.join(sorted(taken))} already; give a `prefix`")
     if conversation and not order_by:
         raise UsageError(f"`{conversation}` ties rows into conversations; give their order with `order_by`")
-    own = [functions.col(_quoted(name)) for name in frame.columns]
+    own = [_quoted(name) for name in frame.columns]
     if conversation and order_by:
         key = _as_key(conversation)
         frame = _grouped(frame, ["*"], _key_or_alone(f"{key} != ''", key, roles), [order_by])
@@ -175,7 +175,9 @@ def analyze(
     scored = frame.mapInArrow(add_results, types.StructType([*frame.schema, RESULT_FIELD]))
     row_type = f"struct<{', '.join(f'{_quoted(name)}: {kind}' for name, kind in added.items())}>"
     parsed = scored.withColumn(RESULT, functions.from_json(RESULT, row_type, {"mode": "FAILFAST"}))
-    return parsed.select(*own, *(functions.col(RESULT)[name].alias(prefix + name) for name in added))
+    return parsed.selectExpr(
+        *own, *(f"{RESULT}.{_quoted(name)} AS {_quoted(prefix + name)}" for name in added)
+    )
 
 
 def history(
