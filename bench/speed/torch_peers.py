@@ -1,8 +1,9 @@
-"""The networks that Lowtide trains, in PyTorch at its best: bf16, fused optimisers, batches by length."""
+"""The networks that Lowtide trains, in PyTorch at its best: fused optimisers, batches by length."""
 
 import collections
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import peft
@@ -12,12 +13,16 @@ from torch import Tensor, nn
 
 Batches = Iterable[tuple[Any, Tensor]]
 
+# Where the CPU lacks bf16, PyTorch emulates it, which is far slower than fp32.
+HAS_BF16 = any(flag in Path("/proc/cpuinfo").read_text().split() for flag in ("avx512_bf16", "bf16"))
+NAME = "PyTorch bf16" if HAS_BF16 else "PyTorch fp32"
+
 
 def fit(model: nn.Module, forward: Callable[[Any], Tensor], batches: Batches) -> None:
     parameters = [parameter for parameter in model.train().parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(parameters, lr=1e-4, fused=True)
     for given, classes in batches:
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BF16):
             loss = nn.functional.cross_entropy(forward(given), classes)
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(parameters, 1)

@@ -44,7 +44,7 @@ def fine_tuning(name: str, job: str, base: str, rank: int, usual: int) -> Row:
 
     def peer(count: int) -> Peer:
         return Peer(
-            "PyTorch bf16" + ", PEFT" * (rank > 0), torch_peers.fine_tuning(base, rank, *labelled(count))
+            torch_peers.NAME + ", PEFT" * (rank > 0), torch_peers.fine_tuning(base, rank, *labelled(count))
         )
 
     return Row(name, job, ours, peer, "comments", usual, small=16)
@@ -55,7 +55,8 @@ def word_network(kind: str) -> Row:
 
     def peer(count: int) -> Peer:
         return Peer(
-            "PyTorch bf16", functools.partial(torch_peers.fit_word_network, kind, *labelled(count), N_EPOCHS)
+            torch_peers.NAME,
+            functools.partial(torch_peers.fit_word_network, kind, *labelled(count), N_EPOCHS),
         )
 
     return Row(f"train-{kind}", f"{N_EPOCHS} epochs", ours, peer, "comments", 4000, small=50)
@@ -210,7 +211,7 @@ def voice_lstm(n_people: int) -> Peer:
         people = [(features[own.index], own.outcome.iloc[0]) for _, own in turns.groupby("person")]
         torch_peers.fit_response_lstm(people, 10)
 
-    return Peer("pandas, SciPy, PyTorch bf16", work)
+    return Peer(f"pandas, SciPy, {torch_peers.NAME}", work)
 
 
 def words_model(n_people: int) -> Peer:
