@@ -9,6 +9,13 @@ void lt_batch_reset(lt_batch *batch)
     g_array_set_size(batch->sequences, 0);
 }
 
+void lt_batch_copy(lt_batch *copy, const lt_batch *batch)
+{
+    lt_batch_reset(copy);
+    g_array_append_vals(copy->ids, batch->ids->data, batch->ids->len);
+    g_array_append_vals(copy->sequences, batch->sequences->data, batch->sequences->len);
+}
+
 void lt_batch_clear(lt_batch *batch)
 {
     g_clear_pointer(&batch->ids, g_array_unref);

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Empties a batch, which may be a zeroed one. */
 void lt_batch_reset(lt_batch *batch);
+/* Replaces what `copy` holds. */
+void lt_batch_copy(lt_batch *copy, const lt_batch *batch);
 void lt_batch_clear(lt_batch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(lt_batch, lt_batch_clear)
 

@@ -9,12 +9,6 @@ static void list_linear(lt_network *network, lt_linear *layer)
         g_ptr_array_add(network->linears, layer);
 }
 
-/* Of the names of its parameters. */
-static const char *prefix_of(const lt_network *network)
-{
-    return network->encoder.embedder == &network->encoder ? "" : LT_STUDENT_PREFIX;
-}
-
 static lt_network *make_network(const lt_encoder_shape *shape, const lt_heads *heads,
                                 const lt_readout *readout, const lt_network *teacher)
 {
@@ -24,7 +18,7 @@ static lt_network *make_network(const lt_encoder_shape *shape, const lt_heads *h
                      .readout = *readout,
                      .linears = teacher ? g_ptr_array_ref(teacher->linears) : g_ptr_array_new()};
     lt_heads_copy(&network->heads, heads);
-    const char *prefix = teacher ? LT_STUDENT_PREFIX : "";
+    const char *prefix = network->prefix = teacher ? LT_STUDENT_PREFIX : "";
     lt_encoder_init(&network->encoder, network->parameters, shape, teacher ? &teacher->encoder : NULL,
                     prefix);
     network->classifier.depth = shape->n_layers;
@@ -65,10 +59,10 @@ lt_classifier *lt_network_add_exit(lt_network *network, size_t depth)
     lt_classifier *exit = &network->exits[network->n_exits++];
     size_t hidden = network->encoder.shape.hidden;
     exit->depth = depth;
-    lt_linear_init(&exit->pooler, network->parameters, hidden, hidden, "%sexit.%zu.pooler",
-                   prefix_of(network), depth);
+    lt_linear_init(&exit->pooler, network->parameters, hidden, hidden, "%sexit.%zu.pooler", network->prefix,
+                   depth);
     lt_linear_init(&exit->output, network->parameters, hidden, network->heads.n_outputs,
-                   "%sexit.%zu.classifier", prefix_of(network), depth);
+                   "%sexit.%zu.classifier", network->prefix, depth);
     list_linear(network, &exit->pooler);
     return exit;
 }
@@ -236,9 +230,7 @@ static void drop_settled(lt_pass *pass, float *states, size_t hidden)
 static void start_pass(const lt_network *network, lt_pass *pass)
 {
     const lt_batch *batch = &pass->batch;
-    lt_batch_reset(&pass->remaining);
-    g_array_append_vals(pass->remaining.ids, batch->ids->data, batch->ids->len);
-    g_array_append_vals(pass->remaining.sequences, batch->sequences->data, batch->sequences->len);
+    lt_batch_copy(&pass->remaining, batch);
     g_array_set_size(pass->places, 0);
     for (size_t i = 0; i < batch->sequences->len; i++)
         g_array_append_val(pass->places, i);

@@ -29,6 +29,7 @@ enum { LT_MAX_CLASSIFIERS = 8 };
 typedef struct lt_network lt_network;
 struct lt_network {
     lt_parameters *parameters;
+    const char *prefix; /* of the names of its own */
     lt_encoder encoder;
     lt_heads heads;
     lt_readout readout;

@@ -126,7 +126,7 @@ static void collect_window(const lt_runner *runner, const lt_pass *pass, size_t 
     if (result->token_outputs)
         memcpy(result->token_outputs + w->start * per_token,
                pass->token_outputs + (sequence->start + 1) * per_token, count * per_token * sizeof(float));
-    if (result->states && runner->stage.wants & LT_WANT_STATES)
+    if (result->states)
         memcpy(result->states + w->start * shape->hidden,
                pass->states + (sequence->start + 1) * shape->hidden, count * shape->hidden * sizeof(float));
     if (runner->stage.wants & LT_WANT_EMBEDDING)

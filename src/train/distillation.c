@@ -87,7 +87,7 @@ static double step(void *data, const size_t *examples, size_t count, uint64_t se
     const lt_distillation *job = self->job;
     const lt_network *teacher = job->teacher->network, *student = job->model->network->student;
     fill_batch(job, self->of_teacher, examples, count, seed);
-    fill_batch(job, self->of_student, examples, count, seed);
+    lt_batch_copy(&self->of_student->batch, &self->of_teacher->batch);
     lt_network_forward(teacher, self->of_teacher, LT_WANT_ATTENTION);
     lt_network_forward(student, self->of_student, LT_WANT_STATES);
 
